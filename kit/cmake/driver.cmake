@@ -1,0 +1,43 @@
+# The lazy stubs of the driver API, as the static library cuseal_driver.
+
+function(_cuseal_write_driver_functions output)
+  set(lines)
+  foreach(name cuda.h cudaEGL.h cudaGL.h cudaProfiler.h cudaVDPAU.h)
+    unset(header)
+    find_file(header ${name} NO_CACHE NO_DEFAULT_PATH
+              PATHS ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+    if(header)
+      file(STRINGS "${header}" found REGEX "CUDAAPI +cu[A-Z]|# *define +cu[A-Z]")
+      list(APPEND lines "${found}")
+    endif()
+  endforeach()
+
+  string(REGEX MATCHALL "cu[A-Z][A-Za-z0-9_]*" functions "${lines}")
+  # Code built for the per-thread default stream calls these twins.
+  string(REGEX MATCHALL "PT(DS|SZ)\\(cu[A-Za-z0-9_]+\\)" twins "${lines}")
+  list(TRANSFORM twins REPLACE "PTDS\\((.*)\\)" "\\1_ptds")
+  list(TRANSFORM twins REPLACE "PTSZ\\((.*)\\)" "\\1_ptsz")
+  list(APPEND functions ${twins})
+  list(REMOVE_DUPLICATES functions)
+  list(TRANSFORM functions REPLACE ".+" "CUSEAL_DRIVER_FUNCTION(\\0)\n")
+  string(JOIN "" content ${functions})
+  file(CONFIGURE OUTPUT "${output}" CONTENT "${content}" @ONLY)
+endfunction()
+
+function(_cuseal_add_driver_library)
+  if(TARGET cuseal_driver)
+    return()
+  endif()
+  set(sources "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../driver")
+  set(generated "${CMAKE_CURRENT_BINARY_DIR}/cuseal_driver.dir")
+  _cuseal_write_driver_functions("${generated}/driver_functions.inc")
+
+  add_library(cuseal_driver STATIC "${sources}/loader.cpp" "${sources}/stubs_x86_64.cpp")
+  target_include_directories(cuseal_driver SYSTEM PRIVATE "${generated}"
+                             PUBLIC ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+  target_compile_options(cuseal_driver PRIVATE -fno-lto)
+  target_link_libraries(cuseal_driver PUBLIC ${CMAKE_DL_LIBS})
+  set_target_properties(cuseal_driver PROPERTIES
+    POSITION_INDEPENDENT_CODE ON
+    ARCHIVE_OUTPUT_DIRECTORY "${generated}")
+endfunction()

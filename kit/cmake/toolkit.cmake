@@ -1,0 +1,92 @@
+# Finding the CUDA toolkit, and choosing the GPU architectures.
+
+# cuseal_enable_cuda([<further advice if there is no toolkit>])
+# A macro, because CMake enables a language only at file scope.
+macro(cuseal_enable_cuda)
+  if(NOT CMAKE_CUDA_COMPILER_LOADED)
+    _cuseal_find_nvcc("${ARGN}")
+    enable_language(CUDA)
+  endif()
+  if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12)
+    message(FATAL_ERROR "cuseal needs CUDA 12 or later, and ${CMAKE_CUDA_COMPILER} is "
+                        "${CMAKE_CUDA_COMPILER_VERSION}. Set CUDACXX to a newer nvcc.")
+  endif()
+endmacro()
+
+function(_cuseal_find_nvcc advice)
+  if(NOT CMAKE_CUDA_COMPILER AND "$ENV{CUDACXX}" STREQUAL "")
+    find_program(nvcc nvcc NO_CACHE HINTS ENV CUDA_PATH ENV CUDA_HOME PATHS /usr/local/cuda
+                 PATH_SUFFIXES bin)
+    if(NOT nvcc)
+      message(FATAL_ERROR "No CUDA toolkit: nvcc is not on PATH. Install one, or set CUDACXX to "
+                          "its nvcc. No GPU is needed to build. ${advice}")
+    endif()
+    set(CMAKE_CUDA_COMPILER "${nvcc}" CACHE FILEPATH "CUDA compiler")
+  endif()
+
+  # In NVIDIA's Python wheels the libraries are in lib, but nvcc looks in lib64.
+  set(compiler ${CMAKE_CUDA_COMPILER} $ENV{CUDACXX})
+  list(GET compiler 0 compiler)
+  cmake_path(SET libraries NORMALIZE "${compiler}/../../lib")
+  if(EXISTS "${libraries}/libcudart_static.a" AND NOT EXISTS "${libraries}64")
+    set(ENV{CUDAFLAGS} "$ENV{CUDAFLAGS} \"-L${libraries}\"")
+    set(ENV{LIBRARY_PATH} "${libraries}:$ENV{LIBRARY_PATH}")
+  endif()
+endfunction()
+
+# Sets `result` to the path of a static library of the toolkit, or to a false value.
+function(_cuseal_find_toolkit_archive result name)
+  find_file(archive "lib${name}.a" NO_CACHE NO_DEFAULT_PATH
+            PATHS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES}
+                  "${CMAKE_CUDA_COMPILER_LIBRARY_ROOT}/lib")
+  set(${result} "${archive}" PARENT_SCOPE)
+endfunction()
+
+function(_cuseal_supported_architectures result)
+  execute_process(COMMAND "${CMAKE_CUDA_COMPILER}" --list-gpu-code OUTPUT_VARIABLE listing
+                  COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCHALL "[0-9]+" supported "${listing}")
+  list(SORT supported COMPARE NATURAL)
+  set(${result} ${supported} PARENT_SCOPE)
+endfunction()
+
+# Left alone, CMake fills CMAKE_CUDA_ARCHITECTURES with nvcc's one oldest architecture.
+function(_cuseal_architectures_were_chosen result)
+  set(_CUSEAL_CUDAARCHS "$ENV{CUDAARCHS}" CACHE STRING "CUDAARCHS at the first configuration")
+  mark_as_advanced(_CUSEAL_CUDAARCHS)
+  get_property(help CACHE CMAKE_CUDA_ARCHITECTURES PROPERTY HELPSTRING)
+  if(_CUSEAL_CUDAARCHS OR NOT help STREQUAL "CUDA architectures"
+     OR NOT CMAKE_CUDA_ARCHITECTURES STREQUAL "$CACHE{CMAKE_CUDA_ARCHITECTURES}")
+    set(${result} TRUE PARENT_SCOPE)
+  else()
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Sets `result` to an explicit list such as 86-real;90-virtual: the further arguments if there are
+# any, else what the user told CMake, else every GPU from Turing on.
+function(_cuseal_architectures result)
+  set(wanted ${ARGN})
+  _cuseal_architectures_were_chosen(chosen)
+  if(NOT wanted AND chosen)
+    set(wanted ${CMAKE_CUDA_ARCHITECTURES})
+  endif()
+
+  if(wanted STREQUAL "native")
+    set(wanted ${CMAKE_CUDA_ARCHITECTURES_NATIVE})
+    if(NOT wanted MATCHES "^[0-9]")
+      message(FATAL_ERROR "The architecture `native` needs a GPU. Name one, such as 90.")
+    endif()
+  elseif(NOT wanted OR wanted MATCHES "^all(-major)?$")
+    _cuseal_supported_architectures(machine_code)
+    if(NOT wanted)
+      list(FILTER machine_code INCLUDE REGEX "^(75|80|86|89|90|100|120)$")
+    elseif(wanted STREQUAL "all-major")
+      list(FILTER machine_code INCLUDE REGEX "^(75|[0-9]+0)$")
+    endif()
+    list(TRANSFORM machine_code APPEND -real OUTPUT_VARIABLE wanted)
+    # Every GPU without machine code here is newer than Hopper, so its PTX serves them all.
+    list(APPEND wanted 90-virtual)
+  endif()
+  set(${result} ${wanted} PARENT_SCOPE)
+endfunction()

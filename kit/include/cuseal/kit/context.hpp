@@ -1,0 +1,94 @@
+// Runs work in the right context, and leaves the caller's current context as it was.
+#pragma once
+
+#include <cuseal/kit/driver.hpp>
+#include <cuseal/kit/stream.hpp>
+
+#include <array>
+#include <atomic>
+
+namespace cuseal {
+
+// One lazily made handle for each GPU. It takes no lock, which a fork could leave held.
+template <class Handle>
+class PerGpu {
+ public:
+  template <class Make, class Discard>
+  Handle get(int device_id, const Make& make, const Discard& discard) {
+    Handle existing = find(device_id);
+    if (existing != nullptr) return existing;
+    Handle made = make();
+    if (handles_.at(device_id).compare_exchange_strong(existing, made)) return made;
+    discard(made);
+    return existing;
+  }
+
+  // NULL until get has made one.
+  [[nodiscard]] Handle find(int device_id) const {
+    return static_cast<std::size_t>(device_id) < handles_.size() ? handles_[device_id].load()
+                                                                 : nullptr;
+  }
+
+ private:
+  std::array<std::atomic<Handle>, 256> handles_{};
+};
+
+inline CUcontext retain_primary_context(CUdevice device) {
+  CUcontext context = nullptr;
+  check(cuDevicePrimaryCtxRetain(&context, device), "creating a context");
+  return context;
+}
+
+// Pushes and pops through the driver, because cudaSetDevice would replace a caller's own context.
+class ContextGuard {
+ public:
+  explicit ContextGuard(CUcontext context) {
+    check(cuCtxPushCurrent(context), "entering the context");
+  }
+
+  explicit ContextGuard(Stream stream) : ContextGuard(context_of(stream)) {
+    if (current_device() != stream.device_id()) {
+      refuse("stream", "says cuda:", stream.device_id(),
+             ", but its handle belongs to cuda:", current_device());
+    }
+  }
+
+  ~ContextGuard() {
+    CUcontext popped = nullptr;
+    cuCtxPopCurrent(&popped);
+  }
+
+  ContextGuard(const ContextGuard&) = delete;
+  ContextGuard& operator=(const ContextGuard&) = delete;
+
+ private:
+  static CUdevice current_device() {
+    CUdevice device = 0;
+    check(cuCtxGetDevice(&device), "asking for the context's device");
+    return device;
+  }
+
+  // The stream's own; for a default stream the current one if it is on the device, else the primary.
+  static CUcontext context_of(Stream stream) {
+    start_driver();
+    CUstream handle = stream;
+    CUcontext context = nullptr;
+    if (handle != nullptr && handle != CU_STREAM_LEGACY && handle != CU_STREAM_PER_THREAD) {
+      check(cuStreamGetCtx(handle, &context), "asking for the context of `stream`");
+      return context;
+    }
+    check(cuCtxGetCurrent(&context), "asking for the current context");
+    const bool fits = context != nullptr && current_device() == stream.device_id();
+    return fits ? context : primary_context(stream.device_id());
+  }
+
+  // Kept for good: making it again would cost a quarter of a second.
+  static CUcontext primary_context(int device_id) {
+    static PerGpu<CUcontext> retained;
+    return retained.get(
+        device_id, [&] { return retain_primary_context(gpu("stream", device_id)); },
+        [&](CUcontext) { cuDevicePrimaryCtxRelease(device_id); });
+  }
+};
+
+}  // namespace cuseal

@@ -1,0 +1,77 @@
+// Stream-ordered device memory from a pool that is private to this library.
+#pragma once
+
+#include <cuseal/kit/context.hpp>
+#include <cuseal/kit/driver.hpp>
+#include <cuseal/kit/stream.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace cuseal {
+
+// Every function here needs the stream's context to be current.
+namespace pool {
+
+inline constinit PerGpu<CUmemoryPool> pools;
+
+inline CUmemoryPool create(int device_id) {
+  std::size_t total = 0;
+  check(cuDeviceTotalMem(&total, device_id), "asking for the device's memory");
+  CUmemPoolProps properties{};
+  properties.allocType = CU_MEM_ALLOCATION_TYPE_PINNED;
+  properties.location = {CU_MEM_LOCATION_TYPE_DEVICE, device_id};
+  CUmemoryPool pool = nullptr;
+  check(cuMemPoolCreate(&pool, &properties), "creating a memory pool");
+
+  // By default a pool is emptied at every synchronisation. With no limit it would starve others.
+  cuuint64_t kept = total / 8;
+  check(cuMemPoolSetAttribute(pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &kept), "sizing a pool");
+  return pool;
+}
+
+// `purpose` names the argument at fault if there is not enough.
+inline void* allocate(Stream stream, std::size_t bytes, const char* purpose) {
+  if (bytes == 0) return nullptr;
+  const int device_id = stream.device_id();
+  CUmemoryPool pool = pools.get(device_id, [&] { return create(device_id); }, cuMemPoolDestroy);
+
+  std::size_t total = 0;
+  check(cuDeviceTotalMem(&total, device_id), "asking for the device's memory");
+  CUdeviceptr memory = 0;
+  const CUresult result = bytes > total ? CUDA_ERROR_OUT_OF_MEMORY
+                                        : cuMemAllocFromPoolAsync(&memory, bytes, pool, stream);
+  if (result == CUDA_ERROR_OUT_OF_MEMORY) {
+    throw Error(CUSEAL_OUT_OF_MEMORY,
+                text("out of memory on cuda:", device_id, ": ", bytes, " bytes are needed for ",
+                     purpose, ", and the device has ", total, " in all"));
+  }
+  check(result, "allocating from a memory pool");
+  return reinterpret_cast<void*>(memory);  // NOLINT(performance-no-int-to-ptr)
+}
+
+inline CUresult release(Stream stream, void* memory) noexcept {
+  if (memory == nullptr) return CUDA_SUCCESS;
+  return cuMemFreeAsync(reinterpret_cast<CUdeviceptr>(memory), stream);
+}
+
+}  // namespace pool
+
+// Uninitialised memory for the work that is enqueued on `stream` while this object lives.
+template <class T>
+class Scratch {
+ public:
+  Scratch(Stream stream, std::size_t count, const char* purpose = "scratch")
+      : stream_(stream), data_(static_cast<T*>(pool::allocate(stream, count * sizeof(T), purpose))) {}
+  ~Scratch() { pool::release(stream_, data_); }
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+
+  [[nodiscard]] T* data() const { return data_; }
+
+ private:
+  Stream stream_;
+  T* data_;
+};
+
+}  // namespace cuseal
