@@ -1,0 +1,44 @@
+cmake_minimum_required(VERSION 3.25)
+project(cuseal VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "CUDA kernels behind a C ABI, in one sealed library")
+
+set(all_modules plot)
+option(CUSEAL_CUDA "Build the CUDA back end as well as the CPU's" ON)
+option(CUSEAL_TESTS "Build the tests and the benchmarks" OFF)
+set(CUSEAL_MODULES "${all_modules}" CACHE STRING "The modules to build, of: ${all_modules}")
+set(CUSEAL_DIR "$ENV{CUSEAL_DIR}" CACHE PATH "A built libcuseal for the Python package to reuse")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+file(STRINGS kit/include/cuseal/types.h abi_major REGEX "^#define CUSEAL_ABI_MAJOR")
+string(REGEX MATCH "[0-9]+$" abi_major "${abi_major}")
+set(public_includes "${PROJECT_SOURCE_DIR}/capi/include" "${PROJECT_SOURCE_DIR}/kit/include")
+
+if(SKBUILD AND CUSEAL_DIR)
+  find_library(prebuilt libcuseal.so PATHS "${CUSEAL_DIR}" PATH_SUFFIXES lib lib64
+               NO_DEFAULT_PATH NO_CACHE REQUIRED)
+  file(REAL_PATH "${prebuilt}" prebuilt)
+  add_library(cuseal SHARED IMPORTED)
+  set_target_properties(cuseal PROPERTIES
+    IMPORTED_LOCATION "${prebuilt}"
+    INTERFACE_INCLUDE_DIRECTORIES "${public_includes}")
+else()
+  include(cmake/library.cmake)
+endif()
+
+if(SKBUILD)
+  add_subdirectory(bindings/python)
+else()
+  include(cmake/install.cmake)
+endif()
+
+if(CUSEAL_TESTS)
+  enable_testing()
+  add_subdirectory(tests/c)
+  add_subdirectory(bench)
+endif()

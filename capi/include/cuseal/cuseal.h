@@ -1,0 +1,15 @@
+/* All of libcuseal. Link with -lcuseal and nothing else.
+ *
+ * Every function is thread-safe, and leaves the caller's current CUDA context as it was.
+ * A failure is a status and a message: the library never prints, aborts or exits. */
+#ifndef CUSEAL_CUSEAL_H
+#define CUSEAL_CUSEAL_H
+
+#include <cuseal/devices.h>
+#include <cuseal/library.h>
+#include <cuseal/memory.h>
+#include <cuseal/plot.h>
+#include <cuseal/streams.h>
+#include <cuseal/types.h>
+
+#endif

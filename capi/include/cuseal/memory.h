@@ -1,0 +1,36 @@
+/* Buffers and copies. Tensors must be contiguous. A call on a CUDA stream blocks if one of them is
+ * in pageable host memory (CUSEAL_CPU); pinned and managed memory suit any stream. */
+#ifndef CUSEAL_MEMORY_H
+#define CUSEAL_MEMORY_H
+
+#include <cuseal/types.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Uninitialised memory on the stream's device, aligned to 256 bytes, for work that comes later in
+ * the stream's order. Zero bytes give NULL. Release it with cuseal_buffer_release. */
+cuseal_status cuseal_buffer_allocate(cuseal_stream stream, uint64_t bytes, void** data);
+
+/* Frees the memory once the work so far on `stream`, which must be on its device, is done.
+ * Accepts NULL. */
+cuseal_status cuseal_buffer_release(cuseal_stream stream, void* data);
+
+/* Freed buffers and scratch wait in a private pool, which keeps up to an eighth of the device's
+ * memory. This hands them back to the driver. Synchronise first. */
+cuseal_status cuseal_trim_memory(int32_t device_id);
+
+/* Sets every byte to zero. */
+cuseal_status cuseal_zero(cuseal_stream stream, cuseal_tensor* out);
+
+/* The tensors have the same dtype and shape, and do not overlap. Each is on the host or on the
+ * stream's device. */
+cuseal_status cuseal_copy(cuseal_stream stream, const cuseal_tensor* source,
+                          cuseal_tensor* destination);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

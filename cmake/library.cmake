@@ -1,0 +1,53 @@
+# libcuseal, which is the kit's first user.
+include(kit/cmake/cuseal-kit.cmake)
+
+set(sources
+  core/os/memory.cpp core/os/threads.cpp
+  cpu/vectors_x86_64.cpp
+  engine/event.cpp engine/memory.cpp engine/streams.cpp
+  capi/src/devices.cpp capi/src/library.cpp capi/src/memory.cpp capi/src/streams.cpp)
+set(cuda_sources
+  cuda/runtime/architectures.cpp cuda/runtime/devices.cpp cuda/runtime/memory.cpp
+  cuda/runtime/streams.cpp)
+
+set(plot_sources
+  cpu/plot/avx2.cpp cpu/plot/avx512.cpp cpu/plot/baseline.cpp cpu/plot/plot.cpp
+  engine/plot/plot.cpp capi/src/plot.cpp)
+set(plot_cuda_sources cuda/plot/nonces.cu cuda/plot/shabal.cu engine/plot/staged.cpp)
+set_source_files_properties(cpu/plot/avx2.cpp PROPERTIES COMPILE_OPTIONS -mavx2)
+set_source_files_properties(cpu/plot/avx512.cpp PROPERTIES COMPILE_OPTIONS -mavx512f)
+
+foreach(module IN LISTS CUSEAL_MODULES)
+  if(NOT module IN_LIST all_modules)
+    message(FATAL_ERROR "CUSEAL_MODULES names `${module}`, but the modules are: ${all_modules}")
+  endif()
+  list(APPEND sources ${${module}_sources})
+  list(APPEND cuda_sources ${${module}_cuda_sources})
+endforeach()
+
+set(cuda_version 0)
+if(CUSEAL_CUDA)
+  cuseal_enable_cuda("Or pass -DCUSEAL_CUDA=OFF for the CPU back end alone.")
+  list(APPEND sources ${cuda_sources})
+  string(REGEX MATCH "^([0-9]+)\\.([0-9]+)" cuda_version "${CMAKE_CUDA_COMPILER_VERSION}")
+  math(EXPR cuda_version "1000 * ${CMAKE_MATCH_1} + 10 * ${CMAKE_MATCH_2}")
+endif()
+
+cuseal_add_library(cuseal SOURCES ${sources} EXPORTS "cuseal_*" WHOLE_PROGRAM STATIC_TWIN)
+add_library(cuseal::cuseal ALIAS cuseal)
+add_library(cuseal::static ALIAS cuseal_static)
+
+set(architectures "")
+if(CUSEAL_CUDA)
+  get_target_property(architectures cuseal CUDA_ARCHITECTURES)
+endif()
+configure_file(cmake/build_info.hpp.in generated/build_info.hpp @ONLY)
+
+target_include_directories(cuseal
+  PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/capi/include>"
+  PRIVATE "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/generated")
+target_compile_definitions(cuseal PRIVATE CUSEAL_WITH_CUDA=$<BOOL:${CUSEAL_CUDA}>)
+target_compile_options(cuseal PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra>")
+# Contexts, pools and the deleters of exported arrays must outlive a dlclose.
+target_link_options(cuseal PRIVATE "$<HOST_LINK:-Wl$<COMMA>-znodelete>")
+set_target_properties(cuseal PROPERTIES SOVERSION ${abi_major})

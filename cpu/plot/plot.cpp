@@ -1,0 +1,56 @@
+#include "cpu/plot/plot.hpp"
+
+#include "core/os/memory.hpp"
+#include "core/os/threads.hpp"
+#include "cpu/plot/kernels.hpp"
+#include "cpu/vectors.hpp"
+
+#include <algorithm>
+
+namespace cuseal::cpu {
+namespace {
+
+const PlotKernels& kernels_for(std::size_t items) {
+  const int bits = vector_bits();
+  if (items == 1) return scalar_plot_kernels;
+  if (bits == 512) return avx512_plot_kernels;
+  return bits == 256 ? avx2_plot_kernels : baseline_plot_kernels;
+}
+
+Checkpoint checkpoint_of(const Stream& stream) {
+  return {[](const void* flag) { static_cast<const Cancellation*>(flag)->throw_if_requested(); },
+          &stream.cancellation};
+}
+
+}  // namespace
+
+void shabal256(const Stream& stream, const shabal::Batch& batch) {
+  const PlotKernels& kernels = kernels_for(batch.count);
+  // About a millisecond of work, so that a task is worth starting a thread for.
+  constexpr std::size_t rounds_per_task = 4096;
+  const std::size_t task_size =
+      kernels.lanes * divide_up(rounds_per_task, shabal::round_count(batch.full_blocks()));
+
+  os::share_tasks(divide_up(batch.count, task_size), stream.threads(), [&](os::Tasks& tasks) {
+    while (const auto task = tasks.take()) {
+      stream.cancellation.throw_if_requested();
+      const shabal::Batch part = batch.slice(*task * task_size, task_size);
+      for (std::size_t first = 0; first < part.count; first += kernels.lanes) {
+        kernels.shabal256(part.slice(first, kernels.lanes), checkpoint_of(stream));
+      }
+    }
+  });
+}
+
+void nonces(const Stream& stream, const poc2::Range& range) {
+  const PlotKernels& kernels = kernels_for(range.count);
+  os::share_tasks(divide_up(range.count, kernels.lanes), stream.threads(), [&](os::Tasks& tasks) {
+    const os::Memory scratch = os::allocate(kernels.lanes * poc2::nonce_bytes, "a thread's hashes");
+    while (const auto task = tasks.take()) {
+      kernels.nonces(range.slice(*task * kernels.lanes, kernels.lanes), scratch.get(),
+                     checkpoint_of(stream));
+    }
+  });
+}
+
+}  // namespace cuseal::cpu

@@ -1,0 +1,33 @@
+// What the driver says of the GPUs.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace cuseal::cuda {
+
+struct Device {
+  std::array<char, 256> name;
+  std::array<char, 16> pci_id;
+  std::array<std::uint8_t, 16> uuid;
+  std::size_t total_memory;
+  int major;
+  int minor;
+  int multiprocessors;
+  int driver_version;
+  bool usable;
+};
+
+int installed_driver_version();
+int gpu_count();
+
+// Throws the reason if this build can run on no GPU here.
+int first_usable_device();
+void require_usable(int device_id);
+
+Device describe_device(int device_id);
+int device_attribute(int device_id, int attribute);
+std::size_t free_memory(int device_id);
+
+}  // namespace cuseal::cuda

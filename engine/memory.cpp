@@ -1,0 +1,45 @@
+#include "engine/memory.hpp"
+
+#include "core/os/memory.hpp"
+#include "cuda/runtime/memory.hpp"
+#include "cuda/runtime/streams.hpp"
+#include "engine/backends.hpp"
+#include "engine/streams.hpp"
+
+#include <cstring>
+
+namespace cuseal::engine {
+
+void* allocate(Stream stream, std::size_t bytes, const char* purpose) {
+  if (stream.is_cpu()) return bytes == 0 ? nullptr : os::allocate(bytes, purpose).release();
+  return in_context_of(stream, [&] { return cuda::allocate(stream, bytes, purpose); });
+}
+
+void release(Stream stream, void* memory) {
+  if (stream.is_cpu()) return os::Free()(memory);
+  if (memory != nullptr) in_context_of(stream, [&] { cuda::release(stream, memory); });
+}
+
+void zero(Stream stream, const View<void>& out) {
+  if (out.size() == 0) return;
+  if (stream.is_cpu() || out.is_pageable()) {
+    synchronize(stream);
+    std::memset(out.data(), 0, out.bytes());
+    return;
+  }
+  in_context_of(stream, [&] { cuda::zero(stream, out.data(), out.bytes()); });
+}
+
+void copy(Stream stream, const View<const void>& source, const View<void>& destination) {
+  if (source.size() == 0) return;
+  if (stream.is_cpu()) {
+    std::memcpy(destination.data(), source.data(), source.bytes());
+    return;
+  }
+  in_context_of(stream, [&] {
+    cuda::copy(stream, source.data(), destination.data(), source.bytes());
+    if (source.is_pageable() || destination.is_pageable()) cuda::synchronize(stream);
+  });
+}
+
+}  // namespace cuseal::engine

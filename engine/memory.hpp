@@ -1,0 +1,16 @@
+// Buffers and copies on either back end.
+#pragma once
+
+#include <cuseal/kit/stream.hpp>
+#include <cuseal/kit/tensor.hpp>
+
+#include <cstddef>
+
+namespace cuseal::engine {
+
+void* allocate(Stream stream, std::size_t bytes, const char* purpose);
+void release(Stream stream, void* memory);
+void zero(Stream stream, const View<void>& out);
+void copy(Stream stream, const View<const void>& source, const View<void>& destination);
+
+}  // namespace cuseal::engine
