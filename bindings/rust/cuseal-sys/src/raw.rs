@@ -1,0 +1,165 @@
+// Made by scripts/bindgen.sh from cuseal.h, which has the documentation.
+use cuseal_abi::raw::*;
+
+pub const CUSEAL_SHABAL256_BYTES: i32 = 32;
+pub const CUSEAL_PLOT_SCOOPS: i32 = 4096;
+pub const CUSEAL_PLOT_SCOOP_BYTES: i32 = 64;
+extern "C" {
+    pub fn cuseal_device_count() -> i32;
+}
+extern "C" {
+    pub fn cuseal_require_gpu() -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_driver_version(version: *mut i32) -> cuseal_status;
+}
+#[repr(C)]
+pub struct cuseal_device_info {
+    pub size: u32,
+    pub usable: i32,
+    pub compute_major: i32,
+    pub compute_minor: i32,
+    pub multiprocessors: i32,
+    pub driver_version: i32,
+    pub total_memory: u64,
+    pub name: [::std::os::raw::c_char; 256usize],
+    pub pci_id: [::std::os::raw::c_char; 16usize],
+    pub uuid: [u8; 16usize],
+}
+extern "C" {
+    pub fn cuseal_get_device_info(device_id: i32, info: *mut cuseal_device_info) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_device_attribute(
+        device_id: i32,
+        attribute: i32,
+        value: *mut i32,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_device_free_memory(device_id: i32, bytes: *mut u64) -> cuseal_status;
+}
+#[repr(C)]
+pub struct cuseal_cpu_info {
+    pub size: u32,
+    pub threads: i32,
+    pub vector_bits: i32,
+}
+extern "C" {
+    pub fn cuseal_get_cpu_info(info: *mut cuseal_cpu_info) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_abi_version(major: *mut i32, minor: *mut i32);
+}
+extern "C" {
+    pub fn cuseal_version() -> *const ::std::os::raw::c_char;
+}
+#[repr(C)]
+pub struct cuseal_build_info {
+    pub size: u32,
+    pub cuda_version: i32,
+    pub architectures: *const ::std::os::raw::c_char,
+    pub modules: *const ::std::os::raw::c_char,
+    pub compiler: *const ::std::os::raw::c_char,
+}
+extern "C" {
+    pub fn cuseal_get_build_info(info: *mut cuseal_build_info) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_last_error() -> *const ::std::os::raw::c_char;
+}
+extern "C" {
+    pub fn cuseal_last_error_cause() -> *const ::std::os::raw::c_char;
+}
+extern "C" {
+    pub fn cuseal_buffer_allocate(
+        stream: cuseal_stream,
+        bytes: u64,
+        data: *mut *mut ::std::os::raw::c_void,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_buffer_release(
+        stream: cuseal_stream,
+        data: *mut ::std::os::raw::c_void,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_trim_memory(device_id: i32) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_zero(stream: cuseal_stream, out: *mut cuseal_tensor) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_copy(
+        stream: cuseal_stream,
+        source: *const cuseal_tensor,
+        destination: *mut cuseal_tensor,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_shabal256(
+        stream: cuseal_stream,
+        messages: *const cuseal_tensor,
+        digests: *mut cuseal_tensor,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_plot_nonces(
+        stream: cuseal_stream,
+        account: u64,
+        start: u64,
+        out: *mut cuseal_tensor,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_stream_best() -> cuseal_stream;
+}
+extern "C" {
+    pub fn cuseal_stream_create_cpu(threads: i32, stream: *mut cuseal_stream) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_stream_create_cuda(device_id: i32, stream: *mut cuseal_stream) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_stream_release(stream: cuseal_stream) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_stream_synchronize(stream: cuseal_stream) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_stream_synchronize_all(stream: cuseal_stream) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_stream_cancel(stream: cuseal_stream) -> cuseal_status;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct cuseal_event {
+    _unused: [u8; 0],
+}
+extern "C" {
+    pub fn cuseal_event_record(
+        stream: cuseal_stream,
+        event: *mut *mut cuseal_event,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_event_release(event: *mut cuseal_event);
+}
+extern "C" {
+    pub fn cuseal_stream_wait(stream: cuseal_stream, event: *const cuseal_event) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_event_synchronize(event: *const cuseal_event) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_event_query(event: *const cuseal_event, happened: *mut i32) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_event_elapsed(
+        start: *const cuseal_event,
+        end: *const cuseal_event,
+        seconds: *mut f64,
+    ) -> cuseal_status;
+}

@@ -1,0 +1,109 @@
+use crate::{call, copy, sys, Device, Element, Error, Result, Stream, View, ViewMut};
+use std::{mem, ptr};
+
+/// Memory on a stream's device. It keeps that stream alive, and is freed in its order.
+///
+/// Any stream of the device may use it: the two streams are then ordered with events.
+#[derive(Debug)]
+pub struct Buffer<T: Element> {
+    stream: Stream,
+    data: *mut T,
+    len: usize,
+}
+
+// SAFETY: the buffer owns its elements, as a Vec does.
+unsafe impl<T: Element> Send for Buffer<T> {}
+// SAFETY: as above.
+unsafe impl<T: Element> Sync for Buffer<T> {}
+
+impl<T: Element> Buffer<T> {
+    /// `len` zeros.
+    pub fn zeroed(stream: &Stream, len: usize) -> Result<Self> {
+        let mut buffer = Self::uninitialized(stream, len)?;
+        let view = buffer.view_mut();
+        // SAFETY: the view is of the buffer, on the buffer's own stream.
+        unsafe { call!(cuseal_zero(stream.as_raw(), &mut view.as_raw())) }?;
+        Ok(buffer)
+    }
+
+    /// A copy of `elements`.
+    pub fn from_slice(stream: &Stream, elements: &[T]) -> Result<Self> {
+        let mut buffer = Self::uninitialized(stream, elements.len())?;
+        copy(stream, elements, &mut buffer)?;
+        Ok(buffer)
+    }
+
+    fn uninitialized(stream: &Stream, len: usize) -> Result<Self> {
+        let bytes = len.checked_mul(mem::size_of::<T>()).ok_or_else(|| {
+            Error::invalid_argument(format!("`len` is {len}, whose size overflows 64 bits"))
+        })?;
+        let mut data = ptr::null_mut();
+        // SAFETY: the stream is alive, and the pointer is to a local.
+        unsafe { call!(cuseal_buffer_allocate(stream.as_raw(), bytes as u64, &mut data)) }?;
+        Ok(Self { stream: stream.clone(), data: data.cast(), len })
+    }
+
+    /// How many elements it holds.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether it holds none.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The stream that it was made on.
+    pub fn stream(&self) -> &Stream {
+        &self.stream
+    }
+
+    /// Where it lives.
+    pub fn device(&self) -> Device {
+        self.stream.device()
+    }
+
+    /// Waits for the work on the buffer, and copies it to the host.
+    pub fn to_vec(&self) -> Result<Vec<T>> {
+        let mut elements = vec![T::default(); self.len];
+        self.read(0, &mut elements)?;
+        Ok(elements)
+    }
+
+    /// Waits for the work on the buffer, and fills `out` from element `offset` on.
+    pub fn read(&self, offset: usize, out: &mut [T]) -> Result<()> {
+        if offset > self.len || out.len() > self.len - offset {
+            return Err(Error::invalid_argument(format!(
+                "{} elements from `offset` {offset} run past the buffer's {}",
+                out.len(),
+                self.len
+            )));
+        }
+        // SAFETY: the part is within the buffer, and a copy to pageable memory blocks.
+        unsafe {
+            let part =
+                View::from_raw_parts(self.device(), self.data.wrapping_add(offset), out.len());
+            let out = ViewMut::from(out);
+            call!(cuseal_copy(self.stream.as_raw(), &part.as_raw(), &mut out.as_raw()))
+        }
+    }
+
+    /// For kernels of your own. Queue them on [`stream`](Self::stream), or order them with it.
+    pub fn view(&self) -> View<'_, T> {
+        // SAFETY: the view borrows the buffer.
+        unsafe { View::from_raw_parts(self.device(), self.data, self.len) }
+    }
+
+    /// As [`view`](Self::view), for writing.
+    pub fn view_mut(&mut self) -> ViewMut<'_, T> {
+        // SAFETY: the view borrows the buffer exclusively.
+        unsafe { ViewMut::from_raw_parts(self.device(), self.data, self.len) }
+    }
+}
+
+impl<T: Element> Drop for Buffer<T> {
+    fn drop(&mut self) {
+        // SAFETY: every use on another stream made this one wait for it.
+        unsafe { sys::cuseal_buffer_release(self.stream.as_raw(), self.data.cast()) };
+    }
+}

@@ -1,0 +1,47 @@
+//! CUDA kernels behind one sealed library. The same code runs on a GPU or on the CPU.
+//!
+//! ```
+//! use cuseal::{plot, Buffer, Stream};
+//!
+//! let stream = Stream::best()?;
+//! let mut nonces = Buffer::zeroed(&stream, 2 * plot::NONCE_BYTES)?;
+//! plot::nonces(&stream, 10282355196851764065, 0, &mut nonces)?;
+//! assert_eq!(nonces.to_vec()?[..4], [0xb0, 0x9b, 0x77, 0x4f]);
+//! # Ok::<(), cuseal::Error>(())
+//! ```
+//!
+//! Calls on [`Buffer`]s on a GPU only enqueue their work. Calls on host memory block.
+//!
+//! The library is linked statically by default; [`sys`] says where it comes from. With the feature
+//! `shared`, or an installation that has only `libcuseal.so`, a program's `build.rs` needs:
+//!
+//! ```no_run
+//! println!("cargo:rustc-link-arg=-Wl,-rpath,{}", std::env::var("DEP_CUSEAL_RPATH").unwrap());
+//! ```
+
+mod buffer;
+mod devices;
+mod library;
+mod memory;
+pub mod plot;
+mod stream;
+
+pub use buffer::Buffer;
+pub use cuseal_abi::{Device, Element, Error, ErrorKind, Result, View, ViewMut};
+pub use cuseal_sys as sys;
+pub use devices::{cpu_info, devices, driver_version, require_gpu, CpuInfo, DeviceInfo};
+pub use library::{build_info, BuildInfo};
+pub use memory::{copy, Memory};
+pub use stream::{Event, Stream};
+
+/// Calls a C function that returns a status. Whoever writes the call vouches for its arguments.
+macro_rules! call {
+    ($function:ident($($argument:expr),* $(,)?)) => {
+        cuseal_abi::Error::check(
+            cuseal_sys::$function($($argument),*),
+            cuseal_sys::cuseal_last_error,
+            cuseal_sys::cuseal_last_error_cause,
+        )
+    };
+}
+use call;

@@ -1,0 +1,85 @@
+use crate::{call, Buffer, Device, Element, Result, Stream, View, ViewMut};
+
+/// What a kernel can read or write: a slice, an array, a `Vec` or a [`Buffer`].
+pub trait Memory<T: Element>: sealed::Access<T> {}
+
+impl<T: Element, M: sealed::Access<T> + ?Sized> Memory<T> for M {}
+
+mod sealed {
+    use super::*;
+
+    pub trait Access<T: Element> {
+        fn len(&self) -> usize;
+        fn view(&self) -> View<'_, T>;
+        fn view_mut(&mut self) -> ViewMut<'_, T>;
+        /// The stream that orders the uses of memory on a GPU.
+        fn owner(&self) -> Option<Stream> {
+            None
+        }
+    }
+
+    macro_rules! host_memory {
+        ($([$($generics:tt)*] $memory:ty),+) => {$(
+            impl<T: Element, $($generics)*> Access<T> for $memory {
+                fn len(&self) -> usize {
+                    <[T]>::len(self)
+                }
+                fn view(&self) -> View<'_, T> {
+                    View::from(&self[..])
+                }
+                fn view_mut(&mut self) -> ViewMut<'_, T> {
+                    ViewMut::from(&mut self[..])
+                }
+            }
+        )+};
+    }
+
+    host_memory!([] [T], [] Vec<T>, [const N: usize] [T; N]);
+
+    impl<T: Element> Access<T> for Buffer<T> {
+        fn len(&self) -> usize {
+            self.len()
+        }
+        fn view(&self) -> View<'_, T> {
+            self.view()
+        }
+        fn view_mut(&mut self) -> ViewMut<'_, T> {
+            self.view_mut()
+        }
+        fn owner(&self) -> Option<Stream> {
+            (self.device() != Device::Cpu).then(|| self.stream().clone())
+        }
+    }
+}
+
+/// Runs `work` after what is queued on its memory, and keeps that memory until it is done.
+pub(crate) fn ordered(
+    stream: &Stream,
+    owners: &[Option<Stream>],
+    work: impl FnOnce() -> Result<()>,
+) -> Result<()> {
+    for owner in owners.iter().flatten() {
+        stream.follow(owner)?;
+    }
+    let result = work();
+    // A failed call may have queued part of its work, so this holds either way.
+    let held = owners.iter().try_for_each(|owner| match owner {
+        Some(owner) => owner.follow(stream),
+        None => stream.synchronize(),
+    });
+    result.and(held.or_else(|_| stream.synchronize()))
+}
+
+/// Copies between memories of one length, each on the host or on the stream's device.
+pub fn copy<T: Element>(
+    stream: &Stream,
+    source: &(impl Memory<T> + ?Sized),
+    destination: &mut (impl Memory<T> + ?Sized),
+) -> Result<()> {
+    let owners = [source.owner(), destination.owner()];
+    let (source, destination) = (source.view(), destination.view_mut());
+    // SAFETY: `ordered` keeps both memories for as long as the copy runs.
+    ordered(stream, &owners, || unsafe {
+        call!(cuseal_copy(stream.as_raw(), &source.as_raw(), &mut destination.as_raw()))
+    })
+}

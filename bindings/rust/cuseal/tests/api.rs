@@ -1,0 +1,127 @@
+//! The safe crate, on each back end that this machine has.
+
+use cuseal::{plot, Buffer, Device, ErrorKind, Result, Stream};
+use std::io::Write;
+
+/// Nonce 0 of this account starts so in Scavenger's published plot 10282355196851764065_0_8.
+const ACCOUNT: u64 = 10282355196851764065;
+const FIRST_BYTES: [u8; 8] = [0xb0, 0x9b, 0x77, 0x4f, 0x80, 0x0e, 0x9f, 0x65];
+
+fn on_each_backend(case: impl Fn(&dyn Fn() -> Stream) -> Result<()>) -> Result<()> {
+    case(&|| Stream::cpu(0).unwrap())?;
+    match cuseal::require_gpu() {
+        Ok(()) => case(&|| Stream::best().unwrap()),
+        Err(error) if std::env::var("CUSEAL_REQUIRE_GPU").as_deref() == Ok("1") => Err(error),
+        Err(error) => {
+            // Not eprintln, which the test runner would hide.
+            let cause = error.cause_id().unwrap();
+            writeln!(std::io::stderr(), "SKIPPED on the GPU: {cause}").unwrap();
+            Ok(())
+        }
+    }
+}
+
+fn from_hex(hex: &str) -> Vec<u8> {
+    (0..hex.len() / 2).map(|i| u8::from_str_radix(&hex[2 * i..][..2], 16).unwrap()).collect()
+}
+
+#[test]
+fn shabal256_gives_the_published_digests() -> Result<()> {
+    let table = include_str!("../../../../tests/vectors/shabal256.txt");
+    let rows = table.lines().filter(|line| !line.starts_with('#'));
+    let vectors: Vec<_> = rows.filter_map(|row| row.split_once(' ')).collect();
+    assert!(!vectors.is_empty());
+    on_each_backend(|new_stream| {
+        let stream = new_stream();
+        for (digest, message) in vectors.iter().map(|(d, m)| (from_hex(d), from_hex(m))) {
+            assert_eq!(plot::shabal256(&message)?[..], digest);
+            let messages = Buffer::from_slice(&stream, &message.repeat(3))?;
+            let mut digests = [0; 3 * plot::DIGEST_BYTES];
+            plot::shabal256_batch(&stream, &messages, &mut digests)?;
+            assert_eq!(digests[..], digest.repeat(3));
+        }
+        Ok(())
+    })
+}
+
+#[test]
+fn a_buffer_is_ordered_across_streams_and_outlives_them() -> Result<()> {
+    on_each_backend(|new_stream| {
+        let mut first = Buffer::zeroed(&new_stream(), 2 * plot::NONCE_BYTES)?;
+        let mut second = Buffer::zeroed(&new_stream(), first.len())?;
+        plot::nonces(&new_stream(), ACCOUNT, 0, &mut first)?;
+        cuseal::copy(&new_stream(), &first, &mut second)?;
+        drop(first);
+
+        let mut on_host = vec![0; second.len()];
+        plot::nonces(&new_stream(), ACCOUNT, 0, &mut on_host)?;
+        assert_eq!(on_host[..8], FIRST_BYTES);
+        assert!(second.to_vec()? == on_host);
+        Ok(())
+    })
+}
+
+#[test]
+fn part_of_a_buffer_can_be_read() -> Result<()> {
+    on_each_backend(|new_stream| {
+        let stream = new_stream();
+        let before = stream.record()?;
+        let buffer = Buffer::from_slice(&stream, &[1.0_f32, 2.0, 3.0])?;
+        let after = stream.record()?;
+        let mut part = [0.0; 2];
+        buffer.read(1, &mut part)?;
+        assert_eq!(part, [2.0, 3.0]);
+        assert!(buffer.read(2, &mut part).is_err());
+        assert!(buffer.read(usize::MAX, &mut part).is_err());
+        assert!(!after.duration_since(&before)?.is_zero());
+        assert!(after.has_happened()?);
+        assert_eq!(Buffer::<u64>::zeroed(&stream, 2)?.to_vec()?, [0, 0]);
+        assert_eq!(Buffer::<u64>::zeroed(&stream, 0)?.to_vec()?, []);
+        Ok(())
+    })
+}
+
+#[test]
+fn errors_have_a_kind_and_name_the_argument() -> Result<()> {
+    on_each_backend(|new_stream| {
+        let stream = new_stream();
+        let mut two = vec![0; 2 * plot::NONCE_BYTES];
+        let invalid = ErrorKind::InvalidArgument;
+        let mut failures = vec![
+            (plot::nonces(&stream, 0, u64::MAX, &mut two), invalid, "`start`"),
+            (plot::nonces(&stream, 0, 0, &mut two[1..]), invalid, "`out`"),
+            (plot::shabal256_batch(&stream, b"odd", &mut [0; 64]), invalid, "`messages`"),
+            (plot::shabal256_batch(&stream, b"", &mut [0; 33]), invalid, "`digests`"),
+            (cuseal::copy(&stream, b"one", &mut [0; 4]), invalid, "`destination`"),
+            (Buffer::<u64>::zeroed(&stream, usize::MAX).map(drop), invalid, "`len`"),
+            (Buffer::<u8>::zeroed(&stream, 1 << 60).map(drop), ErrorKind::OutOfMemory, "`bytes`"),
+        ];
+        stream.cancel()?;
+        failures.push((plot::nonces(&stream, 0, 0, &mut two), ErrorKind::Cancelled, "`stream`"));
+        for (result, kind, argument) in failures {
+            let error = result.unwrap_err();
+            assert_eq!(error.kind(), kind, "{error}");
+            assert!(error.to_string().contains(argument), "{error}");
+        }
+        Ok(())
+    })
+}
+
+#[test]
+fn the_library_and_the_machine_are_described() -> Result<()> {
+    let build = cuseal::build_info()?;
+    assert_eq!(build.version, env!("CARGO_PKG_VERSION"));
+    assert_eq!(build.abi_version.0, cuseal::sys::CUSEAL_ABI_MAJOR);
+    assert!(cuseal::cpu_info()?.threads >= 1);
+
+    let devices = cuseal::devices()?;
+    match Stream::best()?.device() {
+        Device::Cpu => assert_eq!(Stream::cuda(0).unwrap_err().kind(), ErrorKind::NoDevice),
+        Device::Cuda(id) => {
+            let device = &devices[id as usize];
+            assert!(device.usable && device.free_memory()? < device.total_memory);
+            assert!(cuseal::driver_version()?.0 >= build.cuda_version.unwrap().0);
+        }
+    }
+    Ok(())
+}
