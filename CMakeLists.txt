@@ -4,7 +4,7 @@ project(cuseal VERSION 0.1.0 LANGUAGES CXX
 
 set(all_modules plot)
 option(CUSEAL_CUDA "Build the CUDA back end as well as the CPU's" ON)
-option(CUSEAL_TESTS "Build the tests and the benchmarks" OFF)
+option(CUSEAL_TESTS "Build the tests of the C API" OFF)
 set(CUSEAL_MODULES "${all_modules}" CACHE STRING "The modules to build, of: ${all_modules}")
 set(CUSEAL_DIR "$ENV{CUSEAL_DIR}" CACHE PATH "A built libcuseal for the Python package to reuse")
 
@@ -40,5 +40,7 @@ endif()
 if(CUSEAL_TESTS)
   enable_testing()
   add_subdirectory(tests/c)
-  add_subdirectory(bench)
+endif()
+if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
+  add_subdirectory(bench EXCLUDE_FROM_ALL)
 endif()

@@ -1,0 +1,85 @@
+# make demo | test | bench | install PREFIX=...    Each sets up what it needs.
+PREFIX ?= /usr/local
+PYTHON ?= python3
+JOBS ?= $(shell nproc)
+
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+export CUSEAL_DIR := $(CURDIR)/build
+export CARGO_TARGET_DIR := $(CURDIR)/build/cargo
+
+# One architecture and its PTX, which keeps these builds short: this GPU's, or else the oldest.
+ARCHITECTURES := $(or $(CUDAARCHS),$(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader \
+  2>/dev/null | grep -E '^[0-9]+\.[0-9]$$' | sort -n | head -n 1 | tr -d .),75)
+configure = cmake -S . -G Ninja --log-level=WARNING -B $(1)
+with_nvcc = -DCMAKE_CUDA_COMPILER="$$(scripts/setup.sh nvcc)"
+
+.PHONY: demo test bench install library package examples lint format clean
+.PHONY: test-c test-sanitizers test-rust test-python test-gpu-sanitizer setup setup-test
+.NOTPARALLEL:
+
+demo: package examples
+	@echo; cuseal devices; echo
+	@env -i build/cargo/release/example-safe
+	@env -i build/cargo/release/example-bare
+	@python examples/python/nonces.py
+	@python examples/python/with_ctypes.py build/libcuseal.so
+	@env -i build/plugin_host build/libcuseal.so
+
+test: test-c test-rust test-python test-sanitizers lint
+
+bench: package
+	cmake --build build --target bench_plot
+	build/bench/bench_plot
+	python bench/startup.py
+
+# Unlike the build above, this one serves every GPU, unless CUDAARCHS narrows it.
+install: setup
+	$(call configure,build/release) $(with_nvcc) -UCMAKE_CUDA_ARCHITECTURES -U_CUSEAL_CUDAARCHS
+	cmake --build build/release -j $(JOBS)
+	cmake --install build/release --prefix "$(PREFIX)"
+
+setup:
+	@PYTHON="$(PYTHON)" scripts/setup.sh build
+
+setup-test: setup
+	@scripts/setup.sh test
+
+library: setup
+	@$(call configure,build) $(with_nvcc) -DCMAKE_CUDA_ARCHITECTURES="$(ARCHITECTURES)" \
+	  -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+	cmake --build build -j $(JOBS) --target cuseal cuseal_twin
+
+package: library
+	pip install -q --no-build-isolation -Cbuild-dir=build/python -Ccmake.define.CUSEAL_DIR="$(CUSEAL_DIR)" .
+
+examples: library
+	@scripts/setup.sh rust
+	cargo build -q --release -p example-safe -p example-bare
+	$(CC) -std=c99 -O2 -Icapi/include -Ikit/include examples/plugin/host.c -o build/plugin_host -ldl
+
+test-c: setup-test library
+	cmake -B build --log-level=WARNING -DCUSEAL_TESTS=ON
+	cmake --build build -j $(JOBS)
+	ctest --test-dir build -j $(JOBS) --output-on-failure
+
+test-rust: setup-test library
+	cargo test -q --workspace
+
+test-python: setup-test package examples
+	pytest -q -n $(JOBS) --maxprocesses 4 --dist loadgroup
+
+test-sanitizers: setup-test
+	scripts/sanitize.sh address,undefined
+	scripts/sanitize.sh thread
+
+test-gpu-sanitizer: test-c
+	scripts/sanitize.sh gpu
+
+lint: setup-test package
+	scripts/lint.sh
+
+format: setup-test
+	scripts/lint.sh --fix
+
+clean:
+	rm -rf build .venv

@@ -1,0 +1,38 @@
+"""CUDA kernels behind one sealed library. Everything also runs on the CPU."""
+
+from cuseal import plot
+from cuseal._errors import (
+    CancelledError,
+    CudaError,
+    DeviceLostError,
+    Error,
+    InvalidArgumentError,
+    NoDeviceError,
+    OutOfMemoryError,
+    UnsupportedError,
+)
+from cuseal._native import Array, Device, build_info, cpu_info, devices, library_path, require_gpu
+from cuseal._native import version as __version__
+from cuseal._shabal import shabal256, shabal256_batch
+
+__all__ = [
+    "Array",
+    "CancelledError",
+    "CudaError",
+    "Device",
+    "DeviceLostError",
+    "Error",
+    "InvalidArgumentError",
+    "NoDeviceError",
+    "OutOfMemoryError",
+    "UnsupportedError",
+    "__version__",
+    "build_info",
+    "cpu_info",
+    "devices",
+    "library_path",
+    "plot",
+    "require_gpu",
+    "shabal256",
+    "shabal256_batch",
+]

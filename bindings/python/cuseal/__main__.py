@@ -1,0 +1,5 @@
+import sys
+
+from cuseal.cli import main
+
+sys.exit(main())

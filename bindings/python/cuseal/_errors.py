@@ -1,0 +1,58 @@
+"""An exception for each status of the C API."""
+
+
+class Error(Exception):
+    """Any failure in cuseal. `cause` is the id of a known cause, such as "no-driver", or None."""
+
+    __module__ = "cuseal"
+
+    def __init__(self, message: str, cause: str | None = None) -> None:
+        super().__init__(message)
+        self.cause = cause
+
+    def __init_subclass__(cls) -> None:
+        if cls.__module__ == __name__:
+            cls.__module__ = "cuseal"
+
+
+class InvalidArgumentError(Error, ValueError):
+    """The message names the argument. Nothing was written."""
+
+
+class UnsupportedError(Error, NotImplementedError):
+    """Valid, but beyond this build or this device."""
+
+
+class NoDeviceError(Error, RuntimeError):
+    """No usable GPU. The message gives the cause and the fix."""
+
+
+class OutOfMemoryError(Error, MemoryError):
+    """Host or device memory. A smaller call can still succeed."""
+
+
+class CancelledError(Error):
+    """The stream was cancelled. Outputs are incomplete."""
+
+
+class CudaError(Error, RuntimeError):
+    """Any other error from CUDA."""
+
+
+class DeviceLostError(CudaError):
+    """A kernel fault ruined the context: restart the process."""
+
+
+_BY_STATUS: dict[int, type[Error]] = {
+    1: InvalidArgumentError,
+    2: UnsupportedError,
+    3: NoDeviceError,
+    4: OutOfMemoryError,
+    6: CancelledError,
+    7: CudaError,
+    8: DeviceLostError,
+}
+
+
+def from_status(status: int, message: bytes, cause: str) -> Error:
+    return _BY_STATUS.get(status, Error)(message.decode(errors="replace"), cause or None)

@@ -1,0 +1,51 @@
+"""Shabal-256."""
+
+from __future__ import annotations
+
+from cuseal import _native
+from cuseal._arguments import stream_for
+
+TYPE_CHECKING = False  # Importing typing would double the package's import time.
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from typing_extensions import Buffer
+
+DIGEST_BYTES = 32
+
+
+def _bytes_of(name: str, data: Buffer) -> memoryview:
+    try:
+        view = memoryview(data)
+    except TypeError:
+        raise TypeError(f"`{name}` must be bytes-like, not {type(data).__name__}") from None
+    return view.cast("B") if view.c_contiguous and view.nbytes else memoryview(view.tobytes())
+
+
+def shabal256(data: Buffer, *, device: str = "cpu") -> bytes:
+    """The Shabal-256 digest of a bytes-like object.
+
+    A hash is a serial chain, so for one message the CPU is faster than a GPU.
+    """
+    return _native.shabal256(stream_for(device, None), _bytes_of("data", data), 1)
+
+
+def shabal256_batch(
+    messages: Iterable[Buffer], *, device: str = "cpu", threads: int | None = None
+) -> list[bytes]:
+    """The Shabal-256 digest of each message. Those of equal length are hashed side by side.
+
+    `device` is "cpu", "cuda", such as "cuda:1", or "auto". `threads` limits the CPU's threads.
+    """
+    stream = stream_for(device, threads)
+    views = [_bytes_of("messages[i]", message) for message in messages]
+    by_length: dict[int, list[int]] = {}
+    for index, view in enumerate(views):
+        by_length.setdefault(len(view), []).append(index)
+
+    digests = [b""] * len(views)
+    for indices in by_length.values():
+        joined = _native.shabal256(stream, b"".join(views[i] for i in indices), len(indices))
+        for place, index in enumerate(indices):
+            digests[index] = joined[place * DIGEST_BYTES : (place + 1) * DIGEST_BYTES]
+    return digests

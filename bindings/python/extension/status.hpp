@@ -1,0 +1,24 @@
+// Failures of the C API, on their way to becoming Python exceptions.
+#pragma once
+
+#include <cuseal/cuseal.h>
+
+#include <stdexcept>
+#include <string>
+
+namespace cuseal::python {
+
+// Holds no Python object, so it can be thrown on any thread, without the GIL.
+struct Failure : std::runtime_error {
+  Failure(cuseal_status status, const std::string& message, const char* cause = "")
+      : std::runtime_error(message), status(status), cause(cause) {}
+
+  cuseal_status status;
+  const char* cause;
+};
+
+inline void check(cuseal_status status) {
+  if (status != CUSEAL_OK) throw Failure(status, cuseal_last_error(), cuseal_last_error_cause());
+}
+
+}  // namespace cuseal::python

@@ -1,0 +1,37 @@
+// A stream that Python owns, and long calls that Ctrl-C can stop.
+#pragma once
+
+#include <cuseal/cuseal.h>
+
+#include <pybind11/pybind11.h>
+
+#include <functional>
+#include <memory>
+
+namespace cuseal::python {
+
+class Stream {
+ public:
+  static std::shared_ptr<Stream> on_cpu(int threads);
+  static std::shared_ptr<Stream> on_gpu(int device_id);
+
+  explicit Stream(cuseal_stream raw) : raw_(raw) {}
+  ~Stream() { cuseal_stream_release(raw_); }
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+
+  [[nodiscard]] cuseal_stream raw() const { return raw_; }
+  [[nodiscard]] cuseal_device device() const { return {raw_.device_type, raw_.device_id}; }
+  [[nodiscard]] bool is_cpu() const { return raw_.device_type == CUSEAL_CPU; }
+
+  // Makes the call and waits for its work, without the GIL. A signal whose handler raises cancels
+  // the stream.
+  void run_interruptibly(const std::function<cuseal_status()>& call) const;
+
+ private:
+  cuseal_stream raw_;
+};
+
+void bind_stream(pybind11::module_& module);
+
+}  // namespace cuseal::python
