@@ -32,8 +32,13 @@ class Bytes {
   Bytes& operator=(const Bytes&) = delete;
 
   cuseal_tensor tensor() {
-    return {data_, {stream_.device_type, stream_.device_id}, static_cast<int>(shape_.size()),
-            {CUSEAL_UINT, 8, 1}, shape_.data(), nullptr, 0};
+    return {data_,
+            {stream_.device_type, stream_.device_id},
+            static_cast<int>(shape_.size()),
+            {CUSEAL_UINT, 8, 1},
+            shape_.data(),
+            nullptr,
+            0};
   }
 
  private:
@@ -102,7 +107,8 @@ void bench_gpu() {
                   layers == 4 ? 9 : 3);
   }
   report_nonces("to pageable host memory", gpu, cpu, layer, 1);
-  for (const std::int64_t length : {64, 4096}) report_hashes(gpu, std::min(layer, fitting / 2), length);
+  for (const std::int64_t length : {64, 4096})
+    report_hashes(gpu, std::min(layer, fitting / 2), length);
 }
 
 void bench_cpu() {
@@ -113,8 +119,8 @@ void bench_cpu() {
     setenv("CUSEAL_MAX_VECTOR_BITS", std::to_string(bits).c_str(), 1);
     cuseal_stream stream{};
     check(cuseal_stream_create_cpu(threads, &stream));
-    report_nonces(std::to_string(bits) + "-bit vectors, threads: " + std::to_string(threads), stream,
-                  cpu, 1LL * threads * bits / 8, 3);
+    report_nonces(std::to_string(bits) + "-bit vectors, threads: " + std::to_string(threads),
+                  stream, cpu, 1LL * threads * bits / 8, 3);
     check(cuseal_stream_release(stream));
   };
   for (int bits = 128; bits < info.vector_bits; bits *= 2) report(bits, 1);

@@ -15,7 +15,8 @@ const char* cuseal_version() { return build::version; }
 cuseal_status cuseal_get_build_info(cuseal_build_info* info) {
   return guarded(__func__, [&] {
     fill_sized("info", info, [] {
-      return cuseal_build_info{0, build::cuda_version, build::architectures, build::modules, build::compiler};
+      return cuseal_build_info{0, build::cuda_version, build::architectures, build::modules,
+                               build::compiler};
     });
   });
 }

@@ -63,7 +63,8 @@ class Input {
     if (!seeded_) return {end};
     if (hashes_ % 2 == 0) return {seed[0], seed[1], seed[2], seed[3], end};
     const shabal::Digest<Word> h = oldest();
-    return {h[0], h[1], h[2], h[3], h[4], h[5], h[6], h[7], seed[0], seed[1], seed[2], seed[3], end};
+    return {h[0], h[1],    h[2],    h[3],    h[4],    h[5], h[6],
+            h[7], seed[0], seed[1], seed[2], seed[3], end};
   }
 
  private:

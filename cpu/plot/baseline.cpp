@@ -8,7 +8,6 @@ using Vector128 = std::uint32_t __attribute__((vector_size(16)));
 
 constinit const PlotKernels scalar_plot_kernels =
     LaneKernels<shabal::PlainOps<std::uint32_t>>::table();
-constinit const PlotKernels baseline_plot_kernels =
-    LaneKernels<BinaryOps<Vector128>>::table();
+constinit const PlotKernels baseline_plot_kernels = LaneKernels<BinaryOps<Vector128>>::table();
 
 }  // namespace cuseal::cpu

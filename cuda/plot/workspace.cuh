@@ -105,10 +105,10 @@ class Workspace {
     *reinterpret_cast<uint4*>(address) = {words[0], words[1], words[2], words[3]};
   }
 
-#define CUSEAL_LOAD_PIECE(instruction, ...)                                          \
-  asm volatile(instruction                                                           \
+#define CUSEAL_LOAD_PIECE(instruction, ...)                                     \
+  asm volatile(instruction                                                      \
                : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3]) \
-               : __VA_ARGS__                                                         \
+               : __VA_ARGS__                                                    \
                : "memory")
 
   static __device__ void load_cached(std::uint32_t* words, const std::uint8_t* address) {

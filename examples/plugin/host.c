@@ -55,7 +55,8 @@ static int64_t batch_for(int32_t device_id, cuseal_device_info* gpu) {
 static int generate(void) {
   const cuseal_stream stream = API(cuseal_stream_best)();
   cuseal_device_info device = {.size = sizeof device, .name = "CPU (no usable GPU)"};
-  const int64_t count = stream.device_type == CUSEAL_CPU ? 64 : batch_for(stream.device_id, &device);
+  const int64_t count =
+      stream.device_type == CUSEAL_CPU ? 64 : batch_for(stream.device_id, &device);
   cuseal_tensor plot = {.device = {stream.device_type, stream.device_id},
                         .ndim = 3,
                         .dtype = {CUSEAL_UINT, 8, 1},

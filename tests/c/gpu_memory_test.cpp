@@ -57,7 +57,9 @@ TEST_CASE("host data goes through a nearly full GPU in smaller batches") {
 
 TEST_CASE("trimming hands freed memory back") {
   const std::int64_t before = free_memory();
-  { const Array buffer(backend, {128 * mebibyte}); }
+  {
+    const Array buffer(backend, {128 * mebibyte});
+  }
   CHECK(free_memory() > before - 64 * mebibyte);
 }
 

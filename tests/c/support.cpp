@@ -31,8 +31,13 @@ Array::Array(cuseal_stream stream, Shape shape, std::size_t misalignment)
     : stream_(stream),
       shape_(std::move(shape)),
       size_(std::reduce(shape_.begin(), shape_.end(), std::int64_t{1}, std::multiplies())) {
-  tensor_ = {nullptr, {stream.device_type, stream.device_id}, static_cast<int>(shape_.size()),
-             uint8, shape_.data(), nullptr, guard_bytes + misalignment};
+  tensor_ = {nullptr,
+             {stream.device_type, stream.device_id},
+             static_cast<int>(shape_.size()),
+             uint8,
+             shape_.data(),
+             nullptr,
+             guard_bytes + misalignment};
   REQUIRE_OK(cuseal_buffer_allocate(stream, size_ + 2 * guard_bytes + misalignment, &tensor_.data));
   Bytes pattern = guard();
   REQUIRE_OK(transfer(-guard_bytes, pattern, true));
@@ -51,8 +56,8 @@ Array::~Array() {  // NOLINT(bugprone-exception-escape): only if the test itself
 cuseal_status Array::transfer(std::int64_t offset, std::span<std::uint8_t> host,
                               bool upload) const {
   auto size = static_cast<std::int64_t>(host.size());
-  cuseal_tensor there{tensor_.data, tensor_.device, 1, uint8, &size, nullptr,
-                      tensor_.byte_offset + offset};
+  cuseal_tensor there{
+      tensor_.data, tensor_.device, 1, uint8, &size, nullptr, tensor_.byte_offset + offset};
   cuseal_tensor here{host.data(), {CUSEAL_CPU, 0}, 1, uint8, &size, nullptr, 0};
   return upload ? cuseal_copy(stream_, &here, &there) : cuseal_copy(stream_, &there, &here);
 }

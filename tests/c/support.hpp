@@ -15,10 +15,10 @@
 #define REQUIRE_OK(call) REQUIRE_MESSAGE((call) == CUSEAL_OK, std::string(cuseal_last_error()))
 
 // The call must give the status, and a message that holds the text.
-#define CHECK_FAILS(call, status, text)                                          \
-  do {                                                                           \
-    CHECK((call) == (status));                                                   \
-    const std::string message = cuseal_last_error();                             \
+#define CHECK_FAILS(call, status, text)                              \
+  do {                                                               \
+    CHECK((call) == (status));                                       \
+    const std::string message = cuseal_last_error();                 \
     CHECK_MESSAGE(message.find(text) != std::string::npos, message); \
   } while (false)
 

@@ -42,7 +42,9 @@ py::capsule export_dlpack(const Array& array, const py::object& /*stream*/,
     throw py::buffer_error("an Array can leave its device only as a copy on the host");
   }
   const bool copies = moves || copy == true;
-  const Array exported = moves ? array.copied_to(Stream::on_cpu(0)) : copies ? array.copied() : array;
+  const Array exported = moves    ? array.copied_to(Stream::on_cpu(0))
+                         : copies ? array.copied()
+                                  : array;
 
   if (!max_version || max_version->first < 1) return capsule_of(exported, dlpack::Legacy{});
   dlpack::Versioned versioned;

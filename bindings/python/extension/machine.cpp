@@ -20,7 +20,9 @@ struct Device : cuseal_device_info {
   int id;
 };
 
-std::pair<int, int> split_cuda_version(int version) { return {version / 1000, version % 1000 / 10}; }
+std::pair<int, int> split_cuda_version(int version) {
+  return {version / 1000, version % 1000 / 10};
+}
 
 py::list split_list(const char* joined) {
   return py::str(joined).attr("replace")(";", " ").attr("split")();
@@ -60,8 +62,8 @@ py::dict build_info() {
   check(cuseal_get_build_info(&info));
   std::pair<int, int> abi;
   cuseal_abi_version(&abi.first, &abi.second);
-  const auto cuda = info.cuda_version == 0 ? std::nullopt
-                                           : std::optional(split_cuda_version(info.cuda_version));
+  const auto cuda =
+      info.cuda_version == 0 ? std::nullopt : std::optional(split_cuda_version(info.cuda_version));
   return py::dict("version"_a = cuseal_version(), "abi_version"_a = abi, "cuda_version"_a = cuda,
                   "architectures"_a = split_list(info.architectures),
                   "modules"_a = split_list(info.modules), "compiler"_a = info.compiler);
@@ -92,9 +94,10 @@ void bind_machine(py::module_& module) {
       .def_property_readonly(
           "usable", [](const Device& device) { return device.usable != 0; },
           "Whether this build has code that the device and its driver can run.")
-      .def_property_readonly(
-          "compute_capability",
-          [](const Device& device) { return std::pair(device.compute_major, device.compute_minor); })
+      .def_property_readonly("compute_capability",
+                             [](const Device& device) {
+                               return std::pair(device.compute_major, device.compute_minor);
+                             })
       .def_property_readonly(
           "driver_version",
           [](const Device& device) { return split_cuda_version(device.driver_version); },

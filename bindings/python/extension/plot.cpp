@@ -23,7 +23,8 @@ py::bytes shabal256(const Stream& stream, const py::buffer& messages, std::int64
   std::string digests(count * CUSEAL_SHABAL256_BYTES, '\0');
   std::array<std::int64_t, 2> in_shape{count, bytes.size / count};
   std::array<std::int64_t, 2> out_shape{count, CUSEAL_SHABAL256_BYTES};
-  const cuseal_tensor in{bytes.ptr, {CUSEAL_CPU, 0}, 2, {CUSEAL_UINT, 8, 1}, in_shape.data(), nullptr, 0};
+  const cuseal_tensor in{bytes.ptr,       {CUSEAL_CPU, 0}, 2, {CUSEAL_UINT, 8, 1},
+                         in_shape.data(), nullptr,         0};
   cuseal_tensor out = in;
   out.data = digests.data();
   out.shape = out_shape.data();

@@ -42,8 +42,8 @@ cuseal_status cuseal_device_attribute(int32_t device_id, int32_t attribute, int3
 cuseal_status cuseal_device_free_memory(int32_t device_id, uint64_t* bytes);
 
 typedef struct cuseal_cpu_info {
-  uint32_t size;       /* Set this to the struct's sizeof before the call. */
-  int32_t threads;     /* What the default CPU stream uses: every processor allowed to the caller. */
+  uint32_t size;   /* Set this to the struct's sizeof before the call. */
+  int32_t threads; /* What the default CPU stream uses: every processor allowed to the caller. */
   int32_t vector_bits; /* 512, 256 or 128. CUSEAL_MAX_VECTOR_BITS in the environment caps it. */
 } cuseal_cpu_info;
 

@@ -68,7 +68,8 @@ class ContextGuard {
     return device;
   }
 
-  // The stream's own; for a default stream the current one if it is on the device, else the primary.
+  // The stream's own; for a default stream the current one if it is on the device, else the
+  // primary.
   static CUcontext context_of(Stream stream) {
     start_driver();
     CUstream handle = stream;

@@ -62,7 +62,8 @@ template <class T>
 class Scratch {
  public:
   Scratch(Stream stream, std::size_t count, const char* purpose = "scratch")
-      : stream_(stream), data_(static_cast<T*>(pool::allocate(stream, count * sizeof(T), purpose))) {}
+      : stream_(stream),
+        data_(static_cast<T*>(pool::allocate(stream, count * sizeof(T), purpose))) {}
   ~Scratch() { pool::release(stream_, data_); }
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;

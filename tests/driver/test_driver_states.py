@@ -1,0 +1,116 @@
+"""Each way for the driver to be unusable has its own cause, evidence and fix."""
+
+import json
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+import cuseal
+from support import ARCHITECTURES, DIGEST_OF_NOTHING, attempt, cmake_cache, python, run
+
+TOOLKIT = "{}0{}0".format(*cuseal.build_info()["cuda_version"])
+BUILT_FOR = re.match(r"\d+", ARCHITECTURES)[0]
+HEALTHY = {"MOCK_VERSION": TOOLKIT, "MOCK_GPU0": BUILT_FOR}
+WITHOUT_A_GPU = """
+import cuseal
+assert cuseal.devices() == []
+print(cuseal.shabal256(b"", device="auto").hex())
+try:
+    cuseal.plot.nonces(0, 0, 1, device="cuda")
+except cuseal.NoDeviceError as error:
+    print(error.cause)
+    print(error)
+"""
+
+
+@pytest.fixture(scope="module")
+def mock(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("driver")
+    source = Path(__file__).with_name("mock_driver.c")
+    run("cc", "-shared", "-fPIC", source, "-o", folder / "libcuda.so.1")
+    return HEALTHY | {"LD_LIBRARY_PATH": folder, "CUDA_VISIBLE_DEVICES": None}
+
+
+def check_cause(env, cause, *phrases):
+    digest, found, message = python(WITHOUT_A_GPU, env=env).splitlines()
+    assert (digest, found) == (DIGEST_OF_NOTHING, cause)
+    for phrase in phrases:
+        assert phrase in message
+
+
+def list_devices(env, *flags):
+    return run(sys.executable, "-m", "cuseal", "devices", *flags, env=env)
+
+
+def test_no_driver(tmp_path):
+    (tmp_path / "libcuda.so.1").touch()
+    check_cause({"LD_LIBRARY_PATH": tmp_path}, "no-driver", "libcuda.so.1", "Install NVIDIA's")
+    assert "No GPU (no-driver)" in list_devices({"LD_LIBRARY_PATH": tmp_path})
+
+
+def test_the_toolkits_own_stub(tmp_path):
+    stub = Path(cmake_cache("CMAKE_CUDA_COMPILER")).resolve().parents[1] / "lib64/stubs/libcuda.so"
+    if not stub.exists():
+        pytest.skip("this toolkit has no stub of the driver")
+    (tmp_path / "libcuda.so.1").symlink_to(stub)
+    check_cause({"LD_LIBRARY_PATH": tmp_path}, "stub-driver", "LD_LIBRARY_PATH")
+
+
+@pytest.mark.parametrize(
+    ("state", "cause", "phrases"),
+    [
+        ({"MOCK_INIT": 34, "MOCK_VERSION": 0}, "stub-driver", ["`stubs` folder"]),
+        ({"MOCK_INIT": 34, "MOCK_VERSION_RESULT": 34}, "stub-driver", ["`stubs` folder"]),
+        ({"MOCK_VERSION": 11080}, "driver-too-old", ["serves CUDA 11.8", "Update"]),
+        ({"MOCK_INIT": 100}, "no-device", ["sees no GPU", "nvidia-smi"]),
+        ({"MOCK_GPU0": None}, "no-device", ["sees no GPU"]),
+        ({"MOCK_INIT": 100, "CUDA_VISIBLE_DEVICES": "7"}, "no-device", ['DEVICES is "7"']),
+        ({"MOCK_INIT": 803}, "no-device", ["error 803", "nvidia-smi"]),
+        ({"MOCK_INIT": 3}, "fork-after-init", ["forked", "spawn"]),
+        ({"MOCK_GPU0": 61}, "no-kernel-image", ["architecture 61", ARCHITECTURES, "CUDAARCHS"]),
+    ],
+)
+def test_a_state_of_the_driver(mock, state, cause, phrases):
+    check_cause(mock | state, cause, *phrases)
+
+
+@pytest.mark.gpu
+def test_devices_hidden_from_the_real_driver():
+    check_cause({"CUDA_VISIBLE_DEVICES": ""}, "no-device", 'CUDA_VISIBLE_DEVICES is ""')
+
+
+def test_an_unusable_gpu_keeps_its_number_beside_a_usable_one(mock):
+    env = mock | {"MOCK_GPU0": 61, "MOCK_GPU1": BUILT_FOR}
+    old, new = json.loads(list_devices(env, "--json"))["devices"]
+    assert (old["id"], old["usable"], old["compute_capability"]) == (0, False, [6, 1])
+    assert new | {"compute_capability": None} == {
+        "id": 1,
+        "name": "Mock GPU 1",
+        "usable": True,
+        "compute_capability": None,
+        "multiprocessors": 40,
+        "total_memory": 16 * 2**30,
+        "free_memory": None,
+        "pci_id": "0000:A1:00.0",
+        "uuid": "GPU-a1a1a1a1-a1a1-a1a1-a1a1-a1a1a1a1a1a1",
+        "driver_version": list(cuseal.build_info()["cuda_version"]),
+    }
+    assert "Mock GPU 0 (this build has no code" in list_devices(env)
+    assert python("import cuseal; print(cuseal._native.best_gpu())", env=env) == "1\n"
+
+
+def test_a_function_that_the_driver_lacks_is_an_error(mock):
+    program = "import cuseal; cuseal.shabal256(b'', device='cuda')"
+    assert "the driver is too old for" in attempt(sys.executable, "-c", program, env=mock).stdout
+
+
+def test_the_driver_is_left_alone_until_a_gpu_is_asked_for(mock):
+    program = """
+import cuseal
+cuseal.build_info(), cuseal.shabal256(b""), cuseal.plot.nonces(0, 0, 1, device="cpu")
+print("so far the CPU", flush=True)
+cuseal.devices()
+"""
+    assert python(program, env=mock | {"MOCK_ANNOUNCE": 1}) == "so far the CPU\ndriver loaded\n"

@@ -1,0 +1,48 @@
+import ctypes
+import importlib.metadata
+import json
+import sys
+from pathlib import Path
+
+import pytest
+
+import cuseal
+from cuseal.audit import audit
+from support import LIBRARY, global_symbols, needed_libraries, python, run
+
+
+def test_importing_brings_in_no_framework():
+    loaded = python("import sys, cuseal; print(*sys.modules)").split()
+    assert {"numpy", "torch", "cupy", "jax", "elftools"}.isdisjoint(loaded)
+
+
+def test_the_package_carries_the_sealed_library():
+    path = Path(cuseal.library_path())
+    assert path.is_relative_to(Path(cuseal.__file__).parent)
+    assert audit(path, ["cuseal_*"]) == []
+    assert global_symbols(path) == global_symbols(LIBRARY)
+    assert ctypes.CDLL(str(path)).cuseal_device_count() == len(cuseal.devices())
+    assert not any("cuda" in name for name in needed_libraries(Path(cuseal._native.__file__)))
+
+
+def test_one_version():
+    assert cuseal.__version__ == importlib.metadata.version("cuseal")
+    assert run(sys.executable, "-m", "cuseal", "--version") == f"cuseal {cuseal.__version__}\n"
+
+
+def test_the_stub_has_every_native_name():
+    stub = Path(cuseal.__file__).with_name("_native.pyi").read_text()
+    owners = (cuseal._native, cuseal.Array, cuseal.Device)
+    names = [name for owner in owners for name in vars(owner) if not name.startswith("_")]
+    assert [n for n in names if f" {n}(" not in stub and f"{n}:" not in stub] == []
+
+
+@pytest.mark.gpu
+def test_devices_are_described_as_nvidia_smi_describes_them():
+    gpu = json.loads(run(sys.executable, "-m", "cuseal", "devices", "--json"))["devices"][0]
+    query = "--query-gpu=name,compute_cap,pci.bus_id"
+    listed = run("nvidia-smi", "-i", gpu["uuid"], query, "--format=csv,noheader")
+    name, capability, pci_id = listed.strip().split(", ")
+    assert (gpu["name"], "{}.{}".format(*gpu["compute_capability"])) == (name, capability)
+    assert pci_id.endswith(gpu["pci_id"])
+    assert 0 < gpu["free_memory"] < gpu["total_memory"]

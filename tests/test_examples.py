@@ -1,0 +1,42 @@
+"""The examples, run as a user runs them: the programs themselves, with an empty environment."""
+
+import re
+import sys
+
+import pytest
+
+import cuseal
+from support import BUILD, INCLUDES, LIBRARY, ROOT, fails, needed_libraries, run
+
+RUST = BUILD / "cargo/release"
+EXAMPLES = {
+    "safe": [RUST / "example-safe"],
+    "bare": [RUST / "example-bare"],
+    "plugin": [BUILD / "plugin_host", LIBRARY],
+    "ctypes": [sys.executable, ROOT / "examples/python/with_ctypes.py", LIBRARY],
+    "python": [sys.executable, ROOT / "examples/python/nonces.py"],
+}
+
+
+@pytest.mark.xdist_group("examples")
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_an_example_matches_the_published_plot(name, device):
+    empty = [] if name == "python" else ["-i"]
+    hidden = ["CUDA_VISIBLE_DEVICES="] if device == "cpu" else []
+    output = run("env", *empty, *hidden, *EXAMPLES[name])
+    used = re.search(r" on (.+): \d+ nonces at \d+ nonces/s; equals the published plot", output)[1]
+    assert used.startswith("CPU") == (device == "cpu")
+
+
+def test_no_example_links_anything_of_cuda():
+    system = {"libc.so.6", "libdl.so.2", "libgcc_s.so.1", "libm.so.6", "ld-linux-x86-64.so.2"}
+    soname = f"libcuseal.so.{cuseal.build_info()['abi_version'][0]}"
+    assert needed_libraries(RUST / "example-safe") - system == set()
+    assert needed_libraries(RUST / "example-bare") - system == {soname}
+    assert needed_libraries(BUILD / "plugin_host") <= {"libc.so.6", "libdl.so.2"}
+
+
+def test_the_plugin_host_refuses_another_abi(tmp_path):
+    source = "void cuseal_abi_version(int* major, int* minor) { *major = 99; *minor = 0; }"
+    run("cc", "-shared", "-x", "c", *INCLUDES, "-", "-o", tmp_path / "later.so", input=source)
+    assert "has 99.0" in fails(BUILD / "plugin_host", tmp_path / "later.so")
