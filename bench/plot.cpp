@@ -120,7 +120,7 @@ void bench_cpu() {
     cuseal_stream stream{};
     check(cuseal_stream_create_cpu(threads, &stream));
     report_nonces(std::to_string(bits) + "-bit vectors, threads: " + std::to_string(threads),
-                  stream, cpu, 1LL * threads * bits / 8, 3);
+                  stream, cpu, 1LL * threads * bits / 8, 5);
     check(cuseal_stream_release(stream));
   };
   for (int bits = 128; bits < info.vector_bits; bits *= 2) report(bits, 1);

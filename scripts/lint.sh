@@ -36,6 +36,8 @@ tidy() {
   shift
   sources "$pattern" | xargs -0 -P "$(nproc)" -I{} clang-tidy --quiet {} -- "${common[@]}" "$@"
 }
-tidy '*.c' -std=gnu99
-tidy '*.cu' "${cuda[@]}"
-tidy '*.cpp' "${cxx[@]}"
+status=0
+tidy '*.c' -std=gnu99 || status=1
+tidy '*.cu' "${cuda[@]}" || status=1
+tidy '*.cpp' "${cxx[@]}" || status=1
+exit $status

@@ -4,6 +4,7 @@
 #include <cuseal/kit/error.hpp>
 
 #include <algorithm>
+#include <cstdint>
 #include <cstring>
 
 namespace cuseal {

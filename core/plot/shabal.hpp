@@ -36,6 +36,7 @@ struct PlainOps {
   static CUSEAL_INLINE constexpr Word xor3(Word late, Word x, Word y) { return late ^ (x ^ y); }
   static CUSEAL_INLINE constexpr Word xor_and_not(Word x, Word y, Word z) { return x ^ (y & ~z); }
   static CUSEAL_INLINE constexpr Word xnor(Word x, Word y) { return ~(x ^ y); }
+  static CUSEAL_INLINE constexpr void before_step(const Word*& /*message*/) {}
 };
 
 // The same, for a machine whose `logic` evaluates any truth table of three inputs in one
@@ -76,10 +77,11 @@ CUSEAL_INLINE constexpr void round(State<Word>& state, const Word* m, std::uint6
 
   CUSEAL_UNROLL
   for (int t = 0; t < 48; ++t) {
+    Ops::before_step(m);
     const Word previous = Ops::times5(Ops::template rotate<15>(a[(t + 11) % 12]));
     const Word u = Ops::times3(Ops::xor3(previous, a[t % 12], c[(56 - t) % 16]));
-    const Word feedback = Ops::xor_and_not(b[(t + 13) % 16], b[(t + 9) % 16], b[(t + 6) % 16]);
-    a[t % 12] = Ops::xor3(u, m[t % 16], feedback);
+    const Word feedback = Ops::xor_and_not(m[t % 16], b[(t + 9) % 16], b[(t + 6) % 16]);
+    a[t % 12] = Ops::xor3(u, b[(t + 13) % 16], feedback);
     b[t % 16] = Ops::xnor(Ops::template rotate<1>(b[t % 16]), a[t % 12]);
   }
 

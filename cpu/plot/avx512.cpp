@@ -1,5 +1,6 @@
 // The plot kernels in AVX-512, where a rotation and any logic of three inputs are one instruction.
 #include "cpu/plot/lanes.hpp"
+#include "cpu/plot/paired.hpp"
 
 #include <immintrin.h>
 
@@ -19,6 +20,7 @@ struct Avx512 {
 
 }  // namespace
 
-constinit const PlotKernels avx512_plot_kernels = LaneKernels<shabal::TernaryOps<Avx512>>::table();
+constinit const PlotKernels avx512_plot_kernels =
+    LaneKernels<PairedOps<shabal::TernaryOps<Avx512>>>::table();
 
 }  // namespace cuseal::cpu

@@ -1,4 +1,4 @@
-// The plot kernels of one instruction set. Each call fills one vector: at most `lanes` items.
+// The plot kernels of one instruction set. Each call takes at most `lanes` items.
 #pragma once
 
 #include "core/plot/poc2.hpp"

@@ -25,10 +25,10 @@ class Workspace {
   static constexpr unsigned warp_lanes = 32;
   static constexpr unsigned piece_bytes = sizeof(uint4);
 
-  __device__ Workspace(const poc2::Range& range, std::size_t column)
-      : row_bytes_(range.row_bytes), scoops_(range.out + column * poc2::scoop_bytes) {
+  __device__ Workspace(const poc2::Range& range, std::size_t column) : row_bytes_(range.row_bytes) {
     const poc2::Range warp = range.slice(column / warp_lanes * warp_lanes, warp_lanes);
     piece_stride_ = static_cast<unsigned>(warp.count) * piece_bytes;
+    columns_ = warp.out;
     pieces_ = warp.out + column % warp_lanes * piece_bytes;
   }
 
@@ -76,29 +76,53 @@ class Workspace {
   };
 
   // XORs in the final hash and rewrites the warp's columns as PoC2 scoops. Rows s and 4095 - s
-  // hold between them just the four hashes that they need, so this too works in place.
+  // hold between them just the four hashes that they need, so this too works in place. Here four
+  // lanes share a scoop, so that loads and stores are still contiguous runs.
   __device__ void finish(const Digest& final_hash) const {
+    const unsigned lane = threadIdx.x % warp_lanes;
+    const bool second_hash = lane % 4 >= 2;
+    const unsigned half = lane % 2;
+    const auto nonce_of = [lane](int part) { return part * (warp_lanes / 4) + lane / 4; };
+    const auto exists = [&](int part) { return nonce_of(part) * piece_bytes < piece_stride_; };
+
+    Block masks;
+#pragma unroll
+    for (int i = 0; i < 16; ++i) {
+      const std::uint32_t low = __shfl_sync(~0U, final_hash[i % 4], nonce_of(i / 4));
+      const std::uint32_t high = __shfl_sync(~0U, final_hash[4 + i % 4], nonce_of(i / 4));
+      masks[i] = half == 0 ? low : high;
+    }
+
+    __syncwarp();
     for (int low = 0; low < poc2::scoop_count / 2; ++low) {
       const std::array rows{low, poc2::scoop_count - 1 - low};
-      std::array<Digest, 4> hashes;
+      std::array<Block, 2> words{};
 #pragma unroll
-      for (int i = 0; i < 4; ++i) {
-        hashes[i] = load(i % 2 == 0 ? 2 * rows[i / 2] : poc2::second_hash_of(rows[i / 2]));
-#pragma unroll
-        for (int word = 0; word < shabal::digest_words; ++word) hashes[i][word] ^= final_hash[word];
+      for (int i = 0; i < 8; ++i) {
+        const int hash = second_hash ? poc2::second_hash_of(rows[i / 4]) : 2 * rows[i / 4];
+        const std::uint8_t* pieces = columns_ + offset_of(hash) + half * piece_stride_;
+        if (exists(i % 4))
+          load_cached(&words[i / 4][i % 4 * 4], pieces + nonce_of(i % 4) * piece_bytes);
       }
       __syncwarp();  // A scoop covers other lanes' pieces.
 #pragma unroll
       for (int i = 0; i < 8; ++i) {
-        store_piece(scoops_ + rows[i / 4] * row_bytes_ + i % 4 * piece_bytes,
-                    &hashes[i / 2][i % 2 * 4]);
+        std::uint32_t* piece = &words[i / 4][i % 4 * 4];
+#pragma unroll
+        for (int word = 0; word < 4; ++word) piece[word] ^= masks[i % 4 * 4 + word];
+        std::uint8_t* row = columns_ + rows[i / 4] * row_bytes_;
+        if (exists(i % 4)) store_piece(row + (i % 4 * warp_lanes + lane) * piece_bytes, piece);
       }
     }
   }
 
  private:
+  [[nodiscard]] __device__ std::size_t offset_of(unsigned hash) const {
+    return hash / 2 * row_bytes_ + hash % 2 * 2 * piece_stride_;
+  }
+
   [[nodiscard]] __device__ std::uint8_t* address_of(unsigned hash) const {
-    return pieces_ + hash / 2 * row_bytes_ + hash % 2 * 2 * piece_stride_;
+    return pieces_ + offset_of(hash);
   }
 
   static __device__ void store_piece(std::uint8_t* address, const std::uint32_t* words) {
@@ -132,7 +156,7 @@ class Workspace {
 #undef CUSEAL_LOAD_PIECE
 
   std::size_t row_bytes_;
-  std::uint8_t* scoops_;
+  std::uint8_t* columns_ = nullptr;
   std::uint8_t* pieces_ = nullptr;
   unsigned piece_stride_ = 0;
 };

@@ -15,7 +15,9 @@ fn on_each_backend(case: impl Fn(&dyn Fn() -> Stream) -> Result<()>) -> Result<(
         Err(error) => {
             // Not eprintln, which the test runner would hide.
             let cause = error.cause_id().unwrap();
-            writeln!(std::io::stderr(), "SKIPPED on the GPU: {cause}").unwrap();
+            std::io::stderr()
+                .write_all(format!("SKIPPED on the GPU: {cause}\n").as_bytes())
+                .unwrap();
             Ok(())
         }
     }

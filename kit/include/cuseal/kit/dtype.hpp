@@ -4,6 +4,7 @@
 #include <cuseal/types.h>
 #include <cuseal/kit/error.hpp>
 
+#include <cstdint>
 #include <string>
 #include <type_traits>
 
