@@ -14,13 +14,13 @@ static_assert(std::endian::native == std::endian::little, "message words are rea
 template <class Ops>
 class LaneKernels {
  public:
-  static constexpr PlotKernels table() { return {lanes, shabal256, nonces}; }
+  static constexpr PlotKernels table() noexcept { return {lanes, shabal256, nonces}; }
 
  private:
   using Word = typename Ops::Word;
   using Block = shabal::Block<Word>;
   using Digest = shabal::Digest<Word>;
-  static constexpr std::size_t lanes = sizeof(Word) / sizeof(std::uint32_t);
+  static constexpr std::size_t lanes = sizeof(Word) / 4;
 
   [[gnu::flatten]] static void shabal256(const shabal::Batch& batch, Checkpoint checkpoint) {
     Block last{};

@@ -49,7 +49,7 @@ __global__ void __launch_bounds__(most_layers* layer_threads, 1)
     make_hashes(poc2::Range range, int first, int last, CacheTiers tiers) {
   // Spare lanes repeat the last nonce. Only in a whole warp do loops run on the uniform datapath.
   const std::size_t thread = blockIdx.x * blockDim.x + threadIdx.x;
-  if (__all_sync(~0U, thread >= range.count)) return;
+  if (__all_sync(~0U, static_cast<int>(thread >= range.count)) != 0) return;
   const std::size_t column = std::min(thread, range.count - 1);
   const Workspace workspace(range, column);
 

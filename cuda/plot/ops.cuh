@@ -12,9 +12,8 @@ struct Lop3 {
 
   template <int Table>
   static CUSEAL_INLINE Word logic(Word x, Word y, Word z) {
-    Word result = 0;
-    asm("lop3.b32 %0, %1, %2, %3, %4;" : "=r"(result) : "r"(x), "r"(y), "r"(z), "n"(Table));
-    return result;
+    asm("lop3.b32 %0, %0, %1, %2, %3;" : "+r"(x) : "r"(y), "r"(z), "n"(Table));
+    return x;
   }
 };
 

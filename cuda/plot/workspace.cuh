@@ -34,14 +34,14 @@ class Workspace {
 
   [[nodiscard]] __device__ Digest load(int hash) const {
     Digest digest;
-    load_cached(&digest[0], address_of(hash));
-    load_cached(&digest[4], address_of(hash) + piece_stride_);
+    load_cached(digest.data(), address_of(hash));
+    load_cached(digest.data() + 4, address_of(hash) + piece_stride_);
     return digest;
   }
 
   __device__ void store(int hash, const Digest& digest) const {
-    store_piece(address_of(hash), &digest[0]);
-    store_piece(address_of(hash) + piece_stride_, &digest[4]);
+    store_piece(address_of(hash), digest.data());
+    store_piece(address_of(hash) + piece_stride_, digest.data() + 4);
   }
 
   // Reads blocks of two hashes each, one after another.
@@ -129,6 +129,7 @@ class Workspace {
     *reinterpret_cast<uint4*>(address) = {words[0], words[1], words[2], words[3]};
   }
 
+// NOLINTBEGIN(readability-non-const-parameter): it does not see what the assembly writes.
 #define CUSEAL_LOAD_PIECE(instruction, ...)                                     \
   asm volatile(instruction                                                      \
                : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3]) \
@@ -154,6 +155,7 @@ class Workspace {
   }
 
 #undef CUSEAL_LOAD_PIECE
+  // NOLINTEND(readability-non-const-parameter)
 
   std::size_t row_bytes_;
   std::uint8_t* columns_ = nullptr;

@@ -2,14 +2,16 @@
 
 #include <algorithm>
 #include <charconv>
+#include <memory>
 
 namespace cuseal::cuda {
 namespace {
 
 Code code_for(int capability, std::string_view architecture) {
   int built_for = 0;
-  const char* end = architecture.data() + architecture.size();
-  const std::string_view suffix(std::from_chars(architecture.data(), end, built_for).ptr, end);
+  const char* begin = std::to_address(architecture.begin());
+  const char* end = begin + architecture.size();
+  const std::string_view suffix(std::from_chars(begin, end, built_for).ptr, end);
 
   // 90a runs on 9.0 alone. 100f runs within its major, as all machine code does.
   const bool same_major = capability / 10 == built_for / 10;

@@ -62,7 +62,7 @@ TEST_CASE("digests must match their messages, and lie apart from them") {
 
 TEST_CASE("the stride of an axis of length one does not matter") {
   Array messages(backend, {1, 0});
-  Array digests(backend, {1, 32});
+  const Array digests(backend, {1, 32});
   Shape strides{12345, 1};
   cuseal_tensor strided = digests.tensor();
   strided.strides = strides.data();

@@ -100,8 +100,9 @@ def _dynamic_symbols(elf: ELFFile) -> Iterator[tuple[int, Symbol]]:
 
 def _foreign_libraries(elf: ELFFile) -> Iterator[str]:
     for tag in _dynamic(elf).iter_tags("DT_NEEDED"):
-        if not _GLIBC.fullmatch(tag.needed):
-            yield f"needs {tag.needed}"
+        name = tag.needed  # type: ignore[attr-defined]
+        if not _GLIBC.fullmatch(name):
+            yield f"needs {name}"
 
 
 def _unresolved_symbols(elf: ELFFile) -> Iterator[str]:

@@ -31,7 +31,7 @@ class Array {
 
   // One index of the first axis, in the same memory.
   [[nodiscard]] Array row(std::int64_t index) const;
-  [[nodiscard]] Array copied_to(const std::shared_ptr<Stream>& stream) const;
+  [[nodiscard]] Array copied_to(const std::shared_ptr<Stream>& destination) const;
   [[nodiscard]] Array copied() const { return copied_to(memory_->stream); }
 
   // From now on, streams that we know nothing of may be using the memory.

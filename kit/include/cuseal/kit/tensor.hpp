@@ -55,7 +55,7 @@ class Tensor {
 
   void require_shape(Extents expected) const {
     const Extents actual = shape();
-    if (!std::equal(actual.begin(), actual.end(), expected.begin(), expected.end())) {
+    if (!std::ranges::equal(actual, expected)) {
       refuse(name_, "must have shape ", describe(expected), ", not ", describe(actual));
     }
   }
