@@ -19,6 +19,15 @@ file(STRINGS kit/include/cuseal/types.h abi_major REGEX "^#define CUSEAL_ABI_MAJ
 string(REGEX MATCH "[0-9]+$" abi_major "${abi_major}")
 set(public_includes "${PROJECT_SOURCE_DIR}/capi/include" "${PROJECT_SOURCE_DIR}/kit/include")
 
+include(kit/cmake/cuseal-kit.cmake)
+
+if(NOT PROJECT_IS_TOP_LEVEL)
+  # A project that wants only the kit builds none of this.
+  set_directory_properties(PROPERTIES EXCLUDE_FROM_ALL ON)
+  include(cmake/library.cmake)
+  return()
+endif()
+
 if(SKBUILD AND CUSEAL_DIR)
   find_library(prebuilt libcuseal.so PATHS "${CUSEAL_DIR}" PATH_SUFFIXES lib lib64
                NO_DEFAULT_PATH NO_CACHE REQUIRED)
@@ -30,17 +39,14 @@ if(SKBUILD AND CUSEAL_DIR)
 else()
   include(cmake/library.cmake)
 endif()
+include(cmake/install.cmake)
 
 if(SKBUILD)
   add_subdirectory(bindings/python)
 else()
-  include(cmake/install.cmake)
+  add_subdirectory(bench EXCLUDE_FROM_ALL)
 endif()
-
 if(CUSEAL_TESTS)
   enable_testing()
   add_subdirectory(tests/c)
-endif()
-if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
-  add_subdirectory(bench EXCLUDE_FROM_ALL)
 endif()

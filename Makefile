@@ -12,9 +12,10 @@ ARCHITECTURES := $(or $(CUDAARCHS),$(shell nvidia-smi --query-gpu=compute_cap --
   2>/dev/null | grep -E '^[0-9]+\.[0-9]$$' | sort -n | head -n 1 | tr -d .),75)
 configure = cmake -S . -G Ninja --log-level=WARNING -B $(1)
 with_nvcc = -DCMAKE_CUDA_COMPILER="$$(scripts/setup.sh nvcc)"
+toolchain = CUDACXX="$$(scripts/setup.sh nvcc)" CUDAARCHS="$(ARCHITECTURES)"
 
 .PHONY: demo test bench install library package examples lint format clean
-.PHONY: test-c test-sanitizers test-rust test-python test-gpu-sanitizer setup setup-test
+.PHONY: test-c test-sanitizers test-rust test-python test-gpu-sanitizer test-cufft setup setup-test
 .NOTPARALLEL:
 
 demo: package examples
@@ -24,13 +25,16 @@ demo: package examples
 	@python examples/python/nonces.py
 	@python examples/python/with_ctypes.py build/libcuseal.so
 	@env -i build/plugin_host build/libcuseal.so
+	@env -i build/cargo/release/example-swiglu
+	@python examples/own-kernels/call.py build/libswiglu.so
 
 test: test-c test-rust test-python test-sanitizers lint
 
-bench: package
+bench: setup-test package
 	cmake --build build --target bench_plot
 	build/bench/bench_plot
 	python bench/startup.py
+	$(toolchain) python bench/sealing.py
 
 # Unlike the build above, this one serves every GPU, unless CUDAARCHS narrows it.
 install: setup
@@ -52,9 +56,10 @@ library: setup
 package: library
 	pip install -q --no-build-isolation -Cbuild-dir=build/python -Ccmake.define.CUSEAL_DIR="$(CUSEAL_DIR)" .
 
-examples: library
+examples: package
 	@scripts/setup.sh rust
-	cargo build -q --release -p example-safe -p example-bare
+	$(toolchain) cargo build -q --release -p example-safe -p example-bare -p example-swiglu
+	$(toolchain) cuseal build examples/own-kernels/swiglu.cu -o build/libswiglu.so --build-dir build/swiglu
 	$(CC) -std=c99 -O2 -Icapi/include -Ikit/include examples/plugin/host.c -o build/plugin_host -ldl
 
 test-c: setup-test library
@@ -63,10 +68,14 @@ test-c: setup-test library
 	ctest --test-dir build -j $(JOBS) --output-on-failure
 
 test-rust: setup-test library
-	cargo test -q --workspace
+	$(toolchain) cargo test -q --workspace --exclude example-swiglu
 
 test-python: setup-test package examples
 	pytest -q -n $(JOBS) --maxprocesses 4 --dist loadgroup
+
+# CUFFT_DIR may name a folder with the static cuFFT in its include and lib.
+test-cufft: setup-test package
+	pytest -q -m cufft
 
 test-sanitizers: setup-test
 	scripts/sanitize.sh address,undefined
@@ -75,8 +84,8 @@ test-sanitizers: setup-test
 test-gpu-sanitizer: test-c
 	scripts/sanitize.sh gpu
 
-lint: setup-test package
-	scripts/lint.sh
+lint: setup-test examples
+	$(toolchain) scripts/lint.sh
 
 format: setup-test
 	scripts/lint.sh --fix

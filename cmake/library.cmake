@@ -1,6 +1,4 @@
 # libcuseal, which is the kit's first user.
-include(kit/cmake/cuseal-kit.cmake)
-
 set(sources
   core/os/memory.cpp core/os/threads.cpp
   cpu/vectors_x86_64.cpp
@@ -27,7 +25,8 @@ endforeach()
 
 set(cuda_version 0)
 if(CUSEAL_CUDA)
-  cuseal_enable_cuda("Or pass -DCUSEAL_CUDA=OFF for the CPU back end alone.")
+  _cuseal_enable_languages()
+  _cuseal_require_toolkit("Or pass -DCUSEAL_CUDA=OFF for the CPU back end alone.")
   list(APPEND sources ${cuda_sources})
   string(REGEX MATCH "^([0-9]+)\\.([0-9]+)" cuda_version "${CMAKE_CUDA_COMPILER_VERSION}")
   math(EXPR cuda_version "1000 * ${CMAKE_MATCH_1} + 10 * ${CMAKE_MATCH_2}")
@@ -46,7 +45,6 @@ configure_file(cmake/build_info.hpp.in generated/build_info.hpp @ONLY)
 target_include_directories(cuseal
   PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/capi/include>"
   PRIVATE "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/generated")
-target_compile_definitions(cuseal PRIVATE CUSEAL_WITH_CUDA=$<BOOL:${CUSEAL_CUDA}>)
 target_compile_options(cuseal PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra>")
 # Contexts, pools and the deleters of exported arrays must outlive a dlclose.
 target_link_options(cuseal PRIVATE "$<HOST_LINK:-Wl$<COMMA>-znodelete>")

@@ -27,7 +27,7 @@ void zero(Stream stream, const View<void>& out) {
     std::memset(out.data(), 0, out.bytes());
     return;
   }
-  in_context_of(stream, [&] { cuda::zero(stream, out.data(), out.bytes()); });
+  with_cuda([&] { cuda::zero(stream, out.data(), out.bytes()); });
 }
 
 void copy(Stream stream, const View<const void>& source, const View<void>& destination) {
@@ -36,7 +36,7 @@ void copy(Stream stream, const View<const void>& source, const View<void>& desti
     std::memcpy(destination.data(), source.data(), source.bytes());
     return;
   }
-  in_context_of(stream, [&] {
+  with_cuda([&] {
     cuda::copy(stream, source.data(), destination.data(), source.bytes());
     if (source.is_pageable() || destination.is_pageable()) cuda::synchronize(stream);
   });

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cuseal/kit/stream.hpp>
-#include <cuseal/kit/tensor.hpp>
+#include <cuseal/kit/view.hpp>
 
 #include <cstddef>
 
@@ -10,6 +10,8 @@ namespace cuseal::engine {
 
 void* allocate(Stream stream, std::size_t bytes, const char* purpose);
 void release(Stream stream, void* memory);
+
+// On a GPU, these need the stream's context to be current.
 void zero(Stream stream, const View<void>& out);
 void copy(Stream stream, const View<const void>& source, const View<void>& destination);
 

@@ -63,6 +63,7 @@ rust)
   ;;
 test)
   need doctest-dev has_header doctest/doctest.h
+  need lld ld.lld --version
   for tool in bindgen cbindgen git pkg-config; do need $tool $tool --version; done
   need_rust cargo cargo-web cargo --version
   need_rust rustfmt rustfmt-web cargo fmt --version
@@ -77,7 +78,10 @@ nvcc)
       exit
     fi
   done
-  install_group toolkit
+  if ! cmp -s pyproject.toml .venv/installed-toolkit; then
+    grep -o 'nvidia-[a-z-]*==[0-9.]*' pyproject.toml | xargs .venv/bin/pip install -q >&2
+    cp pyproject.toml .venv/installed-toolkit
+  fi
   echo "$PWD"/.venv/lib/python*/site-packages/nvidia/cu13/bin/nvcc
   ;;
 *)

@@ -20,7 +20,3 @@ cuseal_status cuseal_get_build_info(cuseal_build_info* info) {
     });
   });
 }
-
-const char* cuseal_last_error() { return last_error().message.data(); }
-
-const char* cuseal_last_error_cause() { return last_error().cause; }

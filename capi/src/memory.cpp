@@ -4,6 +4,8 @@
 #include "engine/backends.hpp"
 #include "engine/memory.hpp"
 
+#include <cuseal/kit/export.hpp>
+
 using namespace cuseal;
 
 cuseal_status cuseal_buffer_allocate(cuseal_stream stream, uint64_t bytes, void** data) {
@@ -21,26 +23,18 @@ cuseal_status cuseal_trim_memory(int32_t device_id) {
   return guarded(__func__, [&] { engine::with_cuda([&] { cuda::trim_pool(device_id); }); });
 }
 
-cuseal_status cuseal_zero(cuseal_stream stream, cuseal_tensor* out) {
-  return guarded(__func__, [&] {
-    const Stream where(stream);
-    const View<void> view("out", out);
-    view.require_host_or_device_of(where);
-    engine::zero(where, view);
-  });
-}
+namespace cuseal::capi {
 
-cuseal_status cuseal_copy(cuseal_stream stream, const cuseal_tensor* source,
-                          cuseal_tensor* destination) {
-  return guarded(__func__, [&] {
-    const Stream where(stream);
-    const View<const void> from("source", source);
-    const View<void> to("destination", destination);
-    from.require_host_or_device_of(where);
-    to.require_host_or_device_of(where);
-    to.require_dtype(from.dtype());
-    to.require_shape(from.shape());
-    to.require_apart_from(from);
-    engine::copy(where, from, to);
-  });
+static void zero(Stream stream, const StagedView<void>& out) { engine::zero(stream, out); }
+CUSEAL_EXPORT(zero, "Sets every byte to zero.", out);
+
+static void copy(Stream stream, const StagedView<const void>& source,
+                 const StagedView<void>& destination) {
+  destination.require_dtype(source.dtype());
+  destination.require_shape(source.shape());
+  destination.require_apart_from(source);
+  engine::copy(stream, source, destination);
 }
+CUSEAL_EXPORT(copy, "Copies between tensors of one dtype and shape.", source, destination);
+
+}  // namespace cuseal::capi

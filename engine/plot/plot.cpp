@@ -11,7 +11,7 @@ void shabal256(Stream stream, const View<const std::uint8_t>& messages,
   const shabal::Batch batch{messages.data(), digests.data(), digests.bytes() / shabal::digest_bytes,
                             static_cast<std::size_t>(messages.shape().back())};
   if (stream.is_cpu()) return cpu::shabal256(cpu_stream_of(stream), batch);
-  in_context_of(stream, [&] { shabal256_on_gpu(stream, batch, messages, digests); });
+  with_cuda([&] { shabal256_on_gpu(stream, batch, messages, digests); });
 }
 
 void nonces(Stream stream, std::uint64_t account, std::uint64_t start,
@@ -19,7 +19,7 @@ void nonces(Stream stream, std::uint64_t account, std::uint64_t start,
   const std::size_t count = out.bytes() / poc2::nonce_bytes;
   const poc2::Range range{account, start, count, out.data(), count * poc2::scoop_bytes};
   if (stream.is_cpu()) return cpu::nonces(cpu_stream_of(stream), range);
-  in_context_of(stream, [&] { nonces_on_gpu(stream, range, out); });
+  with_cuda([&] { nonces_on_gpu(stream, range, out); });
 }
 
 }  // namespace cuseal::engine

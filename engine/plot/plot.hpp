@@ -1,8 +1,8 @@
-// Shabal-256 and nonces on either back end, for arguments that have been checked.
+// Shabal-256 and nonces on either back end, inside an exported function.
 #pragma once
 
 #include <cuseal/kit/stream.hpp>
-#include <cuseal/kit/tensor.hpp>
+#include <cuseal/kit/view.hpp>
 
 #include <cstdint>
 

@@ -1,116 +1,207 @@
-# The sealing recipe. docs/architecture.md says what "sealed" means, and why each step is here.
+# The sealing recipe. docs/kit.md is its manual, and docs/architecture.md says why each step is here.
 include_guard(GLOBAL)
+cmake_policy(VERSION 3.25)
 
 include("${CMAKE_CURRENT_LIST_DIR}/toolkit.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/driver.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/libraries.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/products.cmake")
 
-# cuseal_add_library(<name> SOURCES <file>... EXPORTS <pattern>...
-#                    [ARCHITECTURES <architecture>...] [WHOLE_PROGRAM] [STATIC_TWIN])
-#
-# Adds the target <name>, a sealed shared library that exports the C functions matching EXPORTS.
-# WHOLE_PROGRAM turns relocatable device code off, which saves registers; a source that needs it
-# can still be given -rdc=true. STATIC_TWIN also makes lib<name>.a, as the target <name>_static.
-function(cuseal_add_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "WHOLE_PROGRAM;STATIC_TWIN" ""
-                        "SOURCES;EXPORTS;ARCHITECTURES")
-  if(arg_UNPARSED_ARGUMENTS OR NOT arg_SOURCES OR NOT arg_EXPORTS)
-    message(FATAL_ERROR "Usage: cuseal_add_library(${name} SOURCES <file>... EXPORTS <pattern>...)")
+# cuseal_add_library(<name> [MODULE] SOURCES <source, object or archive>... <option>...)
+macro(cuseal_add_library)
+  _cuseal_enable_languages()
+  _cuseal_add_library(${ARGV})
+endmacro()
+
+# cuseal_seal(<shared or module library> <option>...)
+macro(cuseal_seal)
+  _cuseal_enable_languages()
+  _cuseal_seal(${ARGV})
+endmacro()
+
+macro(_cuseal_parse_options)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "MODULE;STATIC_TWIN;WHOLE_PROGRAM" PREFIX
+    "ARCHITECTURES;BINDINGS;DEFINITIONS;EXPORTS;EXPORTS_CXX;INCLUDE_DIRECTORIES;LIBRARIES;LIBRARY_DIRECTORIES;NVCC_FLAGS;SOURCES")
+  if(DEFINED arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "cuseal does not know the option ${arg_UNPARSED_ARGUMENTS}.")
   endif()
+endmacro()
 
-  add_library(${name} SHARED ${arg_SOURCES})
-  cmake_path(SET includes NORMALIZE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../include")
-  target_include_directories(${name} PUBLIC "$<BUILD_INTERFACE:${includes}>")
-  target_compile_features(${name} PRIVATE cxx_std_20)
-  # Only exports can be interposed, so the compiler may inline as it does in a program.
-  target_compile_options(${name} PRIVATE
-    "$<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition;-ffunction-sections;-fdata-sections>")
+function(_cuseal_add_library target)
+  _cuseal_parse_options()
+  if(arg_MODULE)
+    add_library(${target} MODULE)
+  else()
+    add_library(${target} SHARED)
+  endif()
+  if(NOT arg_WHOLE_PROGRAM)
+    set_target_properties(${target} PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
+  endif()
+  _cuseal_apply_options(${target} "")
+endfunction()
 
-  set(absorbed)
-  if(CMAKE_CUDA_COMPILER_LOADED)
-    _cuseal_architectures(architectures ${arg_ARCHITECTURES})
-    _cuseal_link_device_code(${name} "${architectures}")
-    if(NOT arg_WHOLE_PROGRAM)
-      set_target_properties(${name} PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
+function(_cuseal_seal target)
+  _cuseal_parse_options()
+  get_target_property(type ${target} TYPE)
+  if(NOT type MATCHES "^(SHARED|MODULE)_LIBRARY$")
+    message(FATAL_ERROR "cuseal_seal needs a SHARED or MODULE library, and ${target} is a ${type}. "
+                        "Absorb it: cuseal_add_library(<name> LIBRARIES ${target} EXPORTS ...)")
+  endif()
+  if(arg_WHOLE_PROGRAM)
+    set_target_properties(${target} PROPERTIES CUDA_SEPARABLE_COMPILATION OFF)
+  endif()
+  get_target_property(own ${target} CUDA_ARCHITECTURES)
+  if(NOT own OR own STREQUAL CMAKE_CUDA_ARCHITECTURES)
+    set(own "")
+  endif()
+  _cuseal_apply_options(${target} "${own}")
+endfunction()
+
+# This and the steps below read the caller's arg_* variables.
+function(_cuseal_apply_options target own_architectures)
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}.seal")
+  set(with_cuda 0)
+  if(CMAKE_CUDA_COMPILER_LOADED AND (CUSEAL_CUDA OR NOT DEFINED CUSEAL_CUDA))
+    set(with_cuda 1)
+  endif()
+  _cuseal_choose_prefix(${target} prefix)
+  _cuseal_add_sources(${target} archives)
+  _cuseal_compile(${target})
+  if(with_cuda)
+    if(NOT arg_ARCHITECTURES)
+      set(arg_ARCHITECTURES ${own_architectures})
     endif()
-    _cuseal_absorb_cuda(${name} absorbed)
+    _cuseal_compile_and_link_device_code(${target})
   endif()
-
-  _cuseal_seal_link(${name} "${arg_EXPORTS}")
+  _cuseal_link_libraries(${target} toolkit_archives dependencies ${archives} ${arg_LIBRARIES})
+  _cuseal_seal_link(${target})
   if(arg_STATIC_TWIN)
-    _cuseal_add_static_twin(${name} "${arg_EXPORTS}" "${absorbed}")
+    _cuseal_add_static_twin(${target} "${folder}" "${dependencies}")
+  endif()
+  if(arg_BINDINGS)
+    _cuseal_add_bindings(${target} "${arg_BINDINGS}")
   endif()
 endfunction()
 
-function(_cuseal_link_device_code target architectures)
+# What CUSEAL_EXPORT puts before a name: PREFIX, or the my_ of EXPORTS my_*, or the target's name.
+function(_cuseal_choose_prefix target result)
+  set(stems ${arg_EXPORTS})
+  list(FILTER stems INCLUDE REGEX "^[A-Za-z_][A-Za-z0-9_]*\\*$")
+  list(TRANSFORM stems REPLACE "\\*" "")
+  string(MAKE_C_IDENTIFIER "${target}_" own)
+  set(choices ${arg_PREFIX} ${stems} ${own})
+  list(GET choices 0 prefix)
+  if(NOT prefix MATCHES "^[A-Za-z_][A-Za-z0-9_]*$")
+    message(FATAL_ERROR "The prefix `${prefix}` cannot begin the name of a C function.")
+  endif()
+  set(${result} ${prefix} PARENT_SCOPE)
+endfunction()
+
+function(_cuseal_add_sources target archives_result)
+  if("${arg_SOURCES};${arg_INCLUDE_DIRECTORIES}" MATCHES "[^;]*([`\"]|\\$[^<])[^;]*")
+    message(FATAL_ERROR "nvcc hands paths to a shell, so they cannot hold $, ` or \": ${CMAKE_MATCH_0}")
+  endif()
+  set(archives)
+  foreach(source IN LISTS arg_SOURCES)
+    if(source MATCHES "\\.a$")
+      cmake_path(ABSOLUTE_PATH source)
+      list(APPEND archives "${source}")
+    else()
+      target_sources(${target} PRIVATE "${source}")
+    endif()
+    if(source MATCHES "\\.cu$")
+      _cuseal_require_toolkit("")
+    elseif(source MATCHES "\\.c$" AND NOT CMAKE_C_COMPILER_LOADED)
+      message(FATAL_ERROR "${source} is C, so add C to the LANGUAGES of project().")
+    endif()
+  endforeach()
+  get_target_property(sources ${target} SOURCES)
+  if(NOT sources)
+    file(CONFIGURE OUTPUT "${folder}/empty.cpp" CONTENT "")
+    target_sources(${target} PRIVATE "${folder}/empty.cpp")
+  endif()
+  set(${archives_result} ${archives} PARENT_SCOPE)
+endfunction()
+
+function(_cuseal_compile target)
+  cmake_path(SET includes NORMALIZE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../include")
+  target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${includes}>"
+                             PRIVATE ${arg_INCLUDE_DIRECTORIES})
+  target_compile_definitions(${target} PRIVATE
+    CUSEAL_PREFIX=${prefix} CUSEAL_WITH_CUDA=${with_cuda})
+  # Only exports can be interposed, so the compiler may inline as it does in a program.
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANGUAGE:C,CXX>:-fno-semantic-interposition;-ffunction-sections;-fdata-sections>")
+  get_target_property(standard ${target} CXX_STANDARD)
+  if(NOT standard)
+    target_compile_features(${target} PRIVATE cxx_std_20)
+  endif()
+
+  foreach(definition IN LISTS arg_DEFINITIONS)
+    string(REGEX REPLACE "^-D" "" definition "${definition}")
+    _cuseal_define(${target} "${definition}")
+  endforeach()
+endfunction()
+
+# nvcc hands its options to a shell, so punctuation goes past it, in a file for the preprocessor.
+function(_cuseal_define target definition)
+  if(definition MATCHES "^[-+.=/A-Za-z0-9_]+$")
+    target_compile_definitions(${target} PRIVATE "${definition}")
+    return()
+  endif()
+  string(MD5 name "${definition}")
+  set(file "${folder}/definition-${name}.txt")
+  string(REGEX REPLACE "[\\\"]" "\\\\\\0" quoted "${definition}")
+  file(WRITE "${file}" "\"-D${quoted}\"")
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C,CXX>:@${file}>"
+                         "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=\"@${file}\">")
+endfunction()
+
+function(_cuseal_compile_and_link_device_code target)
+  _cuseal_require_toolkit("")
+  _cuseal_architectures(architectures ${arg_ARCHITECTURES})
   set_target_properties(${target} PROPERTIES
     CUDA_ARCHITECTURES "${architectures}"
     CUDA_RESOLVE_DEVICE_SYMBOLS ON
-    CUDA_RUNTIME_LIBRARY None
-    LINKER_LANGUAGE CXX
-    POSITION_INDEPENDENT_CODE ON)
-endfunction()
+    CUDA_RUNTIME_LIBRARY None)
 
-# Sets `result` to the archives that stand in for -lcudart and -lcuda.
-function(_cuseal_absorb_cuda target result)
-  _cuseal_add_driver_library()
-  _cuseal_find_toolkit_archive(runtime cudart_static)
-  _cuseal_find_toolkit_archive(device_runtime cudadevrt)
-  if(NOT runtime OR NOT device_runtime)
-    message(FATAL_ERROR "The toolkit of ${CMAKE_CUDA_COMPILER} lacks libcudart_static.a or "
-                        "libcudadevrt.a. Install its static runtime.")
+  set(flags --expt-relaxed-constexpr -Xfatbin=-compress-all)
+  get_target_property(standard ${target} CUDA_STANDARD)
+  if(NOT standard AND NOT "${CMAKE_CUDA_FLAGS};${arg_NVCC_FLAGS}" MATCHES "-std[= ;]")
+    if(cuda_std_20 IN_LIST CMAKE_CUDA_COMPILE_FEATURES)
+      target_compile_features(${target} PRIVATE cuda_std_20)
+    else()  # CMake before 3.25.2 does not know that nvcc has C++20.
+      list(APPEND flags -std=c++20)
+    endif()
   endif()
-  target_link_libraries(${target} PRIVATE cuseal_driver "${device_runtime}" "${runtime}" rt)
-  # CMake 3.25 does not know that nvcc has C++20.
-  target_compile_options(${target} PRIVATE
-    "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--expt-relaxed-constexpr;-Xfatbin=-compress-all>")
-  target_link_options(${target} PRIVATE "$<DEVICE_LINK:-Xfatbin=-compress-all>")
-  set(${result} "$<TARGET_FILE:cuseal_driver>" "${device_runtime}" "${runtime}" PARENT_SCOPE)
+  # As one group, or CMake would drop the second -Xcompiler.
+  list(TRANSFORM arg_NVCC_FLAGS REPLACE "[\\\" ']" "\\\\\\0")
+  list(TRANSFORM arg_NVCC_FLAGS REPLACE ">" "$<ANGLE-R>")
+  list(JOIN arg_NVCC_FLAGS " " own)
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${flags};SHELL:${own}>")
+  target_link_options(${target} PRIVATE "$<DEVICE_LINK:-Xfatbin=-compress-all;SHELL:${own}>")
 endfunction()
 
-function(_cuseal_seal_link target exports)
-  # Hidden visibility is not enough: it does not reach the absorbed archives.
-  set(script "${CMAKE_CURRENT_BINARY_DIR}/${target}.seal/exports.map")
-  list(JOIN exports "; " patterns)
-  file(CONFIGURE OUTPUT "${script}" CONTENT "{ global: @patterns@; local: *; };\n" @ONLY)
-
-  set(strict -zdefs -ztext -znoexecstack -zrelro --gc-sections --as-needed)
-  list(TRANSFORM strict PREPEND -Wl$<COMMA>)
-  target_link_options(${target} PRIVATE
-    "$<HOST_LINK:-static-libstdc++;-static-libgcc;-pthread>"
-    "$<HOST_LINK:SHELL:-Xlinker \"--version-script=${script}\">"
-    "$<HOST_LINK:${strict}>")
-  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${script}")
-  set_target_properties(${target} PROPERTIES SKIP_BUILD_RPATH ON INSTALL_RPATH "")
-endfunction()
-
-# The twin is made of the shared library's own objects, so nothing is compiled twice.
-function(_cuseal_add_static_twin target exports absorbed)
-  add_library(${target}_parts STATIC "$<TARGET_OBJECTS:${target}>")
-  add_dependencies(${target}_parts ${target})
-  set_target_properties(${target}_parts PROPERTIES
+# The link goes through scripts/link.cmake, which is the first to see every object and archive.
+function(_cuseal_seal_link target)
+  set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/scripts/link.cmake")
+  file(CONFIGURE OUTPUT "${folder}/settings.cmake" @ONLY CONTENT [[
+set(PREFIX @prefix@)
+set(EXPORTS [=[@arg_EXPORTS@]=])
+set(EXPORTS_CXX [=[@arg_EXPORTS_CXX@]=])
+set(TOOLKIT_ARCHIVES [=[@toolkit_archives@]=])
+set(CXX [=[@CMAKE_CXX_COMPILER@]=])
+set(LD [=[@CMAKE_LINKER@]=])
+set(NM [=[@CMAKE_NM@]=])
+set(OBJCOPY [=[@CMAKE_OBJCOPY@]=])
+set(AR [=[@CMAKE_AR@]=])
+]])
+  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${folder}/settings.cmake" "${script}")
+  set_target_properties(${target} PROPERTIES
+    CXX_LINKER_LAUNCHER "${CMAKE_COMMAND};-DFOLDER=${folder};-P;${script};--"
     LINKER_LANGUAGE CXX
-    ARCHIVE_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/${target}.seal")
-  if(CMAKE_CUDA_COMPILER_LOADED)
-    get_target_property(architectures ${target} CUDA_ARCHITECTURES)
-    _cuseal_link_device_code(${target}_parts "${architectures}")
-    _cuseal_absorb_cuda(${target}_parts unused)
-  endif()
-
-  set(archive "${CMAKE_CURRENT_BINARY_DIR}/lib${target}.a")
-  set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/seal-archive.cmake")
-  add_custom_command(OUTPUT "${archive}"
-    COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${archive}" "-DPARTS=$<TARGET_FILE:${target}_parts>"
-            "-DABSORBED=${absorbed}" "-DEXPORTS=${exports}" "-DCXX=${CMAKE_CXX_COMPILER}"
-            "-DLD=${CMAKE_LINKER}" "-DNM=${CMAKE_NM}" "-DOBJCOPY=${CMAKE_OBJCOPY}"
-            "-DAR=${CMAKE_AR}" -P "${script}"
-    DEPENDS ${target}_parts "${script}"
-    COMMENT "Sealing lib${target}.a"
-    VERBATIM)
-  add_custom_target(${target}_twin ALL DEPENDS "${archive}")
-
-  add_library(${target}_static INTERFACE)
-  add_dependencies(${target}_static ${target}_twin)
-  target_link_libraries(${target}_static INTERFACE "${archive}" m pthread rt ${CMAKE_DL_LIBS})
-  target_include_directories(${target}_static INTERFACE
-                             "$<TARGET_PROPERTY:${target},INTERFACE_INCLUDE_DIRECTORIES>")
+    POSITION_INDEPENDENT_CODE ON
+    SKIP_BUILD_RPATH ON
+    INSTALL_RPATH ""
+    INSTALL_RPATH_USE_LINK_PATH OFF)
 endfunction()

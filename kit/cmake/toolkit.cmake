@@ -1,25 +1,52 @@
 # Finding the CUDA toolkit, and choosing the GPU architectures.
 
-# cuseal_enable_cuda([<further advice if there is no toolkit>])
-# A macro, because CMake enables a language only at file scope.
-macro(cuseal_enable_cuda)
-  if(NOT CMAKE_CUDA_COMPILER_LOADED)
-    _cuseal_find_nvcc("${ARGN}")
-    enable_language(CUDA)
+# Macros, because CMake enables a language only at file scope.
+
+# Enables CUDA if there is a toolkit, unless CUSEAL_CUDA is off.
+macro(_cuseal_enable_languages)
+  if(NOT CMAKE_CXX_COMPILER_LOADED)
+    enable_language(CXX)
   endif()
-  if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12)
-    message(FATAL_ERROR "cuseal needs CUDA 12 or later, and ${CMAKE_CUDA_COMPILER} is "
-                        "${CMAKE_CUDA_COMPILER_VERSION}. Set CUDACXX to a newer nvcc.")
+  if(NOT CMAKE_CUDA_COMPILER_LOADED AND (CUSEAL_CUDA OR NOT DEFINED CUSEAL_CUDA))
+    _cuseal_find_nvcc()
+    if(CMAKE_CUDA_COMPILER OR NOT "$ENV{CUDACXX}" STREQUAL "")
+      enable_language(CUDA)
+    endif()
   endif()
 endmacro()
 
-function(_cuseal_find_nvcc advice)
+function(_cuseal_require_toolkit advice)
+  if(NOT CMAKE_CUDA_COMPILER_LOADED)
+    message(FATAL_ERROR "No CUDA toolkit: nvcc is not on PATH. Install one, set CUDACXX to its "
+                        "nvcc, or run `pip install 'cuseal[build]'`. No GPU is needed. ${advice}")
+  elseif(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12)
+    message(FATAL_ERROR "cuseal needs CUDA 12 or later, and ${CMAKE_CUDA_COMPILER} is "
+                        "${CMAKE_CUDA_COMPILER_VERSION}. Set CUDACXX to a newer nvcc.")
+  endif()
+endfunction()
+
+# Sets `result` to the folders in which NVIDIA's wheels may have put a toolkit: beside this kit's
+# own wheel, beside CMake's, or in a Python environment on PATH.
+function(_cuseal_wheel_toolkits result)
+  string(REPLACE ":" ";" packages "$ENV{PATH}")
+  list(TRANSFORM packages APPEND "/../lib/python3*/site-packages")
+  foreach(path "${CMAKE_COMMAND}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
+    if(path MATCHES "^(.*/(site|dist)-packages)/")
+      list(PREPEND packages "${CMAKE_MATCH_1}")
+    endif()
+  endforeach()
+  list(TRANSFORM packages APPEND /nvidia/cu13)
+  file(GLOB toolkits ${packages})
+  set(${result} ${toolkits} PARENT_SCOPE)
+endfunction()
+
+function(_cuseal_find_nvcc)
   if(NOT CMAKE_CUDA_COMPILER AND "$ENV{CUDACXX}" STREQUAL "")
-    find_program(nvcc nvcc NO_CACHE HINTS ENV CUDA_PATH ENV CUDA_HOME PATHS /usr/local/cuda
-                 PATH_SUFFIXES bin)
+    _cuseal_wheel_toolkits(wheels)
+    find_program(nvcc nvcc NO_CACHE HINTS ENV CUDA_PATH ENV CUDA_HOME
+                 PATHS /usr/local/cuda ${wheels} PATH_SUFFIXES bin)
     if(NOT nvcc)
-      message(FATAL_ERROR "No CUDA toolkit: nvcc is not on PATH. Install one, or set CUDACXX to "
-                          "its nvcc. No GPU is needed to build. ${advice}")
+      return()
     endif()
     set(CMAKE_CUDA_COMPILER "${nvcc}" CACHE FILEPATH "CUDA compiler")
   endif()
@@ -32,14 +59,6 @@ function(_cuseal_find_nvcc advice)
     set(ENV{CUDAFLAGS} "$ENV{CUDAFLAGS} \"-L${libraries}\"")
     set(ENV{LIBRARY_PATH} "${libraries}:$ENV{LIBRARY_PATH}")
   endif()
-endfunction()
-
-# Sets `result` to the path of a static library of the toolkit, or to a false value.
-function(_cuseal_find_toolkit_archive result name)
-  find_file(archive "lib${name}.a" NO_CACHE NO_DEFAULT_PATH
-            PATHS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES}
-                  "${CMAKE_CUDA_COMPILER_LIBRARY_ROOT}/lib")
-  set(${result} "${archive}" PARENT_SCOPE)
 endfunction()
 
 function(_cuseal_supported_architectures result)
@@ -72,6 +91,11 @@ function(_cuseal_architectures result)
     set(wanted ${CMAKE_CUDA_ARCHITECTURES})
   endif()
 
+  # As people also write them: sm_90, compute_90, 9.0, and with commas or spaces between.
+  string(REGEX REPLACE "[, ]+" ";" wanted "${wanted}")
+  list(TRANSFORM wanted REPLACE "^sm_|\\." "")
+  list(TRANSFORM wanted REPLACE "^compute_(.*)" "\\1-virtual")
+
   if(wanted STREQUAL "native")
     set(wanted ${CMAKE_CUDA_ARCHITECTURES_NATIVE})
     if(NOT wanted MATCHES "^[0-9]")
@@ -88,5 +112,10 @@ function(_cuseal_architectures result)
     # Every GPU without machine code here is newer than Hopper, so its PTX serves them all.
     list(APPEND wanted 90-virtual)
   endif()
+  foreach(architecture IN LISTS wanted)
+    if(NOT architecture MATCHES "^[0-9]+[af]?(-real|-virtual)?$")
+      message(FATAL_ERROR "`${architecture}` is not an architecture. Name one such as 90 or sm_90.")
+    endif()
+  endforeach()
   set(${result} ${wanted} PARENT_SCOPE)
 endfunction()

@@ -7,10 +7,12 @@ from cuseal._errors import (
     DeviceLostError,
     Error,
     InvalidArgumentError,
+    LibraryError,
     NoDeviceError,
     OutOfMemoryError,
     UnsupportedError,
 )
+from cuseal._library import load
 from cuseal._native import Array, Device, build_info, cpu_info, devices, library_path, require_gpu
 from cuseal._native import version as __version__
 from cuseal._shabal import shabal256, shabal256_batch
@@ -23,6 +25,7 @@ __all__ = [
     "DeviceLostError",
     "Error",
     "InvalidArgumentError",
+    "LibraryError",
     "NoDeviceError",
     "OutOfMemoryError",
     "UnsupportedError",
@@ -31,6 +34,7 @@ __all__ = [
     "cpu_info",
     "devices",
     "library_path",
+    "load",
     "plot",
     "require_gpu",
     "shabal256",

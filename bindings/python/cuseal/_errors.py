@@ -43,6 +43,10 @@ class DeviceLostError(CudaError):
     """A kernel fault ruined the context: restart the process."""
 
 
+class LibraryError(Error, OSError):
+    """A file is not a sealed library that this cuseal can use."""
+
+
 _BY_STATUS: dict[int, type[Error]] = {
     1: InvalidArgumentError,
     2: UnsupportedError,

@@ -22,12 +22,26 @@ def _bytes_of(name: str, data: Buffer) -> memoryview:
     return view.cast("B") if view.c_contiguous and view.nbytes else memoryview(view.tobytes())
 
 
+def _hash(stream: _native.Stream, joined: bytes | memoryview, count: int) -> bytes:
+    """The digests of `count` messages of one length."""
+    length = len(joined) // count
+    # A memoryview cannot be given an extent of zero.
+    messages = (
+        memoryview(joined).cast("B", (count, length))
+        if length
+        else _native.empty(stream_for("cpu", None), (count, 0))
+    )
+    digests = memoryview(bytearray(count * DIGEST_BYTES)).cast("B", (count, DIGEST_BYTES))
+    _native.kernels["shabal256"](messages, digests, stream=stream)
+    return digests.tobytes()
+
+
 def shabal256(data: Buffer, *, device: str = "cpu") -> bytes:
     """The Shabal-256 digest of a bytes-like object.
 
     A hash is a serial chain, so for one message the CPU is faster than a GPU.
     """
-    return _native.shabal256(stream_for(device, None), _bytes_of("data", data), 1)
+    return _hash(stream_for(device, None), _bytes_of("data", data), 1)
 
 
 def shabal256_batch(
@@ -45,7 +59,7 @@ def shabal256_batch(
 
     digests = [b""] * len(views)
     for indices in by_length.values():
-        joined = _native.shabal256(stream, b"".join(views[i] for i in indices), len(indices))
+        joined = _hash(stream, b"".join(views[i] for i in indices), len(indices))
         for place, index in enumerate(indices):
             digests[index] = joined[place * DIGEST_BYTES : (place + 1) * DIGEST_BYTES]
     return digests

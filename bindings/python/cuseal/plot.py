@@ -35,5 +35,5 @@ def nonces(
     except OutOfMemoryError as error:
         size = count * NONCE_BYTES / 2**30
         raise OutOfMemoryError(f"`count` is {count}, and {size:,.1f} GiB do not fit") from error
-    _native.plot_nonces(stream, account, start, plot)
+    _native.kernels["plot_nonces"](account, start, plot, stream=stream)
     return plot

@@ -13,14 +13,11 @@ PYBIND11_MODULE(_native, module) {
     try {
       if (exception) std::rethrow_exception(exception);
     } catch (const Failure& failure) {
-      const py::object error =
-          py::module_::import("cuseal._errors")
-              .attr("from_status")(failure.status, py::bytes(failure.what()), failure.cause);
-      py::set_error(py::type::of(error), error);
+      raise_in_python(failure);
     }
   });
   bind_stream(module);
   bind_array(module);
   bind_machine(module);
-  bind_plot(module);
+  bind_libraries(module);
 }

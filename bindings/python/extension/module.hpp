@@ -6,6 +6,6 @@
 namespace cuseal::python {
 
 void bind_machine(pybind11::module_& module);
-void bind_plot(pybind11::module_& module);
+void bind_libraries(pybind11::module_& module);
 
 }  // namespace cuseal::python

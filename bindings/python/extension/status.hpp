@@ -3,6 +3,8 @@
 
 #include <cuseal/cuseal.h>
 
+#include <pybind11/pybind11.h>
+
 #include <stdexcept>
 #include <string>
 
@@ -19,6 +21,18 @@ struct Failure : std::runtime_error {
 
 inline void check(cuseal_status status) {
   if (status != CUSEAL_OK) throw Failure(status, cuseal_last_error(), cuseal_last_error_cause());
+}
+
+inline void raise_in_python(const Failure& failure) {
+  namespace py = pybind11;
+  try {
+    const py::object error =
+        py::module_::import("cuseal._errors")
+            .attr("from_status")(failure.status, py::bytes(failure.what()), failure.cause);
+    py::set_error(py::type::of(error), error);
+  } catch (py::error_already_set& other) {
+    other.restore();
+  }
 }
 
 }  // namespace cuseal::python

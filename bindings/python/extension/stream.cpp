@@ -21,10 +21,10 @@ std::shared_ptr<Stream> Stream::on_gpu(int device_id) {
   return std::make_shared<Stream>(raw);
 }
 
-void Stream::run_interruptibly(const std::function<cuseal_status()>& call) const {
+void Stream::run_interruptibly(const std::function<void()>& call) const {
   // Python runs its signal handlers on the main thread alone, so the work goes to another.
   std::future<void> work = std::async(std::launch::async, [&] {
-    check(call());
+    call();
     check(cuseal_stream_synchronize(raw_));
   });
   const auto ends_within = [&](auto time) {
@@ -39,6 +39,15 @@ void Stream::run_interruptibly(const std::function<cuseal_status()>& call) const
     }
   }
   work.get();
+}
+
+void order(cuseal_stream first, cuseal_stream second) {
+  if (first.handle == second.handle && first.device_id == second.device_id) return;
+  cuseal_event* event = nullptr;
+  check(cuseal_event_record(first, &event));
+  const cuseal_status status = cuseal_stream_wait(second, event);
+  cuseal_event_release(event);
+  check(status);
 }
 
 void bind_stream(py::module_& module) {

@@ -26,11 +26,14 @@ class Stream {
 
   // Makes the call and waits for its work, without the GIL. A signal whose handler raises cancels
   // the stream.
-  void run_interruptibly(const std::function<cuseal_status()>& call) const;
+  void run_interruptibly(const std::function<void()>& call) const;
 
  private:
   cuseal_stream raw_;
 };
+
+// Later work on `second` waits for the work so far on `first`.
+void order(cuseal_stream first, cuseal_stream second);
 
 void bind_stream(pybind11::module_& module);
 

@@ -2,21 +2,31 @@
 
 import argparse
 import sys
+from pathlib import Path
 
 import cuseal
-from cuseal.cli import devices
+from cuseal.cli import bindings, build, devices
+
+
+class _PrintPrefix(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        print(Path(cuseal.__file__).parent)
+        parser.exit()
 
 
 def main(arguments: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="cuseal", description=cuseal.__doc__)
     parser.add_argument("--version", action="version", version=f"cuseal {cuseal.__version__}")
+    parser.add_argument(
+        "--cmake-prefix", action=_PrintPrefix, nargs=0, help="print the folder for CMAKE_PREFIX_PATH"
+    )
     subcommands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in (devices,):
+    for command in (build, bindings, devices):
         command.add_parser(subcommands.add_parser).set_defaults(run=command.run)
 
-    options = parser.parse_args(arguments)
+    options = parser.parse_args(build.joined_flags(sys.argv[1:] if arguments is None else arguments))
     try:
         return int(options.run(options))
-    except cuseal.Error as error:
+    except (cuseal.Error, OSError) as error:
         print(f"cuseal: {error}", file=sys.stderr)
         return 1

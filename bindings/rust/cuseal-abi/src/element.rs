@@ -9,6 +9,37 @@ pub unsafe trait Element: Copy + Default + Send + Sync + 'static {
     const DTYPE: raw::cuseal_dtype;
 }
 
+/// The bits of an IEEE half-precision number.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct F16(pub u16);
+
+/// The bits of a bfloat16, which are the upper half of an `f32`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Bf16(pub u16);
+
+/// A truth value in a tensor. Unlike in a `bool`, any byte that a kernel writes is valid.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Bool(pub u8);
+
+impl From<bool> for Bool {
+    fn from(value: bool) -> Self {
+        Self(value.into())
+    }
+}
+
+/// A complex number, laid out as in C.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
+pub struct Complex<T> {
+    /// The real part.
+    pub re: T,
+    /// The imaginary part.
+    pub im: T,
+}
+
 macro_rules! elements {
     ($code:expr => $($element:ty),+) => {$(
         // SAFETY: these are plain numbers.
@@ -24,4 +55,7 @@ macro_rules! elements {
 
 elements!(raw::CUSEAL_INT => i8, i16, i32, i64);
 elements!(raw::CUSEAL_UINT => u8, u16, u32, u64);
-elements!(raw::CUSEAL_FLOAT => f32, f64);
+elements!(raw::CUSEAL_FLOAT => F16, f32, f64);
+elements!(raw::CUSEAL_BFLOAT => Bf16);
+elements!(raw::CUSEAL_COMPLEX => Complex<f32>, Complex<f64>);
+elements!(raw::CUSEAL_BOOL => Bool);

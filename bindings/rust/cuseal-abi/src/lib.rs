@@ -6,6 +6,6 @@ mod error;
 pub mod raw;
 mod view;
 
-pub use element::Element;
+pub use element::{Bf16, Bool, Complex, Element, F16};
 pub use error::{Error, ErrorKind, Result};
-pub use view::{Device, View, ViewMut};
+pub use view::{nullable, Device, View, ViewMut};

@@ -1,6 +1,7 @@
 use crate::{raw, Element, Error, Result};
 use std::fmt;
 use std::marker::PhantomData;
+use std::ptr;
 
 const MAX_RANK: usize = raw::CUSEAL_MAX_RANK as usize;
 
@@ -25,7 +26,13 @@ impl Device {
     /// The device's default stream.
     pub fn default_stream(self) -> raw::cuseal_stream {
         let raw::cuseal_device { device_type, device_id } = self.as_raw();
-        raw::cuseal_stream { device_type, device_id, handle: std::ptr::null_mut() }
+        raw::cuseal_stream { device_type, device_id, handle: ptr::null_mut() }
+    }
+}
+
+impl From<Device> for raw::cuseal_stream {
+    fn from(device: Device) -> Self {
+        device.default_stream()
     }
 }
 
@@ -38,13 +45,14 @@ impl fmt::Display for Device {
     }
 }
 
-/// A borrowed, contiguous tensor that a kernel reads.
+/// A borrowed tensor that a kernel reads.
 #[derive(Clone, Copy, Debug)]
 pub struct View<'a, T> {
     data: *const T,
     device: Device,
     rank: usize,
     shape: [i64; MAX_RANK],
+    strides: Option<[i64; MAX_RANK]>,
     borrow: PhantomData<&'a [T]>,
 }
 
@@ -57,12 +65,12 @@ impl<T: Element> View<'_, T> {
     pub unsafe fn from_raw_parts(device: Device, data: *const T, len: usize) -> Self {
         let mut shape = [0; MAX_RANK];
         shape[0] = len as i64;
-        Self { data, device, rank: 1, shape, borrow: PhantomData }
+        Self { data, device, rank: 1, shape, strides: None, borrow: PhantomData }
     }
 
     /// The same elements in another shape.
     pub fn reshape(mut self, shape: &[usize]) -> Result<Self> {
-        let len = self.shape[..self.rank].iter().product();
+        let len = self.contiguous_len()?;
         let new_len = shape
             .iter()
             .try_fold(1_i64, |product, &extent| product.checked_mul(extent.try_into().ok()?));
@@ -78,6 +86,40 @@ impl<T: Element> View<'_, T> {
         Ok(self)
     }
 
+    /// Some of the elements: `first` is the one whose indices are all zero, and each axis is an
+    /// extent and a stride in elements, which may be negative.
+    pub fn strided(mut self, first: usize, axes: &[(usize, isize)]) -> Result<Self> {
+        let len = i128::from(self.contiguous_len()?);
+        let (mut lowest, mut highest) = (first as i128, first as i128);
+        for &(extent, stride) in axes {
+            let bound = if stride < 0 { &mut lowest } else { &mut highest };
+            *bound = bound.saturating_add(extent.saturating_sub(1) as i128 * stride as i128);
+        }
+        let is_empty = axes.iter().any(|&(extent, _)| extent == 0);
+        if axes.len() > MAX_RANK || !(is_empty || (0 <= lowest && highest < len)) {
+            return Err(Error::invalid_argument(format!(
+                "at most {MAX_RANK} `axes` must stay within {len} elements, not {axes:?} from {first}"
+            )));
+        }
+        let mut strides = [0; MAX_RANK];
+        for (axis, &(extent, stride)) in axes.iter().enumerate() {
+            (self.shape[axis], strides[axis]) = (extent as i64, stride as i64);
+        }
+        Ok(Self { data: self.data.wrapping_add(first), rank: axes.len(), strides: Some(strides), ..self })
+    }
+
+    /// Its extents.
+    pub fn shape(&self) -> &[i64] {
+        &self.shape[..self.rank]
+    }
+
+    fn contiguous_len(&self) -> Result<i64> {
+        match self.strides {
+            None => Ok(self.shape().iter().product()),
+            Some(_) => Err(Error::invalid_argument("a strided view cannot be laid out again")),
+        }
+    }
+
     /// The tensor to pass to C. It points into this view, which must not move meanwhile.
     pub fn as_raw(&self) -> raw::cuseal_tensor {
         raw::cuseal_tensor {
@@ -86,7 +128,7 @@ impl<T: Element> View<'_, T> {
             ndim: self.rank as i32,
             dtype: T::DTYPE,
             shape: self.shape.as_ptr().cast_mut(),
-            strides: std::ptr::null_mut(),
+            strides: self.strides.as_ref().map_or(ptr::null_mut(), |s| s.as_ptr().cast_mut()),
             byte_offset: 0,
         }
     }
@@ -99,7 +141,7 @@ impl<'a, T: Element> From<&'a [T]> for View<'a, T> {
     }
 }
 
-/// A borrowed, contiguous tensor that a kernel may write.
+/// A borrowed tensor that a kernel may write.
 #[derive(Debug)]
 pub struct ViewMut<'a, T>(View<'a, T>, PhantomData<&'a mut [T]>);
 
@@ -118,6 +160,11 @@ impl<T: Element> ViewMut<'_, T> {
         Ok(Self(self.0.reshape(shape)?, PhantomData))
     }
 
+    /// As [`View::strided`]. The library refuses a written view whose elements overlap.
+    pub fn strided(self, first: usize, axes: &[(usize, isize)]) -> Result<Self> {
+        Ok(Self(self.0.strided(first, axes)?, PhantomData))
+    }
+
     /// The tensor to pass to C. It points into this view, which must not move meanwhile.
     pub fn as_raw(&self) -> raw::cuseal_tensor {
         self.0.as_raw()
@@ -129,6 +176,11 @@ impl<'a, T: Element> From<&'a mut [T]> for ViewMut<'a, T> {
         // SAFETY: the view borrows the slice exclusively.
         unsafe { Self::from_raw_parts(Device::Cpu, slice.as_mut_ptr(), slice.len()) }
     }
+}
+
+/// An optional tensor as C takes it.
+pub fn nullable(tensor: &mut Option<raw::cuseal_tensor>) -> *mut raw::cuseal_tensor {
+    tensor.as_mut().map_or(ptr::null_mut(), ptr::from_mut)
 }
 
 #[cfg(test)]
@@ -143,5 +195,15 @@ mod tests {
         assert!(view.reshape(&[2, 4]).is_err());
         assert!(view.reshape(&[(1 << 63) + 3, 2]).is_err());
         assert!(view.reshape(&[6, 1, 1, 1, 1, 1, 1, 1, 1]).is_err());
+    }
+
+    #[test]
+    fn strides_must_stay_within_the_elements() {
+        let view = View::from(&[0_u16; 6][..]);
+        assert_eq!(view.strided(3, &[(2, -3), (3, 1)]).unwrap().shape(), [2, 3]);
+        assert!(view.strided(2, &[(2, -3), (3, 1)]).is_err());
+        assert!(view.strided(4, &[(3, 1)]).is_err());
+        assert!(view.strided(0, &[(usize::MAX, isize::MAX); 8]).is_err());
+        assert!(view.strided(0, &[(3, 2)]).unwrap().reshape(&[3]).is_err());
     }
 }

@@ -110,6 +110,12 @@ impl Stream {
     }
 }
 
+impl From<&Stream> for sys::cuseal_stream {
+    fn from(stream: &Stream) -> Self {
+        stream.as_raw()
+    }
+}
+
 fn device_of(stream: sys::cuseal_stream) -> Device {
     match stream.device_type {
         sys::CUSEAL_CUDA => Device::Cuda(stream.device_id),

@@ -29,6 +29,13 @@ class PerGpu {
                                                                  : nullptr;
   }
 
+  template <class Discard>
+  void clear(const Discard& discard) {
+    for (std::atomic<Handle>& slot : handles_) {
+      if (Handle handle = slot.exchange(nullptr)) discard(handle);
+    }
+  }
+
  private:
   std::array<std::atomic<Handle>, 256> handles_{};
 };

@@ -8,6 +8,10 @@
 #include <string>
 #include <type_traits>
 
+// In <cuda_fp16.h> and <cuda_bf16.h>.
+struct __half;
+struct __nv_bfloat16;
+
 constexpr bool operator==(cuseal_dtype left, cuseal_dtype right) {
   return left.code == right.code && left.bits == right.bits && left.lanes == right.lanes;
 }
@@ -16,12 +20,19 @@ namespace cuseal {
 
 template <class T>
 constexpr cuseal_dtype dtype_of() {
-  static_assert(std::is_arithmetic_v<T>, "this type cannot be the element of a tensor");
-  constexpr std::uint8_t code = std::is_same_v<T, bool>       ? CUSEAL_BOOL
-                                : std::is_floating_point_v<T> ? CUSEAL_FLOAT
-                                : std::is_signed_v<T>         ? CUSEAL_INT
-                                                              : CUSEAL_UINT;
-  return {code, sizeof(T) * 8, 1};
+  constexpr std::uint8_t bits = sizeof(T) * 8;
+  if constexpr (std::is_same_v<T, bool>) {
+    return {CUSEAL_BOOL, bits, 1};
+  } else if constexpr (std::is_integral_v<T>) {
+    return {std::is_signed_v<T> ? std::uint8_t{CUSEAL_INT} : std::uint8_t{CUSEAL_UINT}, bits, 1};
+  } else if constexpr (std::is_floating_point_v<T> || std::is_same_v<T, __half>) {
+    return {CUSEAL_FLOAT, bits, 1};
+  } else if constexpr (std::is_same_v<T, __nv_bfloat16>) {
+    return {CUSEAL_BFLOAT, bits, 1};
+  } else {
+    static_assert(requires(T z) { z.imag(); }, "this type cannot be the element of a tensor");
+    return {CUSEAL_COMPLEX, bits, 1};
+  }
 }
 
 // NumPy's name, where NumPy has the type.

@@ -13,7 +13,12 @@ namespace cuseal {
 // Every function here needs the stream's context to be current.
 namespace pool {
 
-inline constinit PerGpu<CUmemoryPool> pools;
+// Or every unloading of a library would strand what its pools keep.
+struct Pools : PerGpu<CUmemoryPool> {
+  ~Pools() { clear(cuMemPoolDestroy); }
+};
+
+inline constinit Pools pools;
 
 inline CUmemoryPool create(int device_id) {
   std::size_t total = 0;
@@ -32,6 +37,7 @@ inline CUmemoryPool create(int device_id) {
 
 // `purpose` names the argument at fault if there is not enough.
 inline void* allocate(Stream stream, std::size_t bytes, const char* purpose) {
+  CUstream handle = stream;
   if (bytes == 0) return nullptr;
   const int device_id = stream.device_id();
   CUmemoryPool pool = pools.get(device_id, [&] { return create(device_id); }, cuMemPoolDestroy);
@@ -40,7 +46,7 @@ inline void* allocate(Stream stream, std::size_t bytes, const char* purpose) {
   check(cuDeviceTotalMem(&total, device_id), "asking for the device's memory");
   CUdeviceptr memory = 0;
   const CUresult result = bytes > total ? CUDA_ERROR_OUT_OF_MEMORY
-                                        : cuMemAllocFromPoolAsync(&memory, bytes, pool, stream);
+                                        : cuMemAllocFromPoolAsync(&memory, bytes, pool, handle);
   if (result == CUDA_ERROR_OUT_OF_MEMORY) {
     throw Error(CUSEAL_OUT_OF_MEMORY,
                 text("out of memory on cuda:", device_id, ": ", bytes, " bytes are needed for ",
@@ -50,7 +56,7 @@ inline void* allocate(Stream stream, std::size_t bytes, const char* purpose) {
   return reinterpret_cast<void*>(memory);  // NOLINT(performance-no-int-to-ptr)
 }
 
-inline CUresult release(Stream stream, void* memory) noexcept {
+inline CUresult release(CUstream stream, void* memory) noexcept {
   if (memory == nullptr) return CUDA_SUCCESS;
   return cuMemFreeAsync(reinterpret_cast<CUdeviceptr>(memory), stream);
 }
@@ -62,8 +68,7 @@ template <class T>
 class Scratch {
  public:
   Scratch(Stream stream, std::size_t count, const char* purpose = "scratch")
-      : stream_(stream),
-        data_(static_cast<T*>(pool::allocate(stream, count * sizeof(T), purpose))) {}
+      : stream_(stream), data_(static_cast<T*>(pool::allocate(stream, bytes_of(count), purpose))) {}
   ~Scratch() { pool::release(stream_, data_); }
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
@@ -71,7 +76,11 @@ class Scratch {
   [[nodiscard]] T* data() const { return data_; }
 
  private:
-  Stream stream_;
+  static std::size_t bytes_of(std::size_t count) {
+    return count > SIZE_MAX / sizeof(T) ? SIZE_MAX : count * sizeof(T);
+  }
+
+  CUstream stream_;
   T* data_;
 };
 

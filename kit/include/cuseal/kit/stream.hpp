@@ -27,7 +27,13 @@ class Stream {
   [[nodiscard]] void* handle() const { return raw_.handle; }
 
   // Implicit, so that a Stream goes wherever CUDA takes one: kernel<<<grid, block, 0, stream>>>.
-  operator CUstream_st*() const { return static_cast<CUstream_st*>(raw_.handle); }
+  // A launch on host memory would ruin the context, so a function with no CPU path stops here.
+  operator CUstream_st*() const {
+    if (is_cpu()) {
+      throw Error(CUSEAL_UNSUPPORTED, "`stream` is the CPU, but this function needs a GPU");
+    }
+    return static_cast<CUstream_st*>(raw_.handle);
+  }
 
  private:
   cuseal_stream raw_;

@@ -1,9 +1,10 @@
-// The one checker of tensor arguments, and the typed view that it gives.
+// The one checker of tensor arguments.
 #pragma once
 
 #include <cuseal/types.h>
 #include <cuseal/kit/dtype.hpp>
 #include <cuseal/kit/error.hpp>
+#include <cuseal/kit/portable.hpp>
 #include <cuseal/kit/stream.hpp>
 
 #include <algorithm>
@@ -11,7 +12,6 @@
 #include <cstdint>
 #include <span>
 #include <string>
-#include <type_traits>
 
 namespace cuseal {
 
@@ -27,7 +27,7 @@ inline std::string describe(cuseal_device device) {
   return device.device_type == CUSEAL_CUDA ? text("cuda:", device.device_id) : "cpu";
 }
 
-// A well-formed, contiguous tensor of any dtype, which knows its argument's name.
+// A well-formed tensor of any dtype and any strides, which knows its argument's name.
 class Tensor {
  public:
   Tensor(const char* name, const cuseal_tensor* argument) : name_(name) {
@@ -35,16 +35,22 @@ class Tensor {
     take_device(raw.device);
     take_dtype(raw.dtype);
     take_shape(raw);
-    if (size_ == 0) return;
-    require_contiguous(raw.strides);
-    take_address(raw);
+    take_strides(raw.strides);
+    if (size_ > 0) take_address(raw);
   }
+
+  [[nodiscard]] CUSEAL_INLINE int rank() const { return rank_; }
+  [[nodiscard]] CUSEAL_INLINE std::int64_t size() const { return size_; }
+  [[nodiscard]] CUSEAL_INLINE std::int64_t shape(int axis) const { return shape_[axis]; }
+  // In elements.
+  [[nodiscard]] CUSEAL_INLINE std::int64_t stride(int axis) const { return strides_[axis]; }
+  [[nodiscard]] CUSEAL_INLINE bool is_contiguous() const { return is_contiguous_; }
 
   [[nodiscard]] const char* name() const { return name_; }
   [[nodiscard]] cuseal_dtype dtype() const { return dtype_; }
-  [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] Extents shape() const { return Extents(shape_).first(rank_); }
-  [[nodiscard]] std::int64_t size() const { return size_; }
+  [[nodiscard]] Extents strides() const { return Extents(strides_).first(rank_); }
+  [[nodiscard]] std::size_t element_bytes() const { return dtype_.bits / 8; }
   [[nodiscard]] std::size_t bytes() const { return size_ * element_bytes(); }
 
   // Ordinary host memory, which a GPU cannot reach.
@@ -53,10 +59,15 @@ class Tensor {
     return is_pageable() || device_.device_type == CUSEAL_PINNED;
   }
 
+  void require_rank(int expected) const {
+    if (rank_ != expected) {
+      refuse(name_, "must have ", expected, " dimensions, not shape ", describe(shape()));
+    }
+  }
+
   void require_shape(Extents expected) const {
-    const Extents actual = shape();
-    if (!std::ranges::equal(actual, expected)) {
-      refuse(name_, "must have shape ", describe(expected), ", not ", describe(actual));
+    if (!std::ranges::equal(shape(), expected)) {
+      refuse(name_, "must have shape ", describe(expected), ", not ", describe(shape()));
     }
   }
 
@@ -67,32 +78,71 @@ class Tensor {
   }
 
   void require_alignment(std::size_t alignment) const {
-    if (address() % alignment != 0) {
+    if (reinterpret_cast<std::uintptr_t>(first_) % alignment != 0) {
       refuse(name_, "must start at a multiple of ", alignment, " bytes");
     }
   }
 
-  // Host memory passes on any stream: a GPU gets it through a copy.
-  void require_host_or_device_of(Stream stream) const {
-    if (device_.device_type != CUSEAL_CUDA) return;
-    if (stream.is_cpu() || device_.device_id != stream.device_id()) {
-      refuse(name_, "is on ", describe(device_), ", but the stream runs on ",
-             describe(stream.device()));
+  void require_contiguous() const {
+    if (!is_contiguous_) {
+      refuse(name_, "must be contiguous in row-major order, but has ", describe_layout());
     }
   }
 
+  // Each axis must step over all that the axes of smaller stride cover.
+  void require_distinct_elements() const {
+    if (is_contiguous_) return;
+    const auto step = [this](int axis) { return shape_[axis] > 1 ? std::abs(strides_[axis]) : -1; };
+    for (int axis = 0; axis < rank_; ++axis) {
+      std::int64_t covered = 0;
+      for (int other = 0; other < rank_; ++other) {
+        if (other != axis && step(other) <= step(axis))
+          covered += step(other) * (shape_[other] - 1);
+      }
+      if (shape_[axis] > 1 && step(axis) <= covered) {
+        refuse(name_, "is written, so its elements must not overlap, but it has ",
+               describe_layout());
+      }
+    }
+  }
+
+  void require_host_or_device_of(Stream stream) const {
+    if (device_.device_type != CUSEAL_CUDA) return;
+    if (stream.is_cpu() || device_.device_id != stream.device_id()) refuse_device(stream);
+  }
+
+  void require_reachable_from(Stream stream) const {
+    require_host_or_device_of(stream);
+    if (is_pageable() && !stream.is_cpu()) refuse_device(stream);
+  }
+
+  // Judged by the range of addresses, so views that interleave count as overlapping.
   void require_apart_from(const Tensor& other) const {
-    if (address() < other.address() + other.bytes() && other.address() < address() + bytes()) {
+    if (begin_ < other.end_ && other.begin_ < end_) {
       refuse(name_, "must not overlap `", other.name_, "`");
     }
   }
 
+  [[nodiscard]] bool is_same_memory_as(const Tensor& other) const {
+    const bool same_layout = (is_contiguous_ && other.is_contiguous_) ||
+                             (std::ranges::equal(shape(), other.shape()) &&
+                              std::ranges::equal(strides(), other.strides()));
+    return first_ == other.first_ && size_ == other.size_ && dtype_.bits == other.dtype_.bits &&
+           same_layout;
+  }
+
  protected:
-  [[nodiscard]] void* first() const { return first_; }
+  [[nodiscard]] CUSEAL_INLINE void* first() const { return first_; }
 
  private:
-  [[nodiscard]] std::size_t element_bytes() const { return dtype_.bits / 8; }
-  [[nodiscard]] std::uintptr_t address() const { return reinterpret_cast<std::uintptr_t>(first_); }
+  [[nodiscard]] std::string describe_layout() const {
+    return text("shape ", describe(shape()), " and strides ", describe(strides()));
+  }
+
+  [[noreturn]] void refuse_device(Stream stream) const {
+    refuse(name_, "is on ", describe(device_), ", but the stream runs on ",
+           describe(stream.device()));
+  }
 
   void take_device(cuseal_device device) {
     const int type = device.device_type;
@@ -129,49 +179,47 @@ class Tensor {
     }
   }
 
-  void require_contiguous(const std::int64_t* strides) const {
-    if (strides == nullptr) return;
+  // A stride that no element depends on is given its compact value.
+  void take_strides(const std::int64_t* strides) {
     std::int64_t compact = 1;
     for (int axis = rank_ - 1; axis >= 0; --axis) {
-      if (shape_[axis] != 1 && strides[axis] != compact) {
-        refuse(name_, "must be contiguous in row-major order, but has shape ", describe(shape()),
-               " and strides ", describe(Extents(strides, rank_)));
-      }
+      const bool matters = strides != nullptr && size_ > 0 && shape_[axis] > 1;
+      strides_[axis] = matters ? strides[axis] : compact;
+      is_contiguous_ = is_contiguous_ && strides_[axis] == compact;
       compact *= shape_[axis];
     }
   }
 
   void take_address(const cuseal_tensor& raw) {
     if (raw.data == nullptr) refuse(name_, "has NULL data");
-    auto end = reinterpret_cast<std::uintptr_t>(raw.data);
-    if (__builtin_add_overflow(end, raw.byte_offset, &end) ||
-        __builtin_add_overflow(end, bytes(), &end)) {
-      refuse(name_, "runs past the end of memory, with byte_offset ", raw.byte_offset);
+    bool overflows = __builtin_add_overflow(reinterpret_cast<std::intptr_t>(raw.data),
+                                            raw.byte_offset, &begin_) ||
+                     __builtin_add_overflow(begin_, element_bytes(), &end_);
+    for (int axis = 0; axis < rank_ && !overflows; ++axis) {
+      std::int64_t reach = 0;
+      std::intptr_t& bound = strides_[axis] < 0 ? begin_ : end_;
+      overflows =
+          __builtin_mul_overflow(strides_[axis], (shape_[axis] - 1) * element_bytes(), &reach) ||
+          __builtin_add_overflow(bound, reach, &bound) || bound < 0;
+    }
+    if (overflows) {
+      refuse(name_, "runs past the end of memory, with byte_offset ", raw.byte_offset, ", ",
+             describe_layout());
     }
     first_ = static_cast<char*>(raw.data) + raw.byte_offset;
   }
 
   const char* name_;
   void* first_ = nullptr;
+  std::intptr_t begin_ = 0;
+  std::intptr_t end_ = 0;
   cuseal_device device_{};
   cuseal_dtype dtype_{};
   int rank_ = 0;
+  bool is_contiguous_ = true;
   std::int64_t size_ = 1;
   std::array<std::int64_t, CUSEAL_MAX_RANK> shape_{};
-};
-
-// A tensor of T: const for an input, void for any dtype.
-template <class T>
-class View : public Tensor {
- public:
-  View(const char* name, const cuseal_tensor* argument) : Tensor(name, argument) {
-    if constexpr (!std::is_void_v<T>) {
-      require_dtype(dtype_of<std::remove_const_t<T>>());
-      require_alignment(alignof(T));
-    }
-  }
-
-  [[nodiscard]] T* data() const { return static_cast<T*>(first()); }
+  std::array<std::int64_t, CUSEAL_MAX_RANK> strides_{};
 };
 
 }  // namespace cuseal

@@ -1,0 +1,29 @@
+"""The types of arguments, for annotations."""
+
+from typing import Any, Protocol, TypeAlias
+
+
+class SupportsDLPack(Protocol):
+    def __dlpack__(self, *args: Any, **kwargs: Any) -> Any: ...
+
+
+class SupportsBuffer(Protocol):
+    def __buffer__(self, flags: int, /) -> memoryview: ...
+
+
+class SupportsCudaStream(Protocol):
+    def __cuda_stream__(self) -> tuple[int, int]: ...
+
+
+class TorchStream(Protocol):
+    @property
+    def cuda_stream(self) -> int: ...
+
+
+class CuPyStream(Protocol):
+    @property
+    def ptr(self) -> int: ...
+
+
+ArrayLike: TypeAlias = SupportsDLPack | SupportsBuffer
+StreamLike: TypeAlias = int | SupportsCudaStream | TorchStream | CuPyStream

@@ -1,0 +1,60 @@
+// Another framework's array, for the length of one call.
+#pragma once
+
+#include "dlpack.hpp"
+#include "framework.hpp"
+
+#include <pybind11/pybind11.h>
+
+#include <array>
+#include <string>
+
+namespace cuseal::python {
+
+// Completes a sentence that starts with the argument's name.
+struct Refusal {
+  std::string complaint;
+  bool is_about_type = false;
+};
+
+class Borrowed {
+ public:
+  // Learns where the array lives. Throws a Refusal, or what the framework raised.
+  Borrowed(PyObject* object, bool is_written);
+  Borrowed(const Borrowed&) = delete;
+  Borrowed& operator=(const Borrowed&) = delete;
+
+  // Makes the tensor valid for work on `stream`, after what its framework has queued.
+  void prepare_for(cuseal_stream stream);
+  // Makes the framework's later work wait for the call's.
+  void hand_back(cuseal_stream stream) const;
+
+  [[nodiscard]] const Framework& framework() const { return *framework_; }
+  [[nodiscard]] const cuseal_tensor& tensor() const { return tensor_; }
+  [[nodiscard]] bool is_on_gpu() const {
+    return tensor_.device.device_type == CUSEAL_CUDA ||
+           tensor_.device.device_type == CUSEAL_MANAGED;
+  }
+
+ private:
+  void take_from_table();
+  void take_buffer();
+  void take_capsule(cuseal_stream stream);
+  void refuse_lazy_torch_state() const;
+  void keep_extents();
+
+  PyObject* object_;
+  const Framework* framework_;
+  bool is_written_;
+  cuseal_tensor tensor_{};
+  // Copies, because another thread may reshape the array once the GIL is released.
+  std::array<std::int64_t, CUSEAL_MAX_RANK> shape_;
+  std::array<std::int64_t, CUSEAL_MAX_RANK> strides_;
+  pybind11::object capsule_;
+  struct Buffer : Py_buffer {
+    Buffer() { obj = nullptr; }
+    ~Buffer() { PyBuffer_Release(this); }
+  } buffer_;
+};
+
+}  // namespace cuseal::python

@@ -1,0 +1,229 @@
+#include "call.hpp"
+
+#include "borrowed.hpp"
+#include "call_x86_64.hpp"
+#include "status.hpp"
+#include "stream.hpp"
+
+#include <array>
+#include <memory>
+#include <optional>
+
+namespace cuseal::python {
+
+namespace py = pybind11;
+using bindings::Parameter;
+
+namespace {
+
+[[noreturn]] void refuse_type(const char* wanted, PyObject* value) {
+  PyErr_Clear();
+  throw Refusal{std::string("must be ") + wanted + ", not " + Py_TYPE(value)->tp_name, true};
+}
+
+std::uint64_t integer_from(const Parameter& parameter, PyObject* value) {
+  const auto integer = py::reinterpret_steal<py::object>(PyNumber_Index(value));
+  if (!integer) refuse_type("an integer", value);
+  const bool is_signed = parameter.code == CUSEAL_INT;
+  const std::uint64_t bits =
+      is_signed ? PyLong_AsLongLong(integer.ptr()) : PyLong_AsUnsignedLongLong(integer.ptr());
+  const std::uint64_t highest = UINT64_MAX >> (64 - parameter.bits + (is_signed ? 1 : 0));
+  if (PyErr_Occurred() != nullptr || (bits > highest && !(is_signed && ~bits <= highest))) {
+    PyErr_Clear();
+    const std::string lowest =
+        is_signed ? std::to_string(static_cast<std::int64_t>(~highest)) : "0";
+    throw Refusal{"must be from " + lowest + " to " + std::to_string(highest)};
+  }
+  return bits;
+}
+
+void push_scalar(const Parameter& parameter, PyObject* value, Arguments& arguments) {
+  if (parameter.code == CUSEAL_FLOAT) {
+    const double number = PyFloat_AsDouble(value);
+    if (number == -1 && PyErr_Occurred() != nullptr) refuse_type("a real number", value);
+    parameter.bits == 32 ? arguments.push(static_cast<float>(number)) : arguments.push(number);
+  } else if (parameter.code == CUSEAL_BOOL) {
+    py::detail::make_caster<bool> flag;
+    if (!flag.load(value, false)) refuse_type("True or False", value);
+    arguments.push_integer(static_cast<bool>(flag) ? 1 : 0);
+  } else {
+    arguments.push_integer(integer_from(parameter, value));
+  }
+}
+
+// Runs `step`, and puts the names of the function and the argument on what it throws.
+template <class Step>
+void for_argument(const Callee& callee, const std::string& argument, const Step& step) {
+  const auto about = [&](const std::string& complaint) {
+    return callee.description.symbol + ": `" + argument + "` " + complaint;
+  };
+  try {
+    step();
+  } catch (const Refusal& refusal) {
+    if (refusal.is_about_type) throw py::type_error(about(refusal.complaint));
+    throw Failure(CUSEAL_INVALID_ARGUMENT, about(refusal.complaint));
+  } catch (const py::error_already_set& error) {
+    if (!error.matches(PyExc_Exception)) throw;
+    throw Failure(CUSEAL_INVALID_ARGUMENT,
+                  about("cannot be passed: " + py::str(error.value()).cast<std::string>()));
+  }
+}
+
+class Call {
+ public:
+  Call(const Callee& callee, std::span<PyObject* const> values) : callee_(callee) {
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const Parameter& parameter = callee.description.parameters[i];
+      for_argument(callee, parameter.name, [&] { push(parameter, values[i]); });
+    }
+  }
+
+  void run(PyObject* given_stream) {
+    const bool is_chosen_here = given_stream == nullptr || given_stream == Py_None;
+    const Borrowed* leader = first_on_gpu();
+    if (is_chosen_here) {
+      choose_stream(leader);
+    } else {
+      static const std::string name = "stream";
+      for_argument(callee_, name, [&] { take_stream(given_stream, leader); });
+    }
+    for (Slot& slot : arrays()) {
+      for_argument(callee_, slot.parameter->name, [&] { slot.array.prepare_for(stream_); });
+    }
+
+    if (owned_ != nullptr && is_long()) return owned_->run_interruptibly([this] { invoke(); });
+    const bool blocks = stream_.device_type == CUSEAL_CUDA && must_block();
+    {
+      const py::gil_scoped_release unlocked;
+      invoke();
+      if (blocks) check(cuseal_stream_synchronize(stream_));
+    }
+    if (!is_chosen_here || blocks) return;
+    for (const Slot& slot : arrays()) {
+      if (slot.array.is_on_gpu() && &slot.array.framework() != &leader->framework()) {
+        slot.array.hand_back(stream_);
+      }
+    }
+  }
+
+ private:
+  struct Slot {
+    Slot(const Parameter& of, PyObject* value) : parameter(&of), array(value, of.is_written()) {}
+
+    const Parameter* parameter;
+    Borrowed array;
+  };
+
+  // Constructing all the slots would take longer than the rest of a call.
+  struct Slots {
+    Slots() {}  // NOLINT(modernize-use-equals-default): that would be deleted, for the union.
+    ~Slots() { std::destroy_n(items, count); }
+
+    union {
+      Slot items[note::most_parameters];  // NOLINT(modernize-avoid-c-arrays)
+    };
+    std::size_t count = 0;
+  };
+
+  std::span<Slot> arrays() { return {slots_.items, slots_.count}; }
+
+  void push(const Parameter& parameter, PyObject* value) {
+    if (!parameter.is_tensor()) return push_scalar(parameter, value, arguments_);
+    if (value == Py_None && parameter.has(Parameter::optional)) return arguments_.push_integer(0);
+    const Slot* slot = std::construct_at(&slots_.items[slots_.count], parameter, value);
+    ++slots_.count;
+    arguments_.push(&slot->array.tensor());
+  }
+
+  const Borrowed* first_on_gpu() {
+    for (const Slot& slot : arrays()) {
+      if (slot.array.is_on_gpu()) return &slot.array;
+    }
+    return nullptr;
+  }
+
+  void choose_stream(const Borrowed* leader) {
+    if (leader != nullptr) {
+      const int device_id = leader->tensor().device.device_id;
+      stream_ = {CUSEAL_CUDA, device_id,
+                 leader->framework().current_stream(device_id).value_or(nullptr)};
+    } else if (slots_.count == 0) {
+      stream_ = cuseal_stream_best();
+    } else if (callee_.is_cancellable && is_long()) {
+      owned_ = Stream::on_cpu(0);
+      stream_ = owned_->raw();
+    }
+  }
+
+  void take_stream(py::handle given, const Borrowed* leader) {
+    if (py::isinstance<Stream>(given)) {
+      owned_ = given.cast<std::shared_ptr<Stream>>();
+      stream_ = owned_->raw();
+      return;
+    }
+    const int device_id =
+        leader != nullptr ? leader->tensor().device.device_id : cuseal_stream_best().device_id;
+    stream_ = {CUSEAL_CUDA, device_id, handle_of(given)};
+  }
+
+  static void* handle_of(py::handle given) {
+    auto handle = py::reinterpret_borrow<py::object>(given);
+    if (py::hasattr(given, "__cuda_stream__")) {
+      handle = given.attr("__cuda_stream__")()[py::int_(1)];
+    } else if (!PyLong_Check(given.ptr())) {
+      handle = py::getattr(given, "cuda_stream", py::getattr(given, "ptr", py::none()));
+    }
+    if (!PyLong_CheckExact(handle.ptr())) refuse_type("a CUDA stream or its handle", given.ptr());
+    // 0, 1 and 2 are the default streams. Anything else is a pointer, which the driver follows.
+    if (handle < py::int_(0) || (handle > py::int_(2) && handle < py::int_(1 << 16))) {
+      throw Refusal{"is not the handle of a CUDA stream"};
+    }
+    void* pointer = PyLong_AsVoidPtr(handle.ptr());
+    if (PyErr_Occurred() != nullptr) throw py::error_already_set();
+    return pointer;
+  }
+
+  // Whether it may be worth a thread, so that this one can watch for signals.
+  bool is_long() {
+    double elements = 0;
+    for (const Slot& slot : arrays()) {
+      const cuseal_tensor& tensor = slot.array.tensor();
+      if (tensor.shape == nullptr) return true;
+      double size = 1;
+      for (int axis = 0; axis < tensor.ndim; ++axis)
+        size *= static_cast<double>(tensor.shape[axis]);
+      elements += size;
+    }
+    return elements >= 1 << 20;
+  }
+
+  // Nothing else would keep Python from the memory of an array that has no stream to wait on.
+  bool must_block() {
+    if (owned_ != nullptr || slots_.count == 0) return true;
+    return std::ranges::any_of(arrays(), [](const Slot& slot) {
+      const Framework& framework = slot.array.framework();
+      return !slot.array.is_on_gpu() ||
+             (framework.table == nullptr && framework.current_stream_getter.is_none());
+    });
+  }
+
+  void invoke() const {
+    const cuseal_status status = arguments_.call(callee_.address, stream_);
+    if (status != CUSEAL_OK)
+      throw Failure(status, callee_.last_error(), callee_.last_error_cause());
+  }
+
+  const Callee& callee_;
+  Arguments arguments_;
+  Slots slots_;
+  cuseal_stream stream_{CUSEAL_CPU, 0, nullptr};
+  std::shared_ptr<Stream> owned_;
+};
+
+}  // namespace
+
+void call(const Callee& callee, std::span<PyObject* const> arguments, PyObject* stream) {
+  Call(callee, arguments).run(stream);
+}
+
+}  // namespace cuseal::python

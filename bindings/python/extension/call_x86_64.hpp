@@ -1,0 +1,49 @@
+// Calls a C function whose signature is known only at run time, by the System V convention.
+#pragma once
+
+#include <cuseal/types.h>
+#include <cuseal/kit/note.hpp>
+
+#include <array>
+#include <bit>
+#include <cstdint>
+
+namespace cuseal::python {
+
+// Integers and floats fill their own registers in order, and the rest share the stack. A function
+// never looks at those that it does not take, so one prototype with all of them suits every call.
+class Arguments {
+ public:
+  void push_integer(std::uint64_t bits) {
+    (integer_count_ < integers_.size() ? integers_[integer_count_++] : next_on_stack()) = bits;
+  }
+  void push(const void* pointer) { push_integer(reinterpret_cast<std::uintptr_t>(pointer)); }
+  void push(double value) { push_float(std::bit_cast<std::uint64_t>(value)); }
+  void push(float value) { push_float(std::bit_cast<std::uint32_t>(value)); }
+
+  cuseal_status call(void* function, cuseal_stream stream) const {
+    using I = std::uint64_t;
+    using F = double;
+    using Widest = cuseal_status (*)(cuseal_stream, I, I, I, I, F, F, F, F, F, F, F, F, Stack);
+    const auto [a, b, c, d] = integers_;
+    const auto [e, f, g, h, i, j, k, l] = std::bit_cast<std::array<double, 8>>(floats_);
+    return reinterpret_cast<Widest>(function)(stream, a, b, c, d, e, f, g, h, i, j, k, l, stack_);
+  }
+
+ private:
+  using Stack = std::array<std::uint64_t, note::most_parameters>;
+
+  void push_float(std::uint64_t bits) {
+    (float_count_ < floats_.size() ? floats_[float_count_++] : next_on_stack()) = bits;
+  }
+  std::uint64_t& next_on_stack() { return stack_[stack_count_++]; }
+
+  std::array<std::uint64_t, 4> integers_{};  // The stream takes the other two registers.
+  std::array<std::uint64_t, 8> floats_{};
+  Stack stack_{};
+  std::size_t integer_count_ = 0;
+  std::size_t float_count_ = 0;
+  std::size_t stack_count_ = 0;
+};
+
+}  // namespace cuseal::python

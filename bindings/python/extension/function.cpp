@@ -1,0 +1,120 @@
+#include "function.hpp"
+
+#include "call.hpp"
+#include "status.hpp"
+
+#include <dlfcn.h>
+#include <writers.hpp>
+
+#include <algorithm>
+#include <array>
+
+namespace cuseal::python {
+
+namespace py = pybind11;
+
+namespace {
+
+// A built-in function with CPython's fastest calling convention, which pybind11 does not use.
+class Function {
+ public:
+  Function(void* library, const bindings::Function& description, bool is_cancellable)
+      : callee_{description, find<void>(library, description.symbol),
+                find<const char*()>(library, description.prefix + "last_error"),
+                find<const char*()>(library, description.prefix + "last_error_cause"),
+                is_cancellable} {
+    std::string signature;
+    for (const auto& parameter : description.parameters) signature += parameter.name + ", ";
+    // CPython reads a signature from a docstring that starts like this.
+    const std::string doc = description.name + "(" + signature + "*, stream=None)\n--\n\n" +
+                            bindings::documentation_of(description);
+    doc_ = py::bytes(doc).attr("decode")("utf-8", "replace").cast<std::string>();
+    definition_ = {callee_.description.name.c_str(),
+                   reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(enter)),
+                   METH_FASTCALL | METH_KEYWORDS, doc_.c_str()};
+  }
+
+  static py::object to_python(std::unique_ptr<Function> function, const py::str& module_name) {
+    const py::capsule self(function.get(),
+                           [](void* owned) { delete static_cast<Function*>(owned); });
+    PyObject* made =
+        PyCFunction_NewEx(&function.release()->definition_, self.ptr(), module_name.ptr());
+    if (made == nullptr) throw py::error_already_set();
+    return py::reinterpret_steal<py::object>(made);
+  }
+
+ private:
+  template <class Type>
+  static Type* find(void* library, const std::string& symbol) {
+    void* address = dlsym(library, symbol.c_str());
+    if (address == nullptr)
+      throw bindings::BadLibrary("describes " + symbol + ", but does not export it");
+    return reinterpret_cast<Type*>(address);
+  }
+
+  static PyObject* enter(PyObject* self, PyObject* const* values, Py_ssize_t positional,
+                         PyObject* keywords) {
+    try {
+      static_cast<const Function*>(PyCapsule_GetPointer(self, nullptr))
+          ->bind_and_call(values, positional, keywords);
+      Py_RETURN_NONE;
+    } catch (const Failure& failure) {
+      raise_in_python(failure);
+    } catch (py::error_already_set& error) {
+      error.restore();
+    } catch (const py::builtin_exception& error) {
+      error.set_error();
+    } catch (const std::exception& error) {
+      PyErr_SetString(PyExc_RuntimeError, error.what());
+    }
+    return nullptr;
+  }
+
+  [[noreturn]] void refuse(const std::string& complaint) const {
+    throw py::type_error(callee_.description.name + "() " + complaint);
+  }
+
+  void bind_and_call(PyObject* const* values, std::size_t positional, PyObject* keywords) const {
+    const auto& parameters = callee_.description.parameters;
+    if (positional > parameters.size()) {
+      refuse("takes " + std::to_string(parameters.size()) + " positional arguments, but " +
+             std::to_string(positional) + " were given");
+    }
+    if (keywords == nullptr && positional == parameters.size()) {
+      return call(callee_, {values, positional}, nullptr);
+    }
+
+    std::array<PyObject*, note::most_parameters + 1> bound{};  // The stream follows the others.
+    std::copy_n(values, positional, bound.begin());
+    for (Py_ssize_t i = 0; keywords != nullptr && i < PyTuple_GET_SIZE(keywords); ++i) {
+      const auto name = py::handle(PyTuple_GET_ITEM(keywords, i)).cast<std::string>();
+      const auto found = std::ranges::find(parameters, name, &bindings::Parameter::name);
+      if (found == parameters.end() && name != "stream") refuse("has no argument `" + name + "`");
+      PyObject*& slot = bound[found - parameters.begin()];
+      if (slot != nullptr) refuse("got two values for `" + name + "`");
+      slot = values[positional + i];
+    }
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+      if (bound[i] == nullptr) refuse("is missing the argument `" + parameters[i].name + "`");
+    }
+    call(callee_, {bound.data(), parameters.size()}, bound[parameters.size()]);
+  }
+
+  Callee callee_;
+  std::string doc_;
+  PyMethodDef definition_{};
+};
+
+}  // namespace
+
+py::dict functions_of(void* library, const std::vector<bindings::Function>& descriptions,
+                      const py::str& module_name, bool is_libcuseal) {
+  py::dict functions;
+  for (const auto& description : bindings::renamed_for(bindings::Language::python, descriptions)) {
+    functions[description.name.c_str()] = Function::to_python(
+        std::make_unique<Function>(library, description, is_libcuseal), module_name);
+  }
+  return functions;
+}
+
+}  // namespace cuseal::python

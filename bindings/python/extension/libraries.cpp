@@ -1,0 +1,81 @@
+// Sealed libraries as files: their bindings, and loading them.
+#include "function.hpp"
+#include "module.hpp"
+
+#include <cuseal/cuseal.h>
+
+#include <dlfcn.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
+#include <writers.hpp>
+
+#include <cstdio>
+#include <memory>
+
+namespace cuseal::python {
+
+namespace py = pybind11;
+
+namespace {
+
+std::vector<bindings::Function> described_in(int file) {
+  std::vector<bindings::Function> functions = bindings::read_description(file);
+  if (functions.empty()) {
+    throw bindings::BadLibrary(
+        "describes no function. Export them with CUSEAL_EXPORT, or call plain C functions through "
+        "ctypes");
+  }
+  return functions;
+}
+
+// The loader answers a path that it knows with the old code, and a file that is overwritten in
+// place crashes whoever has it mapped. The copy stays open, so that its path stays its own.
+int private_copy_of(int file, const std::string& name) {
+  const int copy = memfd_create(name.substr(0, 200).c_str(), MFD_CLOEXEC);
+  off_t offset = 0;
+  ssize_t sent = copy < 0 ? -1 : 1;
+  while (sent > 0) sent = sendfile(copy, file, &offset, 1 << 30);
+  if (sent == 0) return copy;
+  PyErr_SetFromErrno(PyExc_OSError);
+  close(copy);
+  throw py::error_already_set();
+}
+
+py::dict load(int file, const py::str& module_name) {
+  described_in(file);  // So that any other file is refused before it is copied.
+  const int copy = private_copy_of(file, module_name);
+  const std::vector<bindings::Function> functions = described_in(copy);
+  const std::string path = "/proc/self/fd/" + std::to_string(copy);
+  void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) {
+    const std::string reason = dlerror();
+    close(copy);
+    throw bindings::BadLibrary("did not load: " +
+                               reason.substr(reason.starts_with(path) ? path.size() + 2 : 0));
+  }
+  return functions_of(library, functions, module_name, false);
+}
+
+py::dict own_functions() {
+  Dl_info found{};
+  dladdr(cuseal_version(), &found);
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(found.dli_fname, "re"),
+                                                             std::fclose);
+  if (file == nullptr) throw py::import_error("libcuseal's file cannot be read");
+  return functions_of(dlopen(found.dli_fname, RTLD_NOW | RTLD_NOLOAD),
+                      bindings::read_description(fileno(file.get())), "cuseal", true);
+}
+
+}  // namespace
+
+void bind_libraries(py::module_& module) {
+  py::register_local_exception<bindings::BadLibrary>(module, "BadLibrary");
+  module.def("load", &load);
+  module.def("bindings", [](int file, const std::string& language) {
+    return py::bytes(write_bindings(bindings::language_named(language), described_in(file)));
+  });
+  module.attr("kernels") = own_functions();
+}
+
+}  // namespace cuseal::python

@@ -1,0 +1,14 @@
+cmake_minimum_required(VERSION 3.25)
+project(swiglu LANGUAGES C CXX)
+
+find_package(cuseal REQUIRED)
+cuseal_add_library(swiglu SOURCES swiglu.cu BINDINGS c pyi)
+
+if(SKBUILD)
+  install(TARGETS swiglu DESTINATION swiglu)
+  install(FILES "${PROJECT_BINARY_DIR}/swiglu.pyi" DESTINATION swiglu RENAME __init__.pyi)
+else()
+  add_executable(swiglu_from_c main.c)
+  add_dependencies(swiglu_from_c swiglu_bindings)
+  target_link_libraries(swiglu_from_c PRIVATE swiglu)
+endif()

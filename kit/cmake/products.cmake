@@ -1,0 +1,51 @@
+# What is made from a sealed library once it has linked: its static twin, and its bindings.
+
+# The twin is made of the shared library's own objects, so nothing is compiled twice.
+function(_cuseal_add_static_twin target folder dependencies)
+  set(archive "${CMAKE_CURRENT_BINARY_DIR}/lib${target}.a")
+  set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/scripts/seal-archive.cmake")
+  add_custom_command(OUTPUT "${archive}"
+    COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${folder}" "-DOUTPUT=${archive}" -P "${script}"
+    DEPENDS ${target} "${script}"
+    COMMENT "Sealing lib${target}.a"
+    VERBATIM)
+  add_custom_target(${target}_twin ALL DEPENDS "${archive}")
+
+  add_library(${target}_static INTERFACE)
+  add_dependencies(${target}_static ${target}_twin)
+  target_link_libraries(${target}_static INTERFACE "${archive}" ${dependencies} m pthread rt dl)
+  target_link_directories(${target}_static INTERFACE ${arg_LIBRARY_DIRECTORIES})
+  target_include_directories(${target}_static INTERFACE
+                             "$<TARGET_PROPERTY:${target},INTERFACE_INCLUDE_DIRECTORIES>")
+endfunction()
+
+# Writes <target>.h, .rs or .pyi into the current binary folder.
+function(_cuseal_add_bindings target languages)
+  cmake_path(GET CMAKE_CURRENT_FUNCTION_LIST_DIR PARENT_PATH kit)
+  if(NOT TARGET cuseal_bindings)
+    add_executable(cuseal_bindings "${kit}/bindings/description.cpp" "${kit}/bindings/names.cpp"
+                   "${kit}/bindings/writers.cpp" "${kit}/bindings/main.cpp")
+    target_include_directories(cuseal_bindings PRIVATE "${kit}/include")
+    # It runs for a millisecond, so all that counts is how soon it has compiled.
+    target_compile_options(cuseal_bindings PRIVATE -O0)
+    set_target_properties(cuseal_bindings PROPERTIES CXX_STANDARD 20 UNITY_BUILD ON)
+  endif()
+
+  set(c_suffix h)
+  set(rust_suffix rs)
+  set(pyi_suffix pyi)
+  set(outputs)
+  foreach(language IN LISTS languages)
+    if(NOT ${language}_suffix)
+      message(FATAL_ERROR "BINDINGS names `${language}`, but the languages are c, rust and pyi.")
+    endif()
+    set(output "${CMAKE_CURRENT_BINARY_DIR}/${target}.${${language}_suffix}")
+    add_custom_command(OUTPUT "${output}"
+      COMMAND cuseal_bindings "$<TARGET_FILE:${target}>" ${language} "${output}"
+      DEPENDS ${target} cuseal_bindings
+      VERBATIM)
+    list(APPEND outputs "${output}")
+  endforeach()
+  add_custom_target(${target}_bindings ALL DEPENDS ${outputs})
+  target_include_directories(${target} INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>")
+endfunction()

@@ -1,0 +1,75 @@
+# Builds one sealed library with no project of the user's: this is what Cargo and the command drive.
+# Usage: cmake -P build.cmake -- <build folder> <file name> <arguments of cuseal_add_library>
+cmake_minimum_required(VERSION 3.25)
+include("${CMAKE_CURRENT_LIST_DIR}/common.cmake")
+
+# A bracket argument is taken as it stands.
+function(quote result text)
+  set(fence "=")
+  while("${text}]" MATCHES "]${fence}]")
+    string(APPEND fence "=")
+  endwhile()
+  set(${result} "[${fence}[\n${text}]${fence}]" PARENT_SCOPE)
+endfunction()
+
+function(write_if_changed path content)
+  file(WRITE "${path}.new" "${content}")
+  file(COPY_FILE "${path}.new" "${path}" ONLY_IF_DIFFERENT)
+endfunction()
+
+# The arguments start after `cmake -P build.cmake --`.
+set(folder "${CMAKE_ARGV4}")
+set(target "${CMAKE_ARGV6}")
+file(LOCK "${folder}.lock")
+
+set(request "")
+math(EXPR last "${CMAKE_ARGC} - 1")
+foreach(index RANGE 6 ${last})
+  quote(argument "${CMAKE_ARGV${index}}")
+  string(APPEND request " ${argument}")
+endforeach()
+quote(file_name "${CMAKE_ARGV5}")
+
+# CMake reads the environment only into a new cache.
+set(environment "${CMAKE_CURRENT_LIST_DIR} ${CMAKE_COMMAND} ${CMAKE_VERSION}\n")
+foreach(name CC CFLAGS CUDA_HOME CUDA_PATH CUDAARCHS CUDACXX CUDAFLAGS CUDAHOSTCXX CXX CXXFLAGS LDFLAGS)
+  string(APPEND environment "${name}=$ENV{${name}}\n")
+endforeach()
+if(EXISTS "${folder}/environment.txt")
+  file(READ "${folder}/environment.txt" before)
+endif()
+if(NOT environment STREQUAL before)
+  file(REMOVE_RECURSE "${folder}/CMakeCache.txt" "${folder}/CMakeFiles")
+endif()
+write_if_changed("${folder}/request.cmake"
+                 "_cuseal_add_library(${request})\nset(file_name ${file_name})\n")
+
+find_program(ninja ninja)
+if(EXISTS "${folder}/build.ninja" OR (ninja AND NOT EXISTS "${folder}/Makefile"))
+  set(generator Ninja)
+  set(build_options --quiet -d keepdepfile)
+else()
+  set(generator "Unix Makefiles")
+  set(build_options --silent)
+endif()
+
+if(NOT environment STREQUAL before OR "${folder}/request.cmake" IS_NEWER_THAN "${folder}/environment.txt")
+  file(REMOVE "${folder}/environment.txt")
+  execute_process(COMMAND "${CMAKE_COMMAND}" -S "${CMAKE_CURRENT_LIST_DIR}/../../project" -B "${folder}"
+                          -G "${generator}" "-DTARGET_NAME=${target}"
+                  OUTPUT_QUIET RESULT_VARIABLE failed)
+  if(failed)
+    stop("configuring failed; the message is above.")
+  endif()
+  file(WRITE "${folder}/environment.txt" "${environment}")
+endif()
+
+cmake_host_system_information(RESULT jobs QUERY NUMBER_OF_LOGICAL_CORES)
+if(DEFINED ENV{CMAKE_BUILD_PARALLEL_LEVEL})
+  set(jobs "$ENV{CMAKE_BUILD_PARALLEL_LEVEL}")
+endif()
+execute_process(COMMAND "${CMAKE_COMMAND}" --build "${folder}" --parallel ${jobs} -- ${build_options}
+                RESULT_VARIABLE failed)
+if(failed)
+  stop("the build failed; the message is above.")
+endif()

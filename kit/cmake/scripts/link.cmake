@@ -1,0 +1,85 @@
+# Stands before the link command of a sealed library, and makes it a sealing one.
+# Usage: cmake -DFOLDER=<folder with settings.cmake> -P link.cmake -- <link command>
+cmake_minimum_required(VERSION 3.25)
+include("${CMAKE_CURRENT_LIST_DIR}/common.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/exports.cmake")
+include("${FOLDER}/settings.cmake")
+
+function(expand_response_files result)
+  set(expanded)
+  foreach(argument IN LISTS ${result})
+    if(argument MATCHES "^@(.+)")
+      file(READ "${CMAKE_MATCH_1}" argument)
+      separate_arguments(argument UNIX_COMMAND "${argument}")
+    endif()
+    list(APPEND expanded "${argument}")
+  endforeach()
+  set(${result} "${expanded}" PARENT_SCOPE)
+endfunction()
+
+# The linker has listed symbols. This adds the reason, where it is an input that cannot be sealed.
+function(explain_failure errors)
+  if(errors MATCHES "([^\n:]+)(:[^\n]*)?: [^\n]*relocation R_[^\n]*-fPIC")
+    string(REGEX REPLACE "^ " "" object "${CMAKE_MATCH_1}")
+    stop("${object} was built without -fPIC. Rebuild it with -fPIC (nvcc: -Xcompiler -fPIC).")
+  endif()
+  set(removed "cudaSetupArgument|cudaConfigureCall|cudaLaunch|cuda(Un)?[bB]indTexture[A-Za-z0-9]*"
+              "cudaBindSurfaceToArray|__cudaRegister(Texture|Surface)|__cudaTextureFetch")
+  list(JOIN removed "|" removed)
+  run("${NM}" --undefined-only --print-file-name ${ARGN})
+  if("\n${output}\n" MATCHES "\n([^\n]+): +U (${removed})\n")
+    stop("${CMAKE_MATCH_1} is from a CUDA toolkit too old to link: it calls ${CMAKE_MATCH_2}, "
+         "which CUDA 12 and later lack. Recompile it, and port texture references to texture objects.")
+  endif()
+  stop("the link failed; the linker's message is above.")
+endfunction()
+
+script_arguments(command)
+expand_response_files(command)
+list(POP_FRONT command linker)
+# The runtimes are absorbed, and one group below makes the order of the libraries irrelevant.
+list(FILTER command EXCLUDE REGEX
+     "^-l(cuda|cudart|stdc\\+\\+|gcc_s)$|/lib(cuda|cudart)\\.so[.0-9]*$|^-Wl,--(start|end)-group$")
+
+list(FIND command -o library)
+math(EXPR library "${library} + 1")
+list(GET command ${library} library)
+
+set(inputs)
+foreach(argument IN LISTS command)
+  if(argument MATCHES "^[^-].*\\.(o|a)$")
+    get_filename_component(argument "${argument}" ABSOLUTE)
+    list(APPEND inputs "${argument}")
+  endif()
+endforeach()
+list(REMOVE_DUPLICATES inputs)
+set(own_inputs ${inputs})
+list(REMOVE_ITEM own_inputs ${TOOLKIT_ARCHIVES} "")
+list(FILTER own_inputs EXCLUDE REGEX "/libcuseal_driver\\.a$")
+
+# Hidden visibility is not enough: it does not reach the absorbed archives.
+choose_exports(exports ${own_inputs})
+list(JOIN exports ";\n" names)
+file(WRITE "${FOLDER}/exports.map" "{ global:\n${names};\nlocal: *; };\n")
+list(TRANSFORM exports PREPEND "-Wl,-u," OUTPUT_VARIABLE wanted)
+
+execute_process(
+  COMMAND "${linker}" -static-libstdc++ -static-libgcc -pthread ${wanted}
+          -Xlinker "--version-script=${FOLDER}/exports.map"
+          -Wl,-zdefs,-ztext,-znoexecstack,-zrelro,-Bsymbolic,--gc-sections,--as-needed
+          -Wl,--start-group ${command} -lrt -ldl -Wl,--end-group
+  RESULT_VARIABLE failed ERROR_VARIABLE errors ECHO_ERROR_VARIABLE)
+if(failed)
+  explain_failure("${errors}" ${own_inputs})
+endif()
+require_exported("${library}")
+
+# For the static twin, and for Cargo.
+list(FILTER command INCLUDE REGEX "^-[lL]|^[^-].*\\.so[.0-9]*$")
+list(REMOVE_ITEM command "${library}")
+foreach(list inputs exported command)
+  list(JOIN ${list} "\n" ${list})
+endforeach()
+file(WRITE "${FOLDER}/inputs.txt" "${inputs}\n")
+file(WRITE "${FOLDER}/exports.txt" "${exported}\n")
+file(WRITE "${FOLDER}/dependencies.txt" "${command}\n")
