@@ -32,7 +32,13 @@ def seal(folder: Path, source: str, *flags: str) -> Path:
 
 def plain(folder: Path, source: str, *flags: str) -> Path:
     library = Path(tempfile.mkdtemp(dir=folder)) / "libbench.so"
-    command = [os.environ.get("CUDACXX", "nvcc"), "-shared", "-Xcompiler=-fPIC", "-O3", f"-arch=sm_{ARCHITECTURE}"]
+    command = [
+        os.environ.get("CUDACXX", "nvcc"),
+        "-shared",
+        "-Xcompiler=-fPIC",
+        "-O3",
+        f"-arch=sm_{ARCHITECTURE}",
+    ]
     subprocess.run([*command, SOURCES / source, *flags, "-o", library], check=True)
     return library
 
@@ -44,7 +50,10 @@ def array_makers() -> dict[str, tuple[Any, Any]]:
         torch = importlib.import_module("torch")
         makers["PyTorch on the CPU"] = (torch.ones, lambda: None)
         if GPUS:
-            makers["PyTorch on the GPU"] = (partial(torch.ones, device="cuda"), torch.cuda.synchronize)
+            makers["PyTorch on the GPU"] = (
+                partial(torch.ones, device="cuda"),
+                torch.cuda.synchronize,
+            )
     if GPUS and importlib.util.find_spec("cupy"):
         cupy = importlib.import_module("cupy")
         makers["CuPy"] = (partial(cupy.ones, dtype="f4"), cupy.cuda.runtime.deviceSynchronize)

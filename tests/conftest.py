@@ -4,6 +4,8 @@ import pytest
 from hypothesis import settings
 
 import cuseal
+from support import ARCHITECTURES, BUILD, run
+from toolchain import NVCC
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
 settings.load_profile("seeded")
@@ -17,6 +19,20 @@ def pytest_runtest_setup(item):
             if os.environ.get("CUSEAL_REQUIRE_GPU") == "1":
                 raise
             pytest.skip(f"no GPU: {error.cause}")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _one_toolchain(tmp_path_factory):
+    """What the tests build uses the library's own nvcc and architectures, and no user's cache."""
+    cache = str(tmp_path_factory.mktemp("cache"))
+    os.environ.update(CUDACXX=str(NVCC), CUDAARCHS=ARCHITECTURES, XDG_CACHE_HOME=cache)
+
+
+@pytest.fixture
+def prefix(tmp_path):
+    """An installation that has been moved since, to a path with a space."""
+    run("cmake", "--install", BUILD, "--prefix", tmp_path / "first")
+    return (tmp_path / "first").rename(tmp_path / "my prefix")
 
 
 @pytest.fixture(scope="session", params=["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])

@@ -40,3 +40,11 @@ def test_the_plugin_host_refuses_another_abi(tmp_path):
     source = "void cuseal_abi_version(int* major, int* minor) { *major = 99; *minor = 0; }"
     run("cc", "-shared", "-x", "c", *INCLUDES, "-", "-o", tmp_path / "later.so", input=source)
     assert "has 99.0" in fails(BUILD / "plugin_host", tmp_path / "later.so")
+
+
+def test_own_kernels_from_rust(device):
+    hidden = ["CUDA_VISIBLE_DEVICES="] if device == "cpu" else []
+    output = run("env", "-i", *hidden, RUST / "example-swiglu")
+    assert re.fullmatch(
+        rf"SwiGLU from Rust on {device}(:0)?: \[-0.8068, 0.0000, 5.2848\]\n", output
+    )

@@ -11,6 +11,10 @@ pybind11_add_module(_native NO_EXTRAS
 target_include_directories(_native PRIVATE "${generator}")
 target_link_libraries(_native PRIVATE cuseal)
 target_compile_options(_native PRIVATE -O2 -fno-plt -Wall -Wextra)
+# Loading the system's libstdc++ would break a framework that is imported later and needs its own.
+# With a private C++ runtime, pybind11's state must be private too.
+target_link_options(_native PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL,--gc-sections)
+target_compile_definitions(_native PRIVATE PYBIND11_COMPILER_TYPE="_cuseal")
 # One unit, because parsing pybind11 is most of the time.
 set_target_properties(_native PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
                       INSTALL_RPATH "$ORIGIN/lib")

@@ -68,7 +68,8 @@ class Array {
   [[nodiscard]] Bytes read(std::int64_t offset, std::int64_t size) const;
 
  private:
-  [[nodiscard]] cuseal_status transfer(std::int64_t offset, std::span<std::uint8_t> host, bool upload) const;
+  [[nodiscard]] cuseal_status transfer(std::int64_t offset, std::span<std::uint8_t> host,
+                                       bool upload) const;
 
   cuseal_stream stream_;
   Shape shape_;

@@ -1,18 +1,17 @@
 """Each way for the driver to be unusable has its own cause, evidence and fix."""
 
 import json
-import re
 import sys
 from pathlib import Path
 
 import pytest
 
 import cuseal
-from support import ARCHITECTURES, DIGEST_OF_NOTHING, attempt, cmake_cache, python, run
+from support import ARCHITECTURES, DIGEST_OF_NOTHING, attempt, python, run
+from toolchain import ARCHITECTURE, TOOLKIT_LIBRARIES
 
 TOOLKIT = "{}0{}0".format(*cuseal.build_info()["cuda_version"])
-BUILT_FOR = re.match(r"\d+", ARCHITECTURES)[0]
-HEALTHY = {"MOCK_VERSION": TOOLKIT, "MOCK_GPU0": BUILT_FOR}
+HEALTHY = {"MOCK_VERSION": TOOLKIT, "MOCK_GPU0": ARCHITECTURE}
 WITHOUT_A_GPU = """
 import cuseal
 assert cuseal.devices() == []
@@ -51,7 +50,7 @@ def test_no_driver(tmp_path):
 
 
 def test_the_toolkits_own_stub(tmp_path):
-    stub = Path(cmake_cache("CMAKE_CUDA_COMPILER")).resolve().parents[1] / "lib64/stubs/libcuda.so"
+    stub = TOOLKIT_LIBRARIES / "stubs/libcuda.so"
     if not stub.exists():
         pytest.skip("this toolkit has no stub of the driver")
     (tmp_path / "libcuda.so.1").symlink_to(stub)
@@ -82,7 +81,7 @@ def test_devices_hidden_from_the_real_driver():
 
 
 def test_an_unusable_gpu_keeps_its_number_beside_a_usable_one(mock):
-    env = mock | {"MOCK_GPU0": 61, "MOCK_GPU1": BUILT_FOR}
+    env = mock | {"MOCK_GPU0": 61, "MOCK_GPU1": ARCHITECTURE}
     old, new = json.loads(list_devices(env, "--json"))["devices"]
     assert (old["id"], old["usable"], old["compute_capability"]) == (0, False, [6, 1])
     assert new | {"compute_capability": None} == {

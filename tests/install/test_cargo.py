@@ -8,12 +8,13 @@ from support import (
     ARCHITECTURES,
     DIGEST_OF_NOTHING,
     ROOT,
-    cmake_cache,
     fails,
     needed_libraries,
     run,
 )
+from toolchain import NVCC
 
+pytestmark = pytest.mark.rust
 MAIN = """
 fn main() -> cuseal::Result<()> {
     let mut digest = [0; 32];
@@ -88,7 +89,7 @@ def test_the_shared_library_is_found_through_its_rpath(crate, prefix, reason):
 
 
 def test_a_build_from_source_takes_its_architectures_from_cudaarchs(crate):
-    program = install(crate(), CUDACXX=cmake_cache("CMAKE_CUDA_COMPILER"), CUDAARCHS="80-virtual")
+    program = install(crate(), CUDACXX=NVCC, CUDAARCHS="80-virtual")
     assert output_of(program) == [DIGEST_OF_NOTHING, "80-virtual"]
 
 

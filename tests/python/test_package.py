@@ -46,3 +46,7 @@ def test_devices_are_described_as_nvidia_smi_describes_them():
     assert (gpu["name"], "{}.{}".format(*gpu["compute_capability"])) == (name, capability)
     assert pci_id.endswith(gpu["pci_id"])
     assert 0 < gpu["free_memory"] < gpu["total_memory"]
+
+
+def test_importing_loads_no_cxx_runtime_that_could_shadow_a_frameworks():
+    assert not any("stdc++" in name for name in needed_libraries(cuseal._native.__file__))

@@ -158,13 +158,12 @@ void Borrowed::take_capsule(cuseal_stream stream) {
 
 // What a tensor's memory does not show, and PyTorch's exchange table does not look at.
 void Borrowed::refuse_lazy_torch_state() const {
-  static PyObject* const requires_grad = interned("requires_grad");
   static PyObject* const is_conj = interned("is_conj");
   static PyObject* const is_neg = interned("is_neg");
   const int code = tensor_.dtype.code;
   if (code == CUSEAL_INT || code == CUSEAL_UINT || code == CUSEAL_BOOL) return;
 
-  if (is_true(PyObject_GetAttr(object_, requires_grad)) &&
+  if (framework_->requires_gradients(object_) &&
       py::module_::import("torch").attr("is_grad_enabled")().cast<bool>()) {
     throw Refusal{
         "requires gradients, which this call would lose: pass its .detach(), or call it under "
@@ -182,11 +181,12 @@ void Borrowed::refuse_lazy_torch_state() const {
 
 void Borrowed::keep_extents() {
   require_rank_in_range(tensor_.ndim);
-  std::copy_n(tensor_.shape, tensor_.ndim, shape_.begin());
+  for (int axis = 0; axis < tensor_.ndim; ++axis) {
+    shape_[axis] = tensor_.shape[axis];
+    if (tensor_.strides != nullptr) strides_[axis] = tensor_.strides[axis];
+  }
   tensor_.shape = shape_.data();
-  if (tensor_.strides == nullptr) return;
-  std::copy_n(tensor_.strides, tensor_.ndim, strides_.begin());
-  tensor_.strides = strides_.data();
+  if (tensor_.strides != nullptr) tensor_.strides = strides_.data();
 }
 
 }  // namespace cuseal::python

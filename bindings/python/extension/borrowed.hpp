@@ -53,7 +53,9 @@ class Borrowed {
   pybind11::object capsule_;
   struct Buffer : Py_buffer {
     Buffer() { obj = nullptr; }
-    ~Buffer() { PyBuffer_Release(this); }
+    ~Buffer() {
+      if (obj != nullptr) PyBuffer_Release(this);
+    }
   } buffer_;
 };
 

@@ -7,6 +7,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <optional>
 
 namespace cuseal::python {
 
@@ -22,25 +23,30 @@ class Arguments {
   void push(float value) { push_float(std::bit_cast<std::uint32_t>(value)); }
 
   cuseal_status call(void* function, cuseal_stream stream) const {
-    using I = std::uint64_t;
-    using F = double;
-    using Widest = cuseal_status (*)(cuseal_stream, I, I, I, I, F, F, F, F, F, F, F, F, Stack);
-    const auto [a, b, c, d] = integers_;
-    const auto [e, f, g, h, i, j, k, l] = std::bit_cast<std::array<double, 8>>(floats_);
-    return reinterpret_cast<Widest>(function)(stream, a, b, c, d, e, f, g, h, i, j, k, l, stack_);
+    return stack_ ? call(function, stream, *stack_) : call<>(function, stream);
   }
 
  private:
   using Stack = std::array<std::uint64_t, note::most_parameters>;
 
+  template <class... OnStack>
+  cuseal_status call(void* function, cuseal_stream stream, const OnStack&... stack) const {
+    using I = std::uint64_t;
+    using F = double;
+    using Widest = cuseal_status (*)(cuseal_stream, I, I, I, I, F, F, F, F, F, F, F, F, OnStack...);
+    const auto [a, b, c, d] = integers_;
+    const auto [e, f, g, h, i, j, k, l] = std::bit_cast<std::array<double, 8>>(floats_);
+    return reinterpret_cast<Widest>(function)(stream, a, b, c, d, e, f, g, h, i, j, k, l, stack...);
+  }
+
   void push_float(std::uint64_t bits) {
     (float_count_ < floats_.size() ? floats_[float_count_++] : next_on_stack()) = bits;
   }
-  std::uint64_t& next_on_stack() { return stack_[stack_count_++]; }
+  std::uint64_t& next_on_stack() { return (stack_ ? *stack_ : stack_.emplace())[stack_count_++]; }
 
   std::array<std::uint64_t, 4> integers_{};  // The stream takes the other two registers.
   std::array<std::uint64_t, 8> floats_{};
-  Stack stack_{};
+  std::optional<Stack> stack_;
   std::size_t integer_count_ = 0;
   std::size_t float_count_ = 0;
   std::size_t stack_count_ = 0;

@@ -18,12 +18,14 @@ struct Framework {
 
   // The CUstream that it is working on. Nothing if it has no such notion: calls then synchronise.
   [[nodiscard]] std::optional<void*> current_stream(int device_id) const;
+  [[nodiscard]] bool requires_gradients(PyObject* tensor) const;
 
   Protocol protocol;
   const dlpack::ExchangeTable* table;
   bool is_immutable;
   bool is_torch;
   pybind11::object current_stream_getter;  // Or None.
+  const PyGetSetDef* requires_grad;  // Found once, to save a look-up in each call. May be NULL.
 };
 
 }  // namespace cuseal::python

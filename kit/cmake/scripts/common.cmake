@@ -7,10 +7,17 @@ function(run)
   set(output "${output}" PARENT_SCOPE)
 endfunction()
 
-# The leading space keeps CMake from wrapping the message.
 function(stop)
-  string(JOIN "" text ${ARGV})
-  message(FATAL_ERROR " cuseal: ${text}")
+  set(text "cuseal: ")
+  math(EXPR last "${ARGC} - 1")
+  foreach(index RANGE ${last})
+    string(APPEND text "${ARGV${index}}")
+  endforeach()
+  if(CMAKE_VERSION VERSION_LESS 3.29)
+    message(FATAL_ERROR " ${text}")  # The leading space keeps CMake from wrapping it.
+  endif()
+  message(NOTICE "${text}")
+  cmake_language(EXIT 1)
 endfunction()
 
 # Sets `result` to the script's arguments after `--`.

@@ -19,10 +19,13 @@ endfunction()
 
 # The linker has listed symbols. This adds the reason, where it is an input that cannot be sealed.
 function(explain_failure errors)
-  if(errors MATCHES "([^\n:]+)(:[^\n]*)?: [^\n]*relocation R_[^\n]*-fPIC")
-    string(REGEX REPLACE "^ " "" object "${CMAKE_MATCH_1}")
-    stop("${object} was built without -fPIC. Rebuild it with -fPIC (nvcc: -Xcompiler -fPIC).")
-  endif()
+  # bfd and gold name the object before the complaint, and lld after it.
+  set(object "([^\n: ][^\n:]*\\.o\\)?)")
+  foreach(pattern "${object}:[^\n]*reloc[^\n]*-fPIC" "-fPIC\n>>> defined in ${object}")
+    if(errors MATCHES "${pattern}")
+      stop("${CMAKE_MATCH_1} was built without -fPIC. Rebuild it with -fPIC (nvcc: -Xcompiler -fPIC).")
+    endif()
+  endforeach()
   set(removed "cudaSetupArgument|cudaConfigureCall|cudaLaunch|cuda(Un)?[bB]indTexture[A-Za-z0-9]*"
               "cudaBindSurfaceToArray|__cudaRegister(Texture|Surface)|__cudaTextureFetch")
   list(JOIN removed "|" removed)

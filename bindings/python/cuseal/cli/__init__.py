@@ -18,13 +18,18 @@ def main(arguments: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="cuseal", description=cuseal.__doc__)
     parser.add_argument("--version", action="version", version=f"cuseal {cuseal.__version__}")
     parser.add_argument(
-        "--cmake-prefix", action=_PrintPrefix, nargs=0, help="print the folder for CMAKE_PREFIX_PATH"
+        "--cmake-prefix",
+        action=_PrintPrefix,
+        nargs=0,
+        help="print the folder for CMAKE_PREFIX_PATH",
     )
     subcommands = parser.add_subparsers(required=True, metavar="COMMAND")
     for command in (build, bindings, devices):
         command.add_parser(subcommands.add_parser).set_defaults(run=command.run)
 
-    options = parser.parse_args(build.joined_flags(sys.argv[1:] if arguments is None else arguments))
+    options = parser.parse_args(
+        build.joined_flags(sys.argv[1:] if arguments is None else arguments)
+    )
     try:
         return int(options.run(options))
     except (cuseal.Error, OSError) as error:

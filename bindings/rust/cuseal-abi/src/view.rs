@@ -105,7 +105,12 @@ impl<T: Element> View<'_, T> {
         for (axis, &(extent, stride)) in axes.iter().enumerate() {
             (self.shape[axis], strides[axis]) = (extent as i64, stride as i64);
         }
-        Ok(Self { data: self.data.wrapping_add(first), rank: axes.len(), strides: Some(strides), ..self })
+        Ok(Self {
+            data: self.data.wrapping_add(first),
+            rank: axes.len(),
+            strides: Some(strides),
+            ..self
+        })
     }
 
     /// Its extents.

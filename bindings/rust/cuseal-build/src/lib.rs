@@ -158,7 +158,11 @@ impl Build {
 
     fn run_recipe(&self, name: &str, folder: &Path) -> io::Result<()> {
         let mut cmake = Command::new("cmake");
-        cmake.args(["-P", concat!(env!("CARGO_MANIFEST_DIR"), "/kit/cmake/scripts/build.cmake"), "--"]);
+        cmake.args([
+            "-P",
+            concat!(env!("CARGO_MANIFEST_DIR"), "/kit/cmake/scripts/build.cmake"),
+            "--",
+        ]);
         cmake.arg(folder).args([&format!("lib{name}.so"), name, "BINDINGS", "rust"]);
         cmake.args((!self.shared).then_some("STATIC_TWIN"));
         cmake.args(self.whole_program.then_some("WHOLE_PROGRAM"));
@@ -167,14 +171,17 @@ impl Build {
         }
         cmake.envs(env::var_os("NUM_JOBS").map(|jobs| ("CMAKE_BUILD_PARALLEL_LEVEL", jobs)));
 
-        let output = cmake.env_remove("MAKEFLAGS").stdout(io::stderr()).output().map_err(|error| {
-            let advice = "Install CMake 3.25 or later, or run `pip install 'cuseal[build]'`.";
-            io::Error::new(error.kind(), format!("cmake did not start ({error}). {advice}"))
-        })?;
+        let output =
+            cmake.env_remove("MAKEFLAGS").stdout(io::stderr()).output().map_err(|error| {
+                let advice = "Install CMake 3.25 or later, or run `pip install 'cuseal[build]'`.";
+                io::Error::new(error.kind(), format!("cmake did not start ({error}). {advice}"))
+            })?;
         eprint!("{}", String::from_utf8_lossy(&output.stderr));
         match output.status.success() {
             true => Ok(()),
-            false => Err(io::Error::other(format!("lib{name} was not built; see the message above"))),
+            false => {
+                Err(io::Error::other(format!("lib{name} was not built; see the message above")))
+            }
         }
     }
 }

@@ -27,7 +27,9 @@ pub mod plot;
 mod stream;
 
 pub use buffer::Buffer;
-pub use cuseal_abi::{Bf16, Bool, Complex, Device, Element, Error, ErrorKind, Result, View, ViewMut, F16};
+pub use cuseal_abi::{
+    Bf16, Bool, Complex, Device, Element, Error, ErrorKind, Result, View, ViewMut, F16,
+};
 pub use cuseal_sys as sys;
 pub use devices::{cpu_info, devices, driver_version, require_gpu, CpuInfo, DeviceInfo};
 pub use library::{build_info, BuildInfo};

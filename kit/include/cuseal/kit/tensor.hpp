@@ -166,14 +166,15 @@ class Tensor {
     }
     if (raw.ndim > 0 && raw.shape == nullptr) refuse(name_, "has a NULL shape");
     rank_ = raw.ndim;
-    std::copy_n(raw.shape, rank_, shape_.begin());
 
     // Zero extents are passed over, so that no product of the others can overflow either.
     auto span = static_cast<std::int64_t>(element_bytes());
-    for (const std::int64_t extent : shape()) {
-      if (extent < 0) refuse(name_, "has a negative extent: ", describe(shape()));
+    const Extents given(raw.shape, rank_);
+    for (int axis = 0; axis < rank_; ++axis) {
+      const std::int64_t extent = shape_[axis] = given[axis];
+      if (extent < 0) refuse(name_, "has a negative extent: ", describe(given));
       if (extent > 0 && __builtin_mul_overflow(span, extent, &span)) {
-        refuse(name_, "is too large: the size of ", describe(shape()), " overflows 64 bits");
+        refuse(name_, "is too large: the size of ", describe(given), " overflows 64 bits");
       }
       size_ *= extent;
     }

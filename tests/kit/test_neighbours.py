@@ -1,0 +1,99 @@
+"""Sealed libraries beside each other, and beside PyTorch."""
+
+import importlib.util
+import itertools
+import shutil
+
+import numpy as np
+import pytest
+
+import cuseal
+from support import DIGEST_OF_NOTHING, INCLUDES, python, run
+from toolchain import CUSEAL, SOURCES, rustc_with_abi, seal
+
+pytestmark = pytest.mark.xdist_group("neighbours")
+DEVICE_TYPES = {"cpu": 1, "cuda": 2}
+
+IN_ONE_PROCESS = """
+import ctypes as c, os, struct, sys
+device, *order = sys.argv[1:]
+sys.setdlopenflags(os.RTLD_NOW | os.RTLD_GLOBAL)
+loaded = {name: c.CDLL(name, os.RTLD_GLOBAL) if "/" in name else __import__(name) for name in order}
+answers = {}
+for name in order:
+    if name == "torch":
+        answers[name] = int(loaded[name].arange(5, device=device).flip(0).sort()[0].cumsum(0)[-1])
+    elif name == "cuseal":
+        answers[name] = loaded[name].shabal256(b"", device=device).hex()
+    else:
+        number = c.c_int()
+        out = struct.pack("PiiiBBHPPQ", c.addressof(number), 1, 0, 0, 0, 32, 1, 0, 0, 0)
+        assert loaded[name].first_answer(c.c_long(1 + (device == "cuda")), None, out) == 0
+        answers[name] = number.value
+print(*(answers[name] for name in order))
+"""
+TWO_ARCHIVES = """
+mod first { include!("first.rs"); }
+mod second { include!("second.rs"); }
+use cuseal_abi::Device;
+
+fn main() {
+    let device = if std::env::args().any(|a| a == "cuda") { Device::Cuda(0) } else { Device::Cpu };
+    let (mut one, mut two) = ([0], [0]);
+    unsafe { first::answer(device, one[..].as_mut().into()) }.unwrap();
+    unsafe { second::answer(device, two[..].as_mut().into()) }.unwrap();
+    println!("{} {}", one[0], two[0]);
+}
+"""
+
+
+@pytest.fixture(scope="session")
+def twins(tmp_path_factory):
+    """Two libraries with the same names throughout, whose answers are 1 and 2."""
+    folder = tmp_path_factory.mktemp("twins")
+    return [
+        seal(folder / f"lib{number}.so", "variant.cu", f"-DANSWER={number}", "--prefix", "first_")
+        for number in (1, 2)
+    ]
+
+
+@pytest.mark.parametrize("turn", range(4))
+def test_each_gives_its_own_answer_in_any_load_order(twins, device, turn):
+    answers = {twins[0]: "1", twins[1]: "2", "cuseal": DIGEST_OF_NOTHING}
+    if importlib.util.find_spec("torch"):
+        answers["torch"] = "10"
+    # Each comes first once, and each pair stands in both orders.
+    order = list(itertools.islice(itertools.cycle(answers), turn, turn + len(answers)))
+    assert python(IN_ONE_PROCESS, device, *order).split() == [answers[name] for name in order]
+
+
+def test_a_library_survives_unloading_under_a_thread_that_outlives_it(twins, tmp_path, device):
+    run("cc", SOURCES / "reload.c", *INCLUDES, "-pthread", "-ldl", "-o", tmp_path / "reload")
+    assert run(tmp_path / "reload", twins[1], DEVICE_TYPES[device]) == "100 unloads, 200 in all\n"
+
+
+def test_loading_a_rebuilt_file_runs_the_new_code(twins, tmp_path):
+    def answer(library):
+        out = np.zeros(1, np.int32)
+        library.answer(out)
+        return out[0]
+
+    path = shutil.copy(twins[0], tmp_path / "libmy.so")
+    old = cuseal.load(path)
+    assert cuseal.load(path) is old
+    shutil.copyfile(twins[1], path)  # In place, which would crash a process that had it mapped.
+    assert (answer(cuseal.load(path)), answer(old)) == (2, 1)
+
+
+@pytest.mark.rust
+def test_two_archives_link_into_one_rust_program(tmp_path, device):
+    for number, name in enumerate(("first", "second"), start=1):
+        build = tmp_path / name
+        seal(tmp_path / f"lib{name}.a", "variant.cu", f"-DANSWER={number}", "--build-dir", build)
+        wrappers = run(*CUSEAL, "bindings", build / f"lib/lib{name}.so", "--lang", "rust")
+        (tmp_path / f"{name}.rs").write_text(wrappers)
+    (tmp_path / "main.rs").write_text(TWO_ARCHIVES)
+    for linker in ("bfd", "lld"):
+        libraries = ["-lstatic=first", "-lstatic=second"]
+        rustc_with_abi(tmp_path, *libraries, f"-Clink-arg=-fuse-ld={linker}", "-o", linker)
+        assert run(tmp_path / linker, device) == "1 2\n"
