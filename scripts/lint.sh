@@ -20,24 +20,4 @@ cargo clippy -q --workspace --all-targets -- -D warnings
 ruff check -q
 ruff format -q --check
 mypy
-
-# One set of flags for all, since clang cannot read nvcc's command lines.
-toolkit=$(dirname "$(realpath "$(scripts/setup.sh nvcc)")")/..
-common=(-I. -Icapi/include -Ikit/include -Ibuild/generated -Ibuild/cuseal_driver.dir -Wall -Wextra)
-read -ra python_includes <<<"$(python -m pybind11 --includes | sed 's/-I/-isystem /g')"
-cxx=(-std=c++20 -mavx512f -DCUSEAL_WITH_CUDA=1 -isystem "$toolkit/include" "${python_includes[@]}")
-# Clang's CUDA wrapper includes a cuRAND header that we do not use, and NVIDIA's wheels lack.
-mkdir -p build/lint && touch build/lint/curand_mtgp32_kernel.h
-cuda=(-x cuda -std=c++20 --cuda-path="$toolkit" --cuda-host-only -nocudalib -idirafter build/lint
-  -isystem "$toolkit/include/cccl" -Wno-unknown-cuda-version)
-
-tidy() {
-  local pattern=$1
-  shift
-  sources "$pattern" | xargs -0 -P "$(nproc)" -I{} clang-tidy --quiet {} -- "${common[@]}" "$@"
-}
-status=0
-tidy '*.c' -std=gnu99 || status=1
-tidy '*.cu' "${cuda[@]}" || status=1
-tidy '*.cpp' "${cxx[@]}" || status=1
-exit $status
+scripts/tidy.sh

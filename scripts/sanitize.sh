@@ -6,9 +6,12 @@ cd "$(dirname "$0")/.."
 if [ "$1" = gpu ]; then
   cd tests/vectors
   for tool in memcheck initcheck racecheck synccheck; do
+    # racecheck loses track of launches from many threads at once.
+    excluded='cancelling*'
+    [ $tool != racecheck ] || excluded+=',sixteen threads*'
     # Several cases provoke errors from the driver on purpose.
     CUSEAL_REQUIRE_GPU=1 compute-sanitizer --tool $tool --error-exitcode 1 --report-api-errors no \
-      ../../build/tests/c/cuseal_tests cuda --test-suite=any-backend --test-case-exclude='cancelling*'
+      ../../build/tests/c/cuseal_tests cuda --test-suite=any-backend --test-case-exclude="$excluded"
   done
   exit
 fi

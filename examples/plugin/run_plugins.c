@@ -15,7 +15,8 @@ int main(int argc, char** argv) {
       return 1;
     }
     char answer[1024];
-    failed |= (__extension__(__typeof__(plugin_run)*) run)(argv[1], answer, sizeof answer);
+    __typeof__(plugin_run)* typed_run = __extension__(__typeof__(plugin_run)*) run;
+    failed |= typed_run(argv[1], answer, sizeof answer);
     puts(answer);
   }
   return failed;

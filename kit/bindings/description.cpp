@@ -94,7 +94,7 @@ Function parse_function(std::uint32_t abi_major, Cursor content) {
   if (header.parameter_count > note::most_parameters) refuse_damage();
 
   Function function;
-  for (int i = 0; i < header.parameter_count; ++i) {
+  for (unsigned i = 0; i < header.parameter_count; ++i) {
     function.parameters.push_back({content.value<note::Parameter>(), {}});
   }
   function.prefix = content.identifier();
@@ -137,7 +137,7 @@ std::vector<Function> read_description(int file_descriptor) {
   Cursor segments(table);
   std::vector<Function> functions;
   std::size_t room = most_note_bytes;
-  for (int i = 0; i < header.e_phnum; ++i) {
+  for (unsigned i = 0; i < header.e_phnum; ++i) {
     const auto segment = segments.value<Elf64_Phdr>();
     // Loading a file that ends early would be a SIGBUS.
     const std::uint64_t last = segment.p_offset + segment.p_filesz - 1;

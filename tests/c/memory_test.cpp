@@ -24,6 +24,7 @@ TEST_CASE("bytes survive a copy in every direction, and can be cleared") {
 TEST_CASE("a copy needs like tensors that lie apart") {
   Array source(backend, {8});
   Array longer(backend, {9});
+  REQUIRE_OK(cuseal_zero(backend, source));
   Shape four{4};
   cuseal_tensor head = source.tensor();
   head.shape = four.data();

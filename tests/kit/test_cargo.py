@@ -21,7 +21,8 @@ FILES = {
             .files(["{SOURCES}/square.cu", "{SOURCES}/squares.cu", "number.cpp"])
             .include("my headers").define("MORE", "10").export("my_*").compile("mine");
         }}""",
-    "kernels/number.cpp": '#include "number.h"\nextern "C" int my_number() { return NUMBER + MORE; }',
+    "kernels/number.cpp": """#include "number.h"
+        extern "C" int my_number() { return NUMBER + MORE; }""",
     "kernels/my headers/number.h": "#define NUMBER 1",
 }
 NEEDS = {
@@ -34,7 +35,7 @@ NEEDS = {
 @pytest.fixture
 def crates(tmp_path):
     manifests = {
-        f"{name}/Cargo.toml": f'[package]\nname = "{name}"\nversion = "1.0.0"\nedition = "2021"\n{needs}'
+        f"{name}/Cargo.toml": f'[package]\nname = "{name}"\nedition = "2021"\n{needs}'
         for name, needs in NEEDS.items()
     }
     for name, text in (FILES | manifests).items():

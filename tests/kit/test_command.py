@@ -75,7 +75,7 @@ def test_architectures_flags_and_whole_program_mode_reach_nvcc(folder):
     source = write(
         folder / "a.cu",
         "#if defined(__CUDACC_RDC__) || !defined(__CUDACC_EXTENDED_LAMBDA__)\n#error\n#endif\n"
-        'extern "C" int my_n() { int sum = 0; for (int a : {__CUDA_ARCH_LIST__}) sum += a; return sum; }',
+        'extern "C" int my_n() { int n = 0; for (int a : {__CUDA_ARCH_LIST__}) n += a; return n; }',
     )
     flags = ["--nvcc-flag", "--extended-lambda", "--nvcc-flag", "-include=initializer_list"]
     library = seal(folder / "libmy.so", source, "--no-rdc", "--arch", "sm_80,8.6", *flags)

@@ -148,7 +148,7 @@ def test_help_and_keywords_of_python(zoo):
 
 def test_a_library_with_no_description_is_refused(tmp_path):
     run("cc", "-shared", "-xc", "-", "-o", tmp_path / "plain.so", input="int n;")
-    with pytest.raises(cuseal.LibraryError, match="describes no function.*CUSEAL_EXPORT"):
+    with pytest.raises(cuseal.LibraryError, match=r"describes no function.*CUSEAL_EXPORT"):
         cuseal.load(tmp_path / "plain.so")
 
 

@@ -1,10 +1,13 @@
 #include "borrowed.hpp"
 
 #include "array.hpp"
+#include "dtype.hpp"
 #include "status.hpp"
 #include "stream.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <map>
 #include <string_view>
 
 namespace cuseal::python {
@@ -28,24 +31,33 @@ void require_rank_in_range(int rank) {
   }
 }
 
-// `format` is in the notation of the struct module.
-cuseal_dtype dtype_of_format(std::string_view format, Py_ssize_t bytes) {
-  if (format.find_first_of(">!") == 0 && bytes > 1) {
-    throw Refusal{"is byte-swapped: convert it to the native byte order first"};
-  }
+py::object get_attribute(py::handle object, PyObject* name) {
+  PyObject* value = PyObject_GetAttr(object.ptr(), name);
+  if (value == nullptr) throw py::error_already_set();
+  return py::reinterpret_steal<py::object>(value);
+}
+
+[[noreturn]] void refuse_swapped() {
+  throw Refusal{"is byte-swapped: convert it to the native byte order first"};
+}
+
+cuseal_dtype dtype_of_buffer(const Py_buffer& buffer) {
+  std::string_view format = buffer.format == nullptr ? "B" : buffer.format;
+  if (format.find_first_of(">!") == 0 && buffer.itemsize > 1) refuse_swapped();
   format.remove_prefix(std::min(format.find_first_not_of("@=<>!"), format.size()));
-  const auto is_one_of = [&](std::string_view codes) {
-    return format.size() == 1 && codes.find(format[0]) != std::string_view::npos;
-  };
-  const auto with = [&](int code) {
-    return cuseal_dtype{static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(8 * bytes), 1};
-  };
-  if (is_one_of("efd")) return with(CUSEAL_FLOAT);
-  if (is_one_of("bhilqn")) return with(CUSEAL_INT);
-  if (is_one_of("BHILQNc")) return with(CUSEAL_UINT);
-  if (format == "?") return with(CUSEAL_BOOL);
-  if (format == "Zf" || format == "Zd") return with(CUSEAL_COMPLEX);
+  if (const auto dtype = dtype_of_format(format, buffer.itemsize)) return *dtype;
   throw Refusal{"must hold plain numbers, not items of format '" + std::string(format) + "'"};
+}
+
+cuseal_dtype dtype_of_object(py::handle object) {
+  static auto& known = *new std::map<PyObject*, cuseal_dtype>;  // It keeps the objects alive.
+  if (const auto found = known.find(object.ptr()); found != known.end()) return found->second;
+  if (!object.attr("isnative").cast<bool>()) refuse_swapped();
+  const auto name = object.attr("name").cast<std::string>();
+  const auto dtype = dtype_named(name);
+  if (!dtype) throw Refusal{"must hold plain numbers, not " + name};
+  if (object.attr("isbuiltin").cast<int>() != 0) known.emplace(object.inc_ref().ptr(), *dtype);
+  return *dtype;
 }
 
 bool has_adjacent_elements(const cuseal_tensor& tensor) {
@@ -71,6 +83,9 @@ Borrowed::Borrowed(PyObject* object, bool is_written)
     case Protocol::exchange_table:
       take_from_table();
       break;
+    case Protocol::attributes:
+      take_attributes();
+      break;
     case Protocol::own:
       tensor_ = py::handle(object).cast<const Array&>().tensor();
       break;
@@ -83,12 +98,12 @@ Borrowed::Borrowed(PyObject* object, bool is_written)
   }
 }
 
-void Borrowed::prepare_for(cuseal_stream stream) {
+void Borrowed::prepare_for(cuseal_stream stream, const Framework* owner_of_stream) {
   if (framework_->protocol == Protocol::dlpack) return take_capsule(stream);
-  if (framework_->protocol == Protocol::exchange_table && is_on_gpu()) {
-    const int device_id = tensor_.device.device_id;
-    order({CUSEAL_CUDA, device_id, framework_->current_stream(device_id).value_or(nullptr)},
-          stream);
+  if (!is_on_gpu() || framework_ == owner_of_stream) return;
+  const int device_id = tensor_.device.device_id;
+  if (const auto own = framework_->current_stream(device_id)) {
+    order({CUSEAL_CUDA, device_id, *own}, stream);
   }
 }
 
@@ -108,15 +123,44 @@ void Borrowed::take_buffer() {
   if (PyObject_GetBuffer(object_, &buffer_, PyBUF_RECORDS_RO) != 0) throw py::error_already_set();
   if (is_written_ && buffer_.readonly != 0) refuse_read_only();
   require_rank_in_range(buffer_.ndim);
-  const cuseal_dtype dtype =
-      dtype_of_format(buffer_.format == nullptr ? "B" : buffer_.format, buffer_.itemsize);
+  const cuseal_dtype dtype = dtype_of_buffer(buffer_);
   tensor_ = {buffer_.buf, {CUSEAL_CPU, 0}, buffer_.ndim, dtype, buffer_.shape, buffer_.strides, 0};
   keep_extents();
-  for (int axis = 0; axis < buffer_.ndim && tensor_.strides != nullptr; ++axis) {
-    if (strides_[axis] % buffer_.itemsize != 0 && shape_[axis] > 1) {
+  count_strides_in_elements();
+}
+
+// CuPy's __dlpack__ takes five times as long, and garbles a negative stride.
+void Borrowed::take_attributes() {
+  static const std::array names{interned("data"),  interned("ptr"),     interned("device_id"),
+                                interned("shape"), interned("strides"), interned("dtype")};
+  const auto& [data, ptr, device_id, shape, strides, dtype] = names;
+  const py::object memory = get_attribute(object_, data);
+  const py::tuple extents = get_attribute(object_, shape);
+  const py::tuple steps = get_attribute(object_, strides);
+  const int rank = static_cast<int>(extents.size());
+  require_rank_in_range(rank);
+  for (int axis = 0; axis < rank; ++axis) {
+    shape_[axis] = extents[axis].cast<std::int64_t>();
+    strides_[axis] = steps[axis].cast<std::int64_t>();
+  }
+  tensor_ = {PyLong_AsVoidPtr(get_attribute(memory, ptr).ptr()),
+             {CUSEAL_CUDA, get_attribute(memory, device_id).cast<int>()},
+             rank,
+             dtype_of_object(get_attribute(object_, dtype)),
+             shape_.data(),
+             strides_.data(),
+             0};
+  count_strides_in_elements();
+}
+
+void Borrowed::count_strides_in_elements() {
+  // Every size of element is a power of two.
+  const int shift = std::countr_zero(tensor_.dtype.bits / 8U);
+  for (int axis = 0; axis < tensor_.ndim && tensor_.strides != nullptr; ++axis) {
+    if ((strides_[axis] & ((1 << shift) - 1)) != 0 && shape_[axis] > 1) {
       throw Refusal{"has a stride that is not a whole number of elements: copy it first"};
     }
-    strides_[axis] /= buffer_.itemsize;
+    strides_[axis] >>= shift;
   }
 }
 
@@ -126,7 +170,7 @@ void Borrowed::take_capsule(cuseal_stream stream) {
     consumer =
         py::int_(std::max<std::uintptr_t>(reinterpret_cast<std::uintptr_t>(stream.handle), 1));
   }
-  py::object array = py::reinterpret_borrow<py::object>(object_);
+  auto array = py::reinterpret_borrow<py::object>(object_);
   if (framework_->is_torch) {
     tensor_.dtype.code = CUSEAL_COMPLEX;  // Not known yet, so every check is made.
     refuse_lazy_torch_state();

@@ -25,7 +25,8 @@ class Borrowed {
   Borrowed& operator=(const Borrowed&) = delete;
 
   // Makes the tensor valid for work on `stream`, after what its framework has queued.
-  void prepare_for(cuseal_stream stream);
+  // `owner_of_stream` is the framework whose current stream that is, or NULL.
+  void prepare_for(cuseal_stream stream, const Framework* owner_of_stream);
   // Makes the framework's later work wait for the call's.
   void hand_back(cuseal_stream stream) const;
 
@@ -39,9 +40,11 @@ class Borrowed {
  private:
   void take_from_table();
   void take_buffer();
+  void take_attributes();
   void take_capsule(cuseal_stream stream);
   void refuse_lazy_torch_state() const;
   void keep_extents();
+  void count_strides_in_elements();
 
   PyObject* object_;
   const Framework* framework_;

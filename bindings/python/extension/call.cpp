@@ -28,7 +28,7 @@ std::uint64_t integer_from(const Parameter& parameter, PyObject* value) {
   const std::uint64_t bits =
       is_signed ? PyLong_AsLongLong(integer.ptr()) : PyLong_AsUnsignedLongLong(integer.ptr());
   const std::uint64_t highest = UINT64_MAX >> (64 - parameter.bits + (is_signed ? 1 : 0));
-  if (PyErr_Occurred() != nullptr || (bits > highest && !(is_signed && ~bits <= highest))) {
+  if (PyErr_Occurred() != nullptr || (bits > highest && (!is_signed || ~bits > highest))) {
     PyErr_Clear();
     const std::string lowest =
         is_signed ? std::to_string(static_cast<std::int64_t>(~highest)) : "0";
@@ -87,8 +87,9 @@ class Call {
       static const std::string name = "stream";
       for_argument(callee_, name, [&] { take_stream(given_stream, leader); });
     }
+    const Framework* owner = is_chosen_here && leader != nullptr ? &leader->framework() : nullptr;
     for (Slot& slot : arrays()) {
-      for_argument(callee_, slot.parameter->name, [&] { slot.array.prepare_for(stream_); });
+      for_argument(callee_, slot.parameter->name, [&] { slot.array.prepare_for(stream_, owner); });
     }
 
     if (owned_ != nullptr && is_long()) return owned_->run_interruptibly([this] { invoke(); });
@@ -100,7 +101,7 @@ class Call {
     }
     if (!is_chosen_here || blocks) return;
     for (const Slot& slot : arrays()) {
-      if (slot.array.is_on_gpu() && &slot.array.framework() != &leader->framework()) {
+      if (slot.array.is_on_gpu() && &slot.array.framework() != owner) {
         slot.array.hand_back(stream_);
       }
     }

@@ -35,8 +35,8 @@ class Arguments {
     using F = double;
     using Widest = cuseal_status (*)(cuseal_stream, I, I, I, I, F, F, F, F, F, F, F, F, OnStack...);
     const auto [a, b, c, d] = integers_;
-    const auto [e, f, g, h, i, j, k, l] = std::bit_cast<std::array<double, 8>>(floats_);
-    return reinterpret_cast<Widest>(function)(stream, a, b, c, d, e, f, g, h, i, j, k, l, stack...);
+    const auto [e, f, g, h, i, j, k, m] = std::bit_cast<std::array<double, 8>>(floats_);
+    return reinterpret_cast<Widest>(function)(stream, a, b, c, d, e, f, g, h, i, j, k, m, stack...);
   }
 
   void push_float(std::uint64_t bits) {

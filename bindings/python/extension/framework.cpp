@@ -41,6 +41,8 @@ std::optional<Framework> examine(py::handle object) {
 
   if (py::isinstance<Array>(object)) {
     found.protocol = own;
+  } else if (name == "cupy" && py::hasattr(type, "__cuda_array_interface__")) {
+    found.protocol = attributes;
   } else if (name != "numpy" && py::hasattr(type, "__dlpack__")) {
     found.protocol = dlpack;
   } else if (PyObject_CheckBuffer(object.ptr()) != 0) {
@@ -79,7 +81,7 @@ std::optional<void*> Framework::current_stream(int device_id) const {
     return stream;
   }
   if (current_stream_getter.is_none()) return std::nullopt;
-  return PyLong_AsVoidPtr(py::int_(current_stream_getter(device_id)).ptr());
+  return PyLong_AsVoidPtr(current_stream_getter(device_id).ptr());
 }
 
 }  // namespace cuseal::python

@@ -11,7 +11,7 @@
 namespace cuseal::python {
 
 struct Framework {
-  enum class Protocol : std::uint8_t { exchange_table, own, buffer, dlpack };
+  enum class Protocol : std::uint8_t { exchange_table, attributes, own, buffer, dlpack };
 
   // NULL if the object is no array.
   static const Framework* of(PyObject* object);

@@ -2,7 +2,7 @@
 #include "answer.cuh"
 
 __global__ void child(int* total) { atomicAdd(total, 1); }
-__global__ void parent(int* total) {
+__global__ void parent([[maybe_unused]] int* total) {
 #ifdef __CUDACC_RDC__
   child<<<1, 5>>>(total);
 #endif

@@ -54,7 +54,7 @@ class ContextGuard {
   }
 
   explicit ContextGuard(Stream stream) : ContextGuard(context_of(stream)) {
-    if (current_device() != stream.device_id()) {
+    if (!is_default(stream) && current_device() != stream.device_id()) {
       refuse("stream", "says cuda:", stream.device_id(),
              ", but its handle belongs to cuda:", current_device());
     }
@@ -69,6 +69,10 @@ class ContextGuard {
   ContextGuard& operator=(const ContextGuard&) = delete;
 
  private:
+  static bool is_default(CUstream handle) {
+    return handle == nullptr || handle == CU_STREAM_LEGACY || handle == CU_STREAM_PER_THREAD;
+  }
+
   static CUdevice current_device() {
     CUdevice device = 0;
     check(cuCtxGetDevice(&device), "asking for the context's device");
@@ -79,10 +83,9 @@ class ContextGuard {
   // primary.
   static CUcontext context_of(Stream stream) {
     start_driver();
-    CUstream handle = stream;
     CUcontext context = nullptr;
-    if (handle != nullptr && handle != CU_STREAM_LEGACY && handle != CU_STREAM_PER_THREAD) {
-      check(cuStreamGetCtx(handle, &context), "asking for the context of `stream`");
+    if (!is_default(stream)) {
+      check(cuStreamGetCtx(stream, &context), "asking for the context of `stream`");
       return context;
     }
     check(cuCtxGetCurrent(&context), "asking for the current context");

@@ -75,7 +75,11 @@ inline void check(CUresult result, const char* action) {
 }
 
 inline void check(cudaError_t result, const char* action) {
-  if (result != cudaSuccess) detail::throw_cuda_error(result, cudaGetErrorName(result), action);
+  if (result == cudaSuccess) return;
+  // Where the runtime loads kernels lazily, one with no code for this GPU is "not found".
+  const bool lacks_code = result == cudaErrorSymbolNotFound;
+  detail::throw_cuda_error(lacks_code ? cudaErrorNoKernelImageForDevice : result,
+                           cudaGetErrorName(result), action);
 }
 
 // The newest CUDA that the driver serves, as 1000 * major + 10 * minor.

@@ -1,0 +1,18 @@
+// Element types, as Python spells them.
+#pragma once
+
+#include <cuseal/types.h>
+
+#include <cstddef>
+#include <optional>
+#include <string_view>
+
+namespace cuseal::python {
+
+// By NumPy's name, such as "float32".
+std::optional<cuseal_dtype> dtype_named(std::string_view name);
+
+// `format` is in the notation of the struct module, without a byte order.
+std::optional<cuseal_dtype> dtype_of_format(std::string_view format, std::size_t bytes);
+
+}  // namespace cuseal::python
