@@ -35,6 +35,7 @@ bench: setup-test package
 	build/bench/bench_plot
 	python bench/startup.py
 	$(toolchain) python bench/sealing.py
+	$(toolchain) python bench/diagnosing.py
 
 # Unlike the build above, this one serves every GPU, unless CUDAARCHS narrows it.
 install: setup

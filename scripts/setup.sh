@@ -64,7 +64,7 @@ rust)
 test)
   need doctest-dev has_header doctest/doctest.h
   need lld ld.lld --version
-  for tool in bindgen cbindgen git pkg-config; do need $tool $tool --version; done
+  for tool in bindgen cbindgen git mold pkg-config; do need $tool $tool --version; done
   need_rust cargo cargo-web cargo --version
   need_rust rustfmt rustfmt-web cargo fmt --version
   need_rust rust-clippy rust-web-clippy cargo clippy --version

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import settings
 
 import cuseal
-from support import ARCHITECTURES, BUILD, run
-from toolchain import NVCC
+from support import ARCHITECTURES, BUILD, ROOT, run
+from toolchain import ARCHITECTURE, NVCC
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
 settings.load_profile("seeded")
@@ -38,3 +38,18 @@ def prefix(tmp_path):
 @pytest.fixture(scope="session", params=["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
 def device(request):
     return request.param
+
+
+@pytest.fixture(scope="session")
+def mock(tmp_path_factory):
+    """The environment of a process whose driver is a healthy mock."""
+    folder = tmp_path_factory.mktemp("driver")
+    run(
+        "cc", "-shared", "-fPIC", ROOT / "tests/driver/mock_driver.c", "-o", folder / "libcuda.so.1"
+    )
+    return {
+        "MOCK_VERSION": "{}0{}0".format(*cuseal.build_info()["cuda_version"]),
+        "MOCK_GPU0": ARCHITECTURE,
+        "LD_LIBRARY_PATH": folder,
+        "CUDA_VISIBLE_DEVICES": None,
+    }

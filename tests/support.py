@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import cuseal
+from cuseal.diagnose import files, seal
 
 ROOT = Path(__file__).parent.parent
 BUILD = Path(os.environ.get("CUSEAL_DIR", ROOT / "build"))
@@ -62,6 +63,11 @@ def global_symbols(path):
 def needed_libraries(path):
     lines = run("objdump", "-p", path).splitlines()
     return {line.split()[1] for line in lines if line.split()[:1] == ["NEEDED"]}
+
+
+def audit(path, exports):
+    [binary] = files.binaries_in(path)
+    return seal.audit(binary, exports)
 
 
 def vectors(name):

@@ -2,7 +2,6 @@
 
 import json
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -10,8 +9,6 @@ import cuseal
 from support import ARCHITECTURES, DIGEST_OF_NOTHING, attempt, python, run
 from toolchain import ARCHITECTURE, TOOLKIT_LIBRARIES
 
-TOOLKIT = "{}0{}0".format(*cuseal.build_info()["cuda_version"])
-HEALTHY = {"MOCK_VERSION": TOOLKIT, "MOCK_GPU0": ARCHITECTURE}
 WITHOUT_A_GPU = """
 import cuseal
 assert cuseal.devices() == []
@@ -22,14 +19,6 @@ except cuseal.NoDeviceError as error:
     print(error.cause)
     print(error)
 """
-
-
-@pytest.fixture(scope="module")
-def mock(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("driver")
-    source = Path(__file__).with_name("mock_driver.c")
-    run("cc", "-shared", "-fPIC", source, "-o", folder / "libcuda.so.1")
-    return HEALTHY | {"LD_LIBRARY_PATH": folder, "CUDA_VISIBLE_DEVICES": None}
 
 
 def check_cause(env, cause, *phrases):

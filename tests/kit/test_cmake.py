@@ -8,8 +8,7 @@ import zipfile
 import pytest
 
 import cuseal
-from cuseal.audit import audit
-from support import DIGEST_OF_NOTHING, ROOT, global_symbols, needed_libraries, python, run
+from support import DIGEST_OF_NOTHING, ROOT, audit, global_symbols, needed_libraries, python, run
 from toolchain import CUSEAL, SOURCES, call, expected, on
 
 OWN_KERNELS = ROOT / "examples/own-kernels"

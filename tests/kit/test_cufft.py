@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from cuseal.audit import audit
-from support import ROOT, fails, run
+from diagnosis import explain, ids
+from support import ROOT, audit, fails, run
 from toolchain import ARCHITECTURE, TOOLKIT_LIBRARIES, nvcc, seal
 
 pytestmark = [pytest.mark.cufft, pytest.mark.xdist_group("cufft")]
@@ -29,6 +29,7 @@ def test_linked_by_hand_it_fails_at_load(tmp_path):
     run("c++", "-shared", code, *FOLDERS, *libraries, "-o", tmp_path / "libwindowed.so")
     errors = fails(sys.executable, EXAMPLE / "spectrum.py", tmp_path / "libwindowed.so")
     assert "undefined symbol: __cudaRegisterLinkedBinary_" in errors
+    assert ids(explain(errors)) == ["missing-device-link"]
 
 
 def test_sealed_it_loads(library):

@@ -2,8 +2,7 @@
 
 import pytest
 
-from cuseal.audit import audit
-from support import global_symbols, run
+from support import audit, global_symbols, run
 from toolchain import call, expected, nvcc, on, seal
 
 pytestmark = pytest.mark.xdist_group("existing code")

@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 
 import cuseal
-from cuseal.audit import audit
-from support import LIBRARY, global_symbols, needed_libraries, python, run
+from support import LIBRARY, audit, global_symbols, needed_libraries, python, run
 
 
 def test_importing_brings_in_no_framework():

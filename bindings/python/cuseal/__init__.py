@@ -1,6 +1,5 @@
 """CUDA kernels behind one sealed library. Everything also runs on the CPU."""
 
-from cuseal import plot
 from cuseal._errors import (
     CancelledError,
     CudaError,
@@ -12,10 +11,25 @@ from cuseal._errors import (
     OutOfMemoryError,
     UnsupportedError,
 )
-from cuseal._library import load
-from cuseal._native import Array, Device, build_info, cpu_info, devices, library_path, require_gpu
-from cuseal._native import version as __version__
-from cuseal._shabal import shabal256, shabal256_batch
+from cuseal._errors import raising as _raising
+
+try:
+    from cuseal import plot
+    from cuseal._library import load
+    from cuseal._native import (
+        Array,
+        Device,
+        build_info,
+        cpu_info,
+        devices,
+        library_path,
+        require_gpu,
+    )
+    from cuseal._native import version as __version__
+    from cuseal._shabal import shabal256, shabal256_batch
+except ImportError as error:
+    # The command line must still start, since it is what explains such a failure.
+    globals()["__getattr__"] = _raising(error)
 
 __all__ = [
     "Array",

@@ -1,5 +1,7 @@
 """An exception for each status of the C API."""
 
+import sys
+
 
 class Error(Exception):
     """Any failure in cuseal. `cause` is the id of a known cause, such as "no-driver", or None."""
@@ -60,3 +62,15 @@ _BY_STATUS: dict[int, type[Error]] = {
 
 def from_status(status: int, message: bytes, cause: str) -> Error:
     return _BY_STATUS.get(status, Error)(message.decode(errors="replace"), cause or None)
+
+
+def raising(failure: ImportError) -> object:
+    """The `__getattr__` of the package when its native library did not load."""
+
+    def get(name: str) -> None:
+        if name in sys.modules["cuseal"].__all__:
+            message = f"cuseal's native library did not load ({failure}): try `cuseal doctor`"
+            raise ImportError(message) from failure
+        raise AttributeError(f"module 'cuseal' has no attribute {name!r}")
+
+    return get

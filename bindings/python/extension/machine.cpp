@@ -124,6 +124,11 @@ void bind_machine(py::module_& module) {
         return best.device_type == CUSEAL_CUDA ? std::optional(best.device_id) : std::nullopt;
       },
       Unlocked());
+  module.def("driver_version", [] {
+    int version = 0;
+    check(cuseal_driver_version(&version));
+    return split_cuda_version(version);
+  });
   module.def("build_info", &build_info, "What the library was made from. It touches no CUDA.");
   module.def("cpu_info", &cpu_info, "The threads and the vectors that the CPU back end uses.");
   module.def("library_path", &library_path, "The path of the libcuseal that is loaded.");

@@ -1,11 +1,14 @@
-"""The command `cuseal`. Each subcommand is a module with `add_parser` and `run`."""
+"""The command `cuseal`. Each subcommand is a module with `add_parser` and `run`.
+
+Only `run` may import the native library, so that the command starts even when that does not load.
+"""
 
 import argparse
 import sys
 from pathlib import Path
 
 import cuseal
-from cuseal.cli import bindings, build, devices
+from cuseal.cli import bindings, build, check, devices, doctor, explain
 
 
 class _PrintPrefix(argparse.Action):
@@ -14,9 +17,15 @@ class _PrintPrefix(argparse.Action):
         parser.exit()
 
 
+class _PrintVersion(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        print(f"cuseal {cuseal.__version__}")
+        parser.exit()
+
+
 def main(arguments: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="cuseal", description=cuseal.__doc__)
-    parser.add_argument("--version", action="version", version=f"cuseal {cuseal.__version__}")
+    parser.add_argument("--version", action=_PrintVersion, nargs=0, help="print the version")
     parser.add_argument(
         "--cmake-prefix",
         action=_PrintPrefix,
@@ -24,7 +33,7 @@ def main(arguments: list[str] | None = None) -> int:
         help="print the folder for CMAKE_PREFIX_PATH",
     )
     subcommands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in (build, bindings, devices):
+    for command in (build, bindings, explain, check, doctor, devices):
         command.add_parser(subcommands.add_parser).set_defaults(run=command.run)
 
     options = parser.parse_args(
@@ -32,6 +41,6 @@ def main(arguments: list[str] | None = None) -> int:
     )
     try:
         return int(options.run(options))
-    except (cuseal.Error, OSError) as error:
+    except (cuseal.Error, ImportError, OSError) as error:
         print(f"cuseal: {error}", file=sys.stderr)
         return 1

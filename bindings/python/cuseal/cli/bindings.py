@@ -5,7 +5,6 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from cuseal import _native
 from cuseal._errors import LibraryError
 
 
@@ -18,6 +17,8 @@ def add_parser(add: Callable[..., argparse.ArgumentParser]) -> argparse.Argument
 
 
 def run(options: argparse.Namespace) -> int:
+    from cuseal import _native
+
     with options.library.open("rb") as file:
         try:
             bindings = _native.bindings(file.fileno(), options.lang)

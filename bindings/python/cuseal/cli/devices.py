@@ -1,11 +1,14 @@
 """`cuseal devices`."""
 
+from __future__ import annotations
+
 import argparse
 import json
 from collections.abc import Callable
 from typing import Any
 
 import cuseal
+from cuseal.cli.report import add_json_flag
 
 _FIELDS = (
     "id",
@@ -22,7 +25,7 @@ _FIELDS = (
 
 def add_parser(add: Callable[..., argparse.ArgumentParser]) -> argparse.ArgumentParser:
     parser = add("devices", help="list the GPUs, or say why there is none")
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    add_json_flag(parser)
     return parser
 
 

@@ -1,4 +1,4 @@
-// The known reasons why CUDA does not start, each with its stable id and its fix.
+// The known reasons why CUDA does not start. Written by scripts/causes.py.
 #pragma once
 
 #include <cuseal/types.h>
@@ -13,13 +13,15 @@ struct Cause {
 
 namespace cause {
 
+inline constexpr Cause built_without_cuda{
+    "built-without-cuda", CUSEAL_NO_DEVICE,
+    "Rebuild with a CUDA toolkit and -DCUSEAL_CUDA=ON (in Cargo, the feature `cuda`)."};
 inline constexpr Cause no_driver{
     "no-driver", CUSEAL_NO_DEVICE,
     "Install NVIDIA's driver, or start the container with `--gpus all`."};
-inline constexpr Cause stub_driver{
-    "stub-driver", CUSEAL_NO_DEVICE,
-    "Take the toolkit's `stubs` folder off LD_LIBRARY_PATH, and out of ld.so.conf: it is for "
-    "linking only."};
+inline constexpr Cause stub_driver{"stub-driver", CUSEAL_NO_DEVICE,
+                                   "Take the toolkit's `stubs` folder off LD_LIBRARY_PATH, and out "
+                                   "of ld.so.conf: it is for linking only."};
 inline constexpr Cause driver_too_old{
     "driver-too-old", CUSEAL_NO_DEVICE,
     "Update NVIDIA's driver (580 serves CUDA 13, 525 CUDA 12), or rebuild with an older toolkit."};
@@ -27,21 +29,18 @@ inline constexpr Cause no_device{
     "no-device", CUSEAL_NO_DEVICE,
     "Check that `nvidia-smi` lists a GPU, that CUDA_VISIBLE_DEVICES does not hide it, and that a "
     "container was started with `--gpus all`."};
-inline constexpr Cause no_kernel_image{
-    "no-kernel-image", CUSEAL_NO_DEVICE,
-    "Rebuild with this GPU's architecture in CUDAARCHS. GPUs before Turing need CUDA 12."};
-inline constexpr Cause ptx_too_new{
-    "ptx-too-new", CUSEAL_NO_DEVICE,
-    "Update NVIDIA's driver, or rebuild with this GPU's architecture in CUDAARCHS."};
+inline constexpr Cause no_kernel_image{"no-kernel-image", CUSEAL_NO_DEVICE,
+                                       "Rebuild with this GPU's architecture in CUDAARCHS, or in "
+                                       "nvcc's -arch. GPUs before Turing need CUDA 12."};
+inline constexpr Cause ptx_too_new{"ptx-too-new", CUSEAL_NO_DEVICE,
+                                   "Update NVIDIA's driver, or rebuild with this GPU's "
+                                   "architecture in CUDAARCHS, or in nvcc's -arch."};
 inline constexpr Cause fork_after_init{
     "fork-after-init", CUSEAL_NO_DEVICE,
     "Start worker processes with spawn, or fork before the first use of CUDA."};
 inline constexpr Cause device_lost{
     "device-lost", CUSEAL_DEVICE_LOST,
     "Restart the process; `compute-sanitizer` finds the kernel at fault."};
-inline constexpr Cause built_without_cuda{
-    "built-without-cuda", CUSEAL_NO_DEVICE,
-    "Rebuild with a CUDA toolkit and -DCUSEAL_CUDA=ON (in Cargo, the feature `cuda`)."};
 
 }  // namespace cause
 }  // namespace cuseal

@@ -2,8 +2,9 @@
 
 import pytest
 
-from cuseal.audit import Property, audit, audit_without_driver
-from support import BUILD, LIBRARY, global_symbols, needed_libraries, run
+from cuseal.diagnose.seal import Property
+from support import BUILD, LIBRARY, audit, global_symbols, needed_libraries, run
+from without_driver import complaint_without_driver
 
 API = 'int my_probe(void) { return 3; }\nconst char* my_error(void) { return "no driver"; }\n'
 
@@ -20,18 +21,19 @@ def library(tmp_path):
 
 def test_libcuseal_is_sealed():
     assert audit(LIBRARY, ["cuseal_*"]) == []
-    assert audit_without_driver(LIBRARY, "cuseal_require_gpu", "cuseal_last_error") == []
+    assert complaint_without_driver(LIBRARY, "cuseal_require_gpu", "cuseal_last_error") is None
     assert "libc.so.6" in needed_libraries(LIBRARY)
 
 
 def test_the_static_twin_shows_the_same_functions_and_nothing_else():
     assert global_symbols(BUILD / "libcuseal.a") == global_symbols(LIBRARY)
+    assert audit(BUILD / "libcuseal.a", ["cuseal_*"]) == []
 
 
 def test_a_plain_c_library_is_sealed(library):
     path = library(API + "#include <stdio.h>\nvoid my_greeting(char* s) { puts(s); }")
     assert audit(path, ["my_*"]) == []
-    assert audit_without_driver(path, "my_probe", "my_error") == []
+    assert complaint_without_driver(path, "my_probe", "my_error") is None
 
 
 @pytest.mark.parametrize(
@@ -43,7 +45,7 @@ def test_a_plain_c_library_is_sealed(library):
             "void my_start(void) { __cudaRegisterLinkedBinary_a(); }",
             [],
             Property.RESOLVED,
-            "__cudaRegisterLinkedBinary_a is undefined",
+            "leaves undefined __cudaRegisterLinkedBinary_a",
         ),
         ("int helper;", [], Property.EXPORTS_ONLY_ITS_API, "exports helper"),
         ("", ["-fvisibility=hidden"], Property.EXPORTS_ONLY_ITS_API, "exports nothing"),
@@ -75,14 +77,12 @@ def test_each_fault_in_the_file_is_found_alone(library, source, flags, lacked, e
     ],
 )
 def test_a_library_that_keeps_the_cause_to_itself_is_found(library, source, evidence):
-    [violation] = audit_without_driver(library(source), "my_probe", "my_error")
-    assert violation.of == Property.LOADS_WITHOUT_DRIVER
-    assert evidence in violation.evidence
+    assert evidence in complaint_without_driver(library(source), "my_probe", "my_error")
 
 
 def test_a_library_that_links_the_driver_is_found(library, tmp_path):
     driver = library("int cuInit(int flags) { return flags; }", "-Wl,-soname,libcuda.so.1")
     driver = driver.rename(tmp_path / "libcuda.so")
     path = library("int cuInit(int);" + API.replace("return 3", "return cuInit(0)"), driver)
-    [violation] = audit_without_driver(path, "my_probe", "my_error")
-    assert "libcuda.so.1" in violation.evidence
+    assert "libcuda.so.1" in complaint_without_driver(path, "my_probe", "my_error")
+    assert [violation.of for violation in audit(path, ["my_*"])] == [Property.LOADS_WITHOUT_DRIVER]

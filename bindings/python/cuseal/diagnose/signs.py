@@ -1,0 +1,114 @@
+"""The messages of compilers, linkers, loaders and runtimes.
+
+Each pattern starts with literal text and repeats within bounds, so a search takes linear time.
+"""
+
+import re
+from dataclasses import dataclass
+
+from cuseal.diagnose.causes import CAUSES
+
+# The same message from bfd, gold, lld, mold and the loader, and in binutils' translations.
+_UNDEFINED = """
+undefined reference to (?:symbol )?%|undefined (?:hidden )?symbol: %|efinierter Verweis auf %|
+référence indéfinie vers %|référence à % non définie|referencia a % sin definir|
+referencia sin definir al %|riferimento non definito a %|referência não definida para %|
+referință nedefinită la %|udefineret reference til %|odefinierad referens till %|
+määrittelemätön viite kohteeseen %|niezdefiniowane odwołanie do %|tagairt do % gan sainmhíniú|
+referensi ke % tidak terdefinisi|referensi tidak terdefinisi ke %|tham chiếu đến % chưa xác định|
+tham chiếu chưa định nghĩa đến %|ённая ссылка на %|невизначене посилання (?:на )?%|
+неопределена отпратка към %|недефинисана упута ка %|对%未定义的引用|未定義的?參考到 %|
+`%ye tanımsız başvuru|`% に対する定義されていない|'% への未定義の参照
+"""  # noqa: RUF001
+_SYMBOL = (
+    r"""[`'" ]{0,3}((?:operator |vtable for )?[\w.$@:<>\[\]]{1,300}"""
+    r"""(?:\([^\n'"`]{0,400}\))?(?:@[\w.@]{1,40})?)[`'" ]{0,3}?"""
+)
+# Each with a word of it, which is quicker to look for.
+UNDEFINED = [
+    (max(re.split(r"[ %`']|\(.*?\)\??|.\?", form), key=len), re.compile(pattern, re.ASCII))
+    for form in _UNDEFINED.replace("\n", "").split("|")
+    for pattern in [form.replace("%", _SYMBOL)]
+]
+
+MISSING_LIBRARY = [
+    re.compile(r"ld(?:\.\w{1,5})? ?[:：] ?(?!warn|skip)[^\n/]{0,60}?-l([\w+.-]{1,80})"),  # noqa: RUF001
+    re.compile(r"library not found: ([\w+.-]{1,80})"),
+    re.compile(r"could not find native static library `?([\w+.-]{1,80})"),
+    re.compile(r"warning: lib([\w+.-]{1,80}), needed by [^\n]{1,300} not found"),
+]
+UNOPENED_LIBRARY = re.compile(r"\.so[.\d]{0,20}: cannot open shared object file")
+LLD_HINT = re.compile(r'did you mean(?: to declare [^\n]{1,400} as|:) extern "C"')
+
+
+@dataclass(frozen=True)
+class Sign:
+    pattern: re.Pattern[str]
+    causes: tuple[str, ...]
+    is_likely: bool
+
+
+def _signs(causes: str, *patterns: str, is_likely: bool = False) -> list[Sign]:
+    return [Sign(re.compile(pattern), tuple(causes.split()), is_likely) for pattern in patterns]
+
+
+SIGNS = [
+    *_signs("unsupported-arch", "Unsupported gpu architecture", "not defined for option .?gpu-"),
+    *_signs("toolkit-mismatch", "newer than toolkit", r"ABI version .{1,9} is incompatible"),
+    *_signs("removed-api", 'Texture.{0,9}" is undefined', "texture is not a template"),
+    *_signs("not-pic", r"R_X86_64_(?:32S?|PC32|TPOFF32)\b[^\n]{1,900}-fPI[CE]"),
+    *_signs("device-symbol-unresolved", "nvlink error +: Undefined", "Unresolved extern function"),
+    *_signs("glibc-too-old", r"GLIBC_[\d.]{1,9}.? not found"),
+    *_signs("libstdcxx-too-old", r"GLIBCXX_[\d.]{1,9}.? not found", r"CXXABI_[\d.]{1,9}.? not f"),
+    *_signs("static-tls", "cannot allocate memory in static TLS block"),
+    *_signs("leaked-symbols", "invalid device function", is_likely=True),
+    *_signs("no-driver", "Found no NVIDIA driver", "couldn't communicate with the NVIDIA driver"),
+    *_signs("stub-driver", "driver is a stub library"),
+    *_signs("driver-too-old", "driver on your system is too old"),
+    *_signs("no-driver driver-too-old", "driver version is insufficient", is_likely=True),
+    *_signs("no-device", "no CUDA-capable device", "No CUDA GPUs are available"),
+    *_signs("no-kernel-image", "no kernel image is available"),
+    *_signs("ptx-too-new", "compiled with an unsupported toolchain"),
+    *_signs("fork-after-init", "Cannot re-initialize CUDA in forked"),
+    *_signs("device-lost", "an illegal (?:memory access|instruction) was", "unspecified launch f"),
+    # What cuseal's own runtime says. Its messages end with the fix.
+    *(
+        sign
+        for cause in CAUSES.values()
+        if cause.status
+        for sign in _signs(cause.id, re.escape(f". {cause.fix[:60]}"))
+    ),
+]
+
+# CUDA's errors, by their numbers and by their names in the runtime and the driver.
+_ERRORS = {
+    "3 InitializationError initialization": ("fork-after-init",),
+    "34 StubLibrary STUB_LIBRARY": ("stub-driver",),
+    "35 InsufficientDriver": ("no-driver", "driver-too-old"),
+    "98 InvalidDeviceFunction": ("leaked-symbols",),
+    "100 NoDevice NO_DEVICE": ("no-device",),
+    "209 NoKernelImageForDevice NO_BINARY_FOR_GPU": ("no-kernel-image",),
+    "222 UnsupportedPtxVersion UNSUPPORTED_PTX_VERSION": ("ptx-too-new",),
+    "700 719 IllegalAddress ILLEGAL_ADDRESS LaunchFailure LAUNCH_FAILED": ("device-lost",),
+}
+ERROR_CAUSES = {spelling: ids for key, ids in _ERRORS.items() for spelling in key.split()}
+AMBIGUOUS_ERRORS = {"fork-after-init", "leaked-symbols", "no-driver", "driver-too-old"}
+_CODE = (
+    r"\w{0,30}(?:\(\))?:? (?:[a-z]{1,9} )?(?i:error|failure|failed|returned)(?: with)?(?: error)?"
+    r"(?: code)?[ :=(#]{1,3}(\d{1,3}\b(?![./:]\d)|initialization)"
+)
+ERROR_CODES = [
+    re.compile(rf"cuda(?:Error(\w{{1,40}})|{_CODE})"),
+    re.compile(rf"CUDA(?:_ERROR_(\w{{1,40}})|{_CODE})"),
+    re.compile(rf"Cuda(){_CODE}"),
+]
+# A compiler's excerpt or a diff, in which an error's name is no error.
+SOURCE_CODE = re.compile(r"^\d+ \||\b(case|return|warning:) |[=!]= ?(cuda|CUDA)")
+
+# In order of precedence, since Cargo may run CMake, and CMake make.
+BUILD_SYSTEMS = {
+    "cargo": ("error: linking with", "could not compile `", "cargo:rustc-", "   Compiling "),
+    "cmake": ("CMakeFiles/", "CMake Error", "] Linking C"),
+    "make": ("make: ", "make["),
+}
+MENTIONS_OF_CUDA = ("cuda", "CUDA", "nvcc", "tmpxft_", ".cu:", ".cu ", ".cu.o", ".cu\n")
