@@ -166,8 +166,8 @@ _BUILDING = [
         "missing-cuda-library",
         "undefined reference to `cufftPlan1d' or `cublasCreate_v2'",
         "One of NVIDIA's libraries is used, and not linked.",
-        "Link the library that the function is named after, such as cufft.",
-        _linking("cufft", _toolkit_target("cufft"), TOOLKIT_LIBRARIES),
+        "Link it. NAME is the start of the function's name, such as cufft or cublas.",
+        _linking("NAME", _toolkit_target("NAME"), TOOLKIT_LIBRARIES),
     ),
     Cause(
         "missing-culibos",

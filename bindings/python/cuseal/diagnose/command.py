@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import PurePath
 
-LONGEST_COMMAND = 1 << 20
+LONGEST_COMMAND = 1 << 18
 
 _DRIVER = re.compile(
     r"""(?<![^\s"'`])(?:(?<=")/[^"\n]{0,300}/|[^\s"'`]{0,300}[/-])?"""

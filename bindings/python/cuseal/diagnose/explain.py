@@ -10,10 +10,11 @@ from cuseal.diagnose import signs
 from cuseal.diagnose.command import LONGEST_COMMAND, LinkCommand
 from cuseal.diagnose.findings import MOST_EVIDENCE, Findings
 from cuseal.diagnose.log import blocks_of, line_at
+from cuseal.diagnose.symbols import OF_KNOWN_LIBRARY
 from cuseal.diagnose.undefined import Failure, Judge
 
 _MOST_FAILURES = 20
-_MOST_SYMBOLS_KEPT = 50_000
+_MOST_SYMBOLS = 50_000  # After so many, only those of known libraries are looked at.
 _MOST_LINES_BACK = 2000
 _CUDA_LIBRARY = re.compile(r"cu(?!rl|rses|ps|nit)|nv(?!me)|npp|nccl|.*(cuda|gpu|kernel)", re.I)
 _WORKING_FOLDERS = [
@@ -107,19 +108,20 @@ class _Reader:
                 searched_to = position
                 around = block[max(position - 400, 0) : position + 600]
                 failure.add(symbol, line_at(block, position), around)
-        self._unsearched = self._unsearched[-LONGEST_COMMAND:] + block[searched_to:]
+        self._unsearched = self._unsearched[-2 * LONGEST_COMMAND :] + block[searched_to:]
 
     def _new_symbols(self, block: str) -> list[tuple[str, int]]:
         positions: dict[str, int] = {}
-        for word, pattern in signs.UNDEFINED:
-            if word in block:
-                for match in pattern.finditer(block):
-                    if match[1] not in positions:
-                        positions[match[1]] = match.start()
-        new = [item for item in positions.items() if item[0] not in self._seen_symbols]
-        if len(self._seen_symbols) < _MOST_SYMBOLS_KEPT:
-            self._seen_symbols.update(positions)
-        return sorted(new, key=lambda item: item[1])
+        for pattern in (pattern for word, pattern in signs.UNDEFINED if word in block):
+            new = set(pattern.findall(block)) - self._seen_symbols
+            if len(self._seen_symbols) < _MOST_SYMBOLS:
+                self._seen_symbols |= new
+            else:
+                new = set(filter(OF_KNOWN_LIBRARY.match, new))
+            for match in pattern.finditer(block) if new else ():
+                if match[1] in new:
+                    positions.setdefault(match[1], match.start())
+        return sorted(positions.items(), key=lambda item: item[1])
 
     def _failure_for(self, symbol: str, block: str, start: int, end: int) -> Failure | None:
         """The failure that a symbol belongs to, unless that has enough like it already."""

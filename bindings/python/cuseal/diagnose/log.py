@@ -21,6 +21,7 @@ _SPELLINGS = {
     "\ufeff": "",
     "\u200b": "",
     "\\\n": " ",
+    "\uff1a": ": ",
     **dict.fromkeys("\xa0\u202f\t", " "),
     **dict.fromkeys("\u2018\u2019\xab\xbb\xb4", "'"),
     **dict.fromkeys("\u201c\u201d\u201e", '"'),

@@ -32,7 +32,8 @@ UNDEFINED = [
 ]
 
 MISSING_LIBRARY = [
-    re.compile(r"ld(?:\.\w{1,5})? ?[:：] ?(?!warn|skip)[^\n/]{0,60}?-l([\w+.-]{1,80})"),  # noqa: RUF001
+    # "cannot find -lNAME", in any language.
+    re.compile(r"ld(?:\.\w{1,5})? ?: (?:error: )?[^\n/:.-]{0,40}-l([\w+.-]{1,80})"),
     re.compile(r"library not found: ([\w+.-]{1,80})"),
     re.compile(r"could not find native static library `?([\w+.-]{1,80})"),
     re.compile(r"warning: lib([\w+.-]{1,80}), needed by [^\n]{1,300} not found"),

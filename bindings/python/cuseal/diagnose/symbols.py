@@ -63,12 +63,14 @@ _BY_PATTERN = {
     r"pthread_|sem_\w+$": Provider("missing-system-library", "pthread", ("-lpthread",)),
 }
 _PROVIDERS = list(_BY_PATTERN.values())
-_ANY = re.compile("|".join(f"(?P<_{i}>{pattern})" for i, pattern in enumerate(_BY_PATTERN)))
+OF_KNOWN_LIBRARY = re.compile(
+    "|".join(f"(?P<_{i}>{pattern})" for i, pattern in enumerate(_BY_PATTERN))
+)
 
 
 def provider_of(symbol: str) -> Provider | None:
     """`symbol` may be mangled or demangled, and has no version."""
-    match = _ANY.match(symbol)
+    match = OF_KNOWN_LIBRARY.match(symbol)
     if match is None or match.lastgroup is None:
         return None
     provider = _PROVIDERS[int(match.lastgroup[1:])]
