@@ -13,7 +13,7 @@ from cuseal.diagnose.symbols import CUDART as RUNTIME
 from cuseal.diagnose.symbols import provider_of
 from diagnosis import diagnose, ids
 from support import BUILD, LIBRARY, global_symbols, needed_libraries, run
-from toolchain import ARCHITECTURE, NVCC, SOURCES, TOOLKIT_INCLUDES, TOOLKIT_LIBRARIES
+from toolchain import ARCHITECTURE, NVCC, SOURCES, TOOLKIT_INCLUDES, TOOLKIT_LIBRARIES, nvcc
 
 CUDART = [f"-L{TOOLKIT_LIBRARIES}", "-lcudart_static"]
 SHARED_CUDART = next(TOOLKIT_LIBRARIES.glob("libcudart.so.*")).resolve()
@@ -163,3 +163,18 @@ def test_fuzzed_files_give_a_report_or_a_refusal(samples, tmp_path):
         (tmp_path / "fuzzed").write_bytes(contents)
         outcomes.add(check(tmp_path / "fuzzed") is None)
     assert outcomes == {True, False}
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_bytecode_is_refused_and_not_called_sealed(tmp_path, compiler):
+    if not shutil.which(compiler):
+        pytest.skip(f"{compiler} is not installed")
+    run(compiler, "-flto", "-c", "-xc", "-", "-o", "a.o", cwd=tmp_path, input="int my_count;")
+    run("ar", "rcS", "liba.a", "a.o", cwd=tmp_path)
+    assert diagnose("check", tmp_path / "liba.a") is None
+
+
+def test_a_cubin_in_a_wheel_is_passed_over_whatever_its_name(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.whl", "w") as wheel:
+        wheel.write(nvcc(tmp_path / "a.cubin", "-cubin", "square.cu"), "a/kernel.bin")
+    assert diagnose("check", tmp_path / "a.whl")["files"] == []

@@ -88,6 +88,7 @@ def test_a_link(folder, linker, command, expected):
         ("cuInit", "missing-driver-library"),
         ("culibosEnterCriticalSection", "missing-culibos"),
         ("cufftPlan1d", "missing-cuda-library"),
+        ("nvmlInit_v2", "missing-cuda-library"),
         ("cudaSetupArgument", "removed-api"),
         ("__cudaRegisterTexture", "removed-api"),
         ("shm_open", "missing-system-library"),
@@ -134,6 +135,50 @@ def test_a_wrong_order_is_corrected(folder, linker, order):
     report = explain(link(folder, "c++", *words, linker=linker), folder)
     assert ids(report) == ["link-order"]
     run_corrected(report, folder)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "-L$LIBRARY_PATH -lcudart_static mai*.o kernel.o",
+        "-Wl,-lcudart_static main.o kernel.o",
+        "-lcudart_static -x c caller.c -x none kernel.o",
+    ],
+)
+def test_a_typed_command_is_corrected(folder, arguments):
+    (folder / "caller.c").write_text("int my_threads(); int main() { return my_threads(); }")
+    command = f"c++ -fuse-ld=bfd {arguments} -o out"
+    output = fails("sh", "-c", command, cwd=folder, env={"LIBRARY_PATH": CUDART[0][2:]})
+    report = explain(f"{command}\n{output}", folder)
+    assert ids(report) == ["link-order"]
+    run_corrected(report, folder)
+
+
+@pytest.mark.parametrize("flags", ["$(pkg-config --libs z)", "`pkg-config --libs z`"])
+def test_a_command_that_runs_another_is_not_corrected(flags):
+    report = explain(f"c++ a.o {flags} -o out\nundefined reference to `cudaMalloc'")
+    assert (ids(report), report["causes"][0]["command"]) == (["missing-cudart"], None)
+
+
+def test_two_links_miss_the_same_symbols_for_different_reasons(folder):
+    objects = ["main.o", "kernel.o"]
+    log = link(folder, "c++", *CUDART, *objects) + link(folder, "c++", *objects)
+    assert ids(explain(log, folder)) == ["link-order", "missing-cudart"]
+
+
+@LINKERS
+def test_a_parallel_build_prints_another_command_before_the_error(folder, linker):
+    command, _, output = link(folder, "c++", "main.o", "kernel.o", linker=linker).partition("\n")
+    report = explain(f"{command}\nc++ other.o -lcudart -o other\n{output}", folder)
+    assert ids(report) == ["missing-cudart"]
+    run_corrected(report, folder)
+
+
+@LINKERS
+def test_a_template_with_no_instance_is_not_mangling(tmp_path, linker):
+    source = "template <class T> unsigned long launch(T); int main() { launch(1); }"
+    (tmp_path / "cuda.cpp").write_text(source)
+    assert ids(explain(link(tmp_path, "c++", "cuda.cpp", linker=linker))) == []
 
 
 def test_mangling_is_confirmed_by_the_objects_and_likely_without_them(folder):

@@ -1,11 +1,13 @@
 """Logs as people paste them, and logs that mean harm."""
 
 import gettext
+import gzip
 import html
 import os
 import random
 import re
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -29,6 +31,13 @@ PASTES = {
     "lost quotes": lambda log: log.replace("`", "").replace("'", ""),
     "lost underscores": lambda log: log.replace("__", ""),
     "entities": html.escape,
+    "a long entity": lambda log: log + "&#" + "1" * 5000 + ";",
+    "Markdown": lambda log: log.replace("`", "\\`").replace("__", "\\_\\_"),
+    "bold": lambda log: re.sub(r"`(\w+)'", r"`**\1**'", log),
+    "wrapped": lambda log: log.replace("reference to ", "reference to\n"),
+    "in a sentence": lambda log: "I ran " + log.replace("-o out", "-o out and got this:", 1),
+    "in a script": lambda log: log.replace("-o out", "-o out; ./out", 1),
+    "repeated": lambda log: log + log.partition("\n")[2],
     "GitHub": lambda log: re.sub("(?m)^", "2026-01-02T03:04:05.6789012Z ", log),
     "Docker": lambda log: re.sub("(?m)^", "#12 3.456 ", log),
     "quoted mail": lambda log: re.sub("(?m)^", "> ", log),
@@ -118,6 +127,19 @@ def test_text_stays_text(tmp_path, capsys):
 def test_a_named_pipe_in_a_log_is_not_opened(tmp_path):
     os.mkfifo(tmp_path / "a.o")
     assert ids(explain("cc a.o\nundefined reference to `mine'", tmp_path)) == []
+
+
+def test_what_is_not_text_is_refused(compiled, log):
+    assert diagnose("explain", compiled / "kernel.o") is None
+    assert explain(gzip.compress(log.encode())) is None
+    assert attempt("sh", "-c", '"$@" <&-', "sh", *CUSEAL, "explain").returncode == 2
+
+
+def test_many_folders_and_libraries_take_no_time():
+    flags = " ".join(f"-L/absent{i} -lmine{i}" for i in range(2000))
+    started = time.process_time()
+    assert ids(explain(f"c++ {flags} a.o\nundefined reference to `mine'")) == []
+    assert time.process_time() - started < 2
 
 
 def test_a_command_in_an_earlier_block_counts(log, monkeypatch):

@@ -22,7 +22,7 @@ def run(options: argparse.Namespace) -> int:
     from cuseal.diagnose.log import require_short_enough
 
     is_piped, path = options.log == "-", Path(options.log)
-    if is_piped and sys.stdin.isatty():
+    if is_piped and (not sys.stdin or sys.stdin.isatty()):
         return refuse("name a log, or pipe one in: `make 2>&1 | cuseal explain`")
     try:
         with sys.stdin.buffer if is_piped else path.open("rb") as log:

@@ -61,7 +61,8 @@ _BUILDING = [
         "unsupported-arch",
         "nvcc fatal : Unsupported gpu architecture 'compute_70'",
         "The build names an architecture that this toolkit does not have.",
-        "Take it off the list; `nvcc --list-gpu-arch` shows what is left. CUDA 13 starts at 75.",
+        "Take an old one off the list, and get a later toolkit for a new one. `nvcc "
+        "--list-gpu-arch` shows what this one has. CUDA 13 starts at 75.",
         _compiling(
             "Change the `-gencode` flags in build.rs, or the crate's setting such as `CUDAARCHS`.",
             "Configure a fresh build folder with `-DCMAKE_CUDA_ARCHITECTURES=all-major`.",
@@ -71,8 +72,9 @@ _BUILDING = [
     Cause(
         "toolkit-mismatch",
         "nvlink fatal : Input file newer than toolkit",
-        "An input comes from a later CUDA than the one that links it.",
-        "Link with the later toolkit, or take the archive from this toolkit's release.",
+        "An input comes from a later CUDA than the one that links or loads it.",
+        "Link with the later toolkit, or take the archive from this toolkit's release. If it fails "
+        "at load, take the older copy of NVIDIA's library off LD_LIBRARY_PATH, or update it.",
         {
             "cargo": "Put the later nvcc first on PATH, then `cargo clean`.",
             "cmake": "Configure a fresh build folder with `-DCMAKE_CUDA_COMPILER=/path/to/nvcc`.",
@@ -166,7 +168,8 @@ _BUILDING = [
         "missing-cuda-library",
         "undefined reference to `cufftPlan1d' or `cublasCreate_v2'",
         "One of NVIDIA's libraries is used, and not linked.",
-        "Link it. NAME is the start of the function's name, such as cufft or cublas.",
+        "Link it. NAME is the start of the function's name, such as cufft or cublas. For nvml it "
+        "is nvidia-ml, and in CMake nvml.",
         _linking("NAME", _toolkit_target("NAME"), TOOLKIT_LIBRARIES),
     ),
     Cause(

@@ -18,12 +18,14 @@ _DOES_NOT_LINK = re.compile(r' "?-(?:c|dc|dw|dlink|lib|E|S|M|ptx|cubin|fatbin)"?
 _OBJECT = re.compile(r"@.+|[^-].*\.(?:o|obj|c|cc|cpp|cxx|cu)")
 _LIBRARY_FILE = re.compile(r"[^-].*\.(?:a|rlib|so[.\d]*)")
 _TAKES_A_VALUE = {"-o", "-Xlinker", "-Xcompiler", "-include", "-T", "-soname", "-plugin", "-rpath"}
+# What a shell expands without running anything. $ORIGIN is meant for the loader.
+_EXPANDED = re.compile(r"(?:[\w/.,:=+*~-]|\$(?!ORIGIN)\w|\$\{(?!ORIGIN)\w+\})+", re.ASCII)
 # Each of these uses only those after it. Any other library may use them all.
 _RUNTIMES = ["culibos", "cudadevrt", "cudart", "cuda", "stdc++", "rt", "dl", "pthread"]
 _SYSTEM = {"m", "c", "gcc", "gcc_s", "gcc_eh", "util"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Word:
     text: str
     is_object: bool = False
@@ -37,16 +39,21 @@ class Word:
         return _RUNTIMES.index(name) if name in _RUNTIMES else -1
 
 
+def _name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
 def _word(text: str) -> Word:
-    if text.startswith("-l") and text != "-lineinfo":
-        return Word(text, library=re.sub(r"^:lib|\.(a|so[.\d]*)$", "", text[2:]))
+    if text != "-lineinfo" and (flag := re.fullmatch(r"(?:-Wl,)?-l([^,]*)", text)):
+        return Word(text, library=re.sub(r"^:lib|\.(a|so[.\d]*)$", "", flag[1]))
     if _LIBRARY_FILE.fullmatch(text):
         return Word(text, library=re.sub(r"^lib|\.(a|rlib|so[.\d]*)$", "", PurePath(text).name))
     return Word(text, is_object=_OBJECT.fullmatch(text) is not None)
 
 
 class LinkCommand:
-    def __init__(self, arguments: list[str]) -> None:
+    def __init__(self, arguments: list[str], unquoted: set[str]) -> None:
+        self._expanded = {text for text in unquoted if re.search(r"[$*~]", text)}
         self.words = [Word(arguments[0])]
         rest = iter(arguments[1:])
         for text in rest:
@@ -55,8 +62,7 @@ class LinkCommand:
             else:
                 self.words.append(_word(text + next(rest, "") if text in ("-l", "-L") else text))
         self.driver = PurePath(arguments[0]).name
-        # rustc shortens its commands.
-        self.is_whole = not any("omitted>" in text or "/{" in text for text in arguments)
+        self.is_whole = not any(map(_stands_for_others, arguments))
 
     @staticmethod
     def in_line(line: str) -> "LinkCommand | None":
@@ -71,7 +77,7 @@ class LinkCommand:
                 arguments = shlex.split(part[max(start, 0) :].rstrip("` "))
             except ValueError:
                 continue
-            command = LinkCommand(list(itertools.takewhile(_is_argument, arguments)))
+            command = LinkCommand(_up_to_its_end(arguments), set(part.split()))
             if any(word.is_object or word.library for word in command.words):
                 return command
         return None
@@ -81,6 +87,17 @@ class LinkCommand:
 
     def inputs(self) -> list[Word]:
         return [word for word in self.words if word.is_object or word.library]
+
+    def may_read(self, files: set[str]) -> bool:
+        libraries = {_word(file).library for file in files} - {None}
+        return any(
+            word.text.startswith("@") or word.library in libraries or _name(word.text) in files
+            for word in self.inputs()
+        )
+
+    def writes(self, file: str) -> bool:
+        pairs = itertools.pairwise(word.text for word in self.words)
+        return _name(next((path for flag, path in pairs if flag == "-o"), "a.out")) == file
 
     def find(self, library: str) -> Word | None:
         """`library` is a pattern."""
@@ -98,6 +115,8 @@ class LinkCommand:
     def corrected(self, misplaced: Iterable[Word], missing_flags: Iterable[str]) -> str:
         """Objects move forward, which leaves flags such as -Bstatic beside their libraries."""
         first = next((i for i, word in enumerate(self.words) if word.library), len(self.words))
+        if any(word.text.startswith("-x") for word in self.words):
+            first = len(self.words)  # A source has to stay after the flag that gives its language.
         words = self.words[:first] + sorted(self.words[first:], key=lambda w: not w.is_object)
 
         added = [_word(flag) for flag in dict.fromkeys(missing_flags)]
@@ -108,11 +127,29 @@ class LinkCommand:
         lowest = min((word.rank for word in last), default=len(_RUNTIMES))
         last += [w for w in words if w.library and lowest < w.rank < len(_RUNTIMES)]
         in_order = sorted(dict.fromkeys(last), key=lambda word: word.rank)
-        return shlex.join(word.text for word in words + folders + in_order)
+        return " ".join(self._quoted(word.text) for word in words + folders + in_order)
+
+    def _quoted(self, text: str) -> str:
+        return text if text in self._expanded and _EXPANDED.fullmatch(text) else shlex.quote(text)
 
 
-def _is_argument(text: str) -> bool:
-    return text not in (";", "|", "||") and not re.match(r"\d?>|#", text)
+def _stands_for_others(text: str) -> bool:
+    """rustc shortens its commands, and the output of `pkg-config --libs` is not in the log."""
+    is_substitution = text.count("`") % 2 == 1 or ("$(" in text and ")" not in text)
+    return is_substitution or "omitted>" in text or "/{" in text
+
+
+def _up_to_its_end(words: list[str]) -> list[str]:
+    """A redirection, another command or the rest of a sentence may follow."""
+    arguments = words[:1]
+    for previous, text in itertools.pairwise(words):
+        is_prose = not previous.startswith("-") and re.fullmatch(r"[A-Za-z]+[,:]?", text)
+        if is_prose or text in (";", "|", "||", "&") or re.match(r"[\d&]?>|#", text):
+            break
+        arguments.append(text.removesuffix(";"))
+        if text.endswith(";"):
+            break
+    return arguments
 
 
 def _has_user_after(words: list[Word], library: Word) -> bool:

@@ -55,6 +55,8 @@ NOT_PIC = "was built without -fPIC"
 EXECUTABLE_STACK = "has an executable stack"
 STATIC_TLS = "has initial-exec TLS"
 
+ONLY_BYTECODE = "-flto has left its code uncompiled, so check what is linked from it"
+
 
 def read_elf(file: IO[bytes]) -> Binary:
     return _Reader(file).binary
@@ -75,6 +77,8 @@ class _Reader:
         if elf["e_type"] == "ET_REL":
             self.binary = Binary("object")
             self._read_relocations(self._read_symbols("SHT_SYMTAB", {}))
+            if "__gnu_lto_slim" in self.binary.defined:
+                raise ValueError(ONLY_BYTECODE)
         else:
             is_program = elf["e_type"] == "ET_EXEC" or any(elf.iter_segments("PT_INTERP"))
             self.binary = Binary("program" if is_program else "shared library")

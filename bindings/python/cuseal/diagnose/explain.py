@@ -1,5 +1,6 @@
 """The causes that a build or run log shows."""
 
+import functools
 import itertools
 import re
 from collections.abc import Iterator
@@ -11,17 +12,22 @@ from cuseal.diagnose.command import LONGEST_COMMAND, LinkCommand
 from cuseal.diagnose.findings import MOST_EVIDENCE, Findings
 from cuseal.diagnose.log import blocks_of, line_at
 from cuseal.diagnose.symbols import OF_KNOWN_LIBRARY
-from cuseal.diagnose.undefined import Failure, Judge
+from cuseal.diagnose.undefined import FILE_IN_LINE, Failure, Judge
 
 _MOST_FAILURES = 20
 _MOST_SYMBOLS = 50_000  # After so many, only those of known libraries are looked at.
 _MOST_LINES_BACK = 2000
+_MOST_COMMANDS_BACK = 16
 _CUDA_LIBRARY = re.compile(r"cu(?!rl|rses|ps|nit)|nv(?!me)|npp|nccl|.*(cuda|gpu|kernel)", re.I)
 _WORKING_FOLDERS = [
     re.compile(r"Entering directory [`']([^\n']{1,400})'"),
     re.compile(r"\ncd ([^\s]{1,400}) && "),
 ]
-_VERSIONS = {"GLIBC_": "glibc-too-old", "GLIBCXX_": "libstdcxx-too-old"}
+_VERSIONS = {
+    "GLIBC_": "glibc-too-old",
+    **dict.fromkeys(["GLIBCXX_", "CXXABI_"], "libstdcxx-too-old"),
+}
+_PROBE = re.compile(r"cmTC_|conftest\.[co]\b")
 
 
 def explain(log: BinaryIO, folders: list[Path]) -> Findings:
@@ -37,6 +43,8 @@ class _Reader:
         self._findings = Findings()
         self._failures: list[Failure] = []
         self._seen_symbols: set[str] = set()
+        self._ended_links = 0
+        self._is_in_failure = False
         self._build_systems: set[str] = set()
         self._folders: dict[str, None] = {}
         self._mentions_cuda = False
@@ -46,7 +54,7 @@ class _Reader:
         self._read_signs(block)
         self._read_error_codes(block)
         self._read_libraries(block)
-        self._read_undefined(block)
+        self._read_links(block)
         self._mentions_cuda = self._mentions_cuda or any(m in block for m in signs.MENTIONS_OF_CUDA)
         for name, marks in signs.BUILD_SYSTEMS.items():
             if name not in self._build_systems and any(mark in block for mark in marks):
@@ -76,38 +84,57 @@ class _Reader:
 
     def _read_error_codes(self, block: str) -> None:
         for pattern in signs.ERROR_CODES:
-            known = (m for m in pattern.finditer(block) if (m[1] or m[2]) in signs.ERROR_CAUSES)
+            known = (
+                m for m in pattern.finditer(block) if m[m.lastindex or 0] in signs.ERROR_CAUSES
+            )
             for match in itertools.islice(known, 1000):
                 line = line_at(block, match.start())
                 if not signs.SOURCE_CODE.search(line):
-                    for cause in signs.ERROR_CAUSES[match[1] or match[2]]:
+                    for cause in signs.ERROR_CAUSES[match[match.lastindex or 0]]:
                         self._findings.add(cause, line, is_likely=cause in signs.AMBIGUOUS_ERRORS)
 
     def _read_libraries(self, block: str) -> None:
+        built_here = functools.cache(lambda: set(signs.BUILT_LIBRARY.findall(block)))
         for pattern in signs.MISSING_LIBRARY:
             for match, line in _first_lines(pattern, block, most=100):
-                if _CUDA_LIBRARY.match(match[1]):
+                if _CUDA_LIBRARY.match(match[1]) or match[1] in built_here():
                     self._findings.add("library-not-found", line)
         for match, line in _first_lines(signs.UNOPENED_LIBRARY, block, most=100):
             name = re.split(r"[\s/(:'\"]", block[max(match.start() - 80, 0) : match.start()])[-1]
             # A system's library has a version in its name, and a user's own seldom does.
-            is_relevant = _CUDA_LIBRARY.match(name.removeprefix("lib")) or match[0][3] == ":"
+            name = name.removeprefix("lib")
+            is_relevant = _CUDA_LIBRARY.match(name) or match[0][3] == ":" or name in built_here()
             if is_relevant and "NVIDIA's driver did not load" not in line:
                 self._findings.add("library-not-found", line)
 
+    def _read_links(self, block: str) -> None:
+        start = 0
+        ends = signs.END_OF_LINK.finditer(block)
+        for end in itertools.islice(ends, _MOST_FAILURES - self._ended_links):
+            self._read_undefined(block[start : end.end()])
+            self._ended_links += 1
+            self._is_in_failure = False
+            start = end.end()
+        self._read_undefined(block[start:])
+
     def _read_undefined(self, block: str) -> None:
+        # Another command may miss the same symbols for another reason. With none, it is a repeat.
+        if not self._is_in_failure and (" -o " in block or '"-o"' in block):
+            self._seen_symbols.clear()
         searched_to = 0
         for symbol, position in self._new_symbols(block):
-            symbol, _, version = symbol.partition("@")
+            symbol, _, version = symbol.replace(", version ", "@").partition("@")
             too_old = [id for prefix, id in _VERSIONS.items() if version.startswith(prefix)]
             if too_old:
                 self._findings.add(too_old[0], line_at(block, position))
             elif version.startswith("lib") and self._findings.is_confirmed("library-not-found"):
                 continue
-            elif failure := self._failure_for(symbol, block, searched_to, position):
+            elif version.startswith("lib") and _CUDA_LIBRARY.match(version[3:]):
+                # It was linked with a library that has the symbol, and has now met another.
+                self._findings.add("toolkit-mismatch", line_at(block, position), is_likely=True)
+            elif not self._is_in_failure or self._failures[-1].wants(symbol):
+                self._add_undefined(symbol, block, searched_to, position)
                 searched_to = position
-                around = block[max(position - 400, 0) : position + 600]
-                failure.add(symbol, line_at(block, position), around)
         self._unsearched = self._unsearched[-2 * LONGEST_COMMAND :] + block[searched_to:]
 
     def _new_symbols(self, block: str) -> list[tuple[str, int]]:
@@ -123,19 +150,24 @@ class _Reader:
                     positions.setdefault(match[1], match.start())
         return sorted(positions.items(), key=lambda item: item[1])
 
-    def _failure_for(self, symbol: str, block: str, start: int, end: int) -> Failure | None:
-        """The failure that a symbol belongs to, unless that has enough like it already."""
-        if self._failures and not self._failures[-1].wants(symbol):
-            return None
-        text = self._unsearched + block[start:end]
+    def _add_undefined(self, symbol: str, block: str, start: int, position: int) -> None:
+        text = self._unsearched + block[start:position]
         self._unsearched = ""
+        line = line_at(block, position)
+        after = block[position : position + 600]
         if len(self._failures) < _MOST_FAILURES:
-            command = _last_command(text)
-            if command or not self._failures:
-                self._failures.append(Failure(command))
+            loaded = signs.UNLOADED_FILE.search(line)
+            command = _failed_command(text, line + "\n" + after, loaded[1] if loaded else None)
+            if command or not self._is_in_failure or bool(loaded) != self._failures[-1].is_at_load:
+                self._failures.append(Failure(command, is_at_load=bool(loaded)))
                 for pattern in _WORKING_FOLDERS:
                     self._folders |= dict.fromkeys(pattern.findall(text)[-2:])
-        return self._failures[-1]
+        self._is_in_failure = True
+        around = block[max(position - 400, 0) : position] + after
+        # A configure step tries links that are meant to fail, such as threads with no -lpthread.
+        is_probe = _PROBE.search(around) and not symbol.lstrip("_").startswith(("cu", "fatbin"))
+        if not is_probe:
+            self._failures[-1].add(symbol, line, around)
 
 
 def _first_lines(
@@ -145,6 +177,19 @@ def _first_lines(
         yield match, line_at(block, match.start())
 
 
-def _last_command(text: str) -> LinkCommand | None:
-    lines = text.rsplit("\n", _MOST_LINES_BACK)[-_MOST_LINES_BACK:-1]
-    return next(filter(None, map(LinkCommand.in_line, reversed(lines))), None)
+def _failed_command(text: str, error: str, unloaded_file: str | None) -> LinkCommand | None:
+    """In a parallel build, the last command before an error need not be the one that failed."""
+    *lines, _ = text.rsplit("\n", _MOST_LINES_BACK)[-_MOST_LINES_BACK:]
+    commands = filter(None, map(LinkCommand.in_line, reversed(lines)))
+    recent = itertools.islice(commands, _MOST_COMMANDS_BACK)
+    if unloaded_file:
+        return next((command for command in recent if command.writes(unloaded_file)), None)
+    # bfd names the file above the error, and lld and mold below it.
+    line, *below = error.split("\n")
+    naming = [line, *(each[-400:] for each in lines[-1:] if "n function" in each)]
+    naming += [each for each in below if ">>>" in each]
+    files = {Path(file).name for each in naming for file in FILE_IN_LINE.findall(each)}
+    last = next(recent, None)
+    if last is None or not files or last.may_read(files):
+        return last
+    return next((command for command in recent if command.may_read(files)), last)

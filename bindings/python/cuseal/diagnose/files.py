@@ -10,12 +10,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
-from cuseal.diagnose.elf import Binary, read_elf
+from cuseal.diagnose.elf import ONLY_BYTECODE, Binary, read_elf
 from cuseal.diagnose.findings import UnusableInputError
 
 LARGEST_FILE = 1 << 33  # For a wheel, unpacked.
 
 _ELF, _ARCHIVE, _ZIP = b"\x7fELF", b"!<arch>\n", b"PK\x03\x04"
+_BITCODE = b"BC\xc0\xde"
+_CUBIN_MACHINE = (190).to_bytes(2, "little")
 _MEMBER_HEADER_BYTES = 60
 
 
@@ -43,6 +45,10 @@ def _require_small_enough(size: int) -> None:
         raise UnusableInputError(f"holds more than {LARGEST_FILE >> 30} GiB")
 
 
+def _is_host_elf(start: bytes) -> bool:
+    return start.startswith(_ELF) and start[18:20] != _CUBIN_MACHINE
+
+
 def _read(file: IO[bytes]) -> Binary:
     file.seek(0)
     return _read_archive(file) if file.read(len(_ARCHIVE)) == _ARCHIVE else read_elf(file)
@@ -51,7 +57,9 @@ def _read(file: IO[bytes]) -> Binary:
 def _read_archive(file: IO[bytes]) -> Binary:
     whole = Binary("archive")
     for member in _members(file):
-        if member.startswith(_ELF):
+        if member.startswith(_BITCODE):
+            raise ValueError(ONLY_BYTECODE)
+        if _is_host_elf(member):
             part = read_elf(io.BytesIO(member))
             whole.defined |= part.defined
             whole.undefined |= part.undefined
@@ -83,9 +91,8 @@ def _in_wheel(file: IO[bytes]) -> Iterator[Binary]:
         _require_small_enough(sum(entry.file_size for entry in wheel.infolist()))
         for entry in wheel.infolist():
             with wheel.open(entry) as member:
-                start = member.read(len(_ARCHIVE))
-                # A cubin is ELF too.
-                if not start.startswith((_ELF, _ARCHIVE)) or entry.filename.endswith(".cubin"):
+                start = member.read(20)
+                if not (start.startswith(_ARCHIVE) or _is_host_elf(start)):
                     continue
                 with tempfile.TemporaryFile() as unpacked:
                     unpacked.write(start)

@@ -1,6 +1,5 @@
 """Reading a log as people paste it, a block of whole lines at a time."""
 
-import html
 import io
 import re
 from collections.abc import Iterator
@@ -21,10 +20,28 @@ _SPELLINGS = {
     "\ufeff": "",
     "\u200b": "",
     "\\\n": " ",
+    "reference to\n": "reference to ",
     "\uff1a": ": ",
     **dict.fromkeys("\xa0\u202f\t", " "),
     **dict.fromkeys("\u2018\u2019\xab\xbb\xb4", "'"),
     **dict.fromkeys("\u201c\u201d\u201e", '"'),
+}
+# HTML's and Markdown's.
+_ESCAPES = {
+    "&": {
+        **dict.fromkeys(["&#39;", "&#039;", "&#x27;", "&apos;"], "'"),
+        **dict.fromkeys(["&#34;", "&quot;"], '"'),
+        "&#96;": "`",
+        "&#x60;": "`",
+        "&lt;": "<",
+        "&gt;": ">",
+        "&amp;": "&",
+    },
+    "\\": {"\\_": "_", "\\`": "`"},
+}
+_NOT_TEXT = {
+    "is a binary, not a log: `cuseal check` reads those": ("\x7fELF", "!<arch>\n"),
+    "is compressed: unpack it first": ("PK\x03\x04", "\x1f\x08"),  # gzip's 0x8b is not UTF-8.
 }
 _STAMP = re.compile(r"^[\s>]*(\[?[\d:.,TZ+-]{8,40}\]?\s+|#\d+ [\d.]+ )*")
 
@@ -33,6 +50,9 @@ def blocks_of(file: BinaryIO) -> Iterator[str]:
     text = io.TextIOWrapper(file, encoding="utf-8", errors="ignore")
     total = 0
     while block := text.read(_BLOCK):
+        for reason, starts in _NOT_TEXT.items():
+            if total == 0 and block.startswith(starts):
+                raise UnusableInputError(reason)
         rest = text.readline(LONGEST_LINE)
         if len(rest) + len(block) - block.rfind("\n") - 1 > LONGEST_LINE:
             raise UnusableInputError(f"has a line of more than {LONGEST_LINE >> 20} MiB")
@@ -53,8 +73,9 @@ def _plain(block: str) -> str:
         block = _COLOUR.sub("", block)
     if "[0m" in block or "[m" in block:
         block = _PASTED_COLOUR.sub("", block)
-    if "&#" in block or "&quot;" in block:
-        block = html.unescape(block)
+    for mark, escapes in _ESCAPES.items():
+        for escape, plain in escapes.items() if mark in block else ():
+            block = block.replace(escape, plain)
     return block
 
 

@@ -21,8 +21,10 @@ tham chiếu chưa định nghĩa đến %|ённая ссылка на %|нев
 `%ye tanımsız başvuru|`% に対する定義されていない|'% への未定義の参照
 """  # noqa: RUF001
 _SYMBOL = (
-    r"""[`'" ]{0,3}((?:operator |vtable for )?[\w.$@:<>\[\]]{1,300}"""
-    r"""(?:\([^\n'"`]{0,400}\))?(?:@[\w.@]{1,40})?)[`'" ]{0,3}?"""
+    r"""[`'" *]{0,5}((?:operator |(?:vtable|typeinfo|VTT) for |virtual thunk to |non-virtual )?"""
+    # A template's name comes after its return type.
+    r"""[\w.$@:<>\[\]]{1,300}(?:\([^\n'"`]{0,400}\)|[ *&][\w :*&]{1,200}<)?"""
+    r"""(?:(?:@|, version )[\w.@]{1,40})?)[`'" *]{0,5}?"""
 )
 # Each with a word of it, which is quicker to look for.
 UNDEFINED = [
@@ -34,11 +36,18 @@ UNDEFINED = [
 MISSING_LIBRARY = [
     # "cannot find -lNAME", in any language.
     re.compile(r"ld(?:\.\w{1,5})? ?: (?:error: )?[^\n/:.-]{0,40}-l([\w+.-]{1,80})"),
+    re.compile(r"cannot find /[^\s:]{0,300}/lib([\w+-]{1,80})\.(?:so|a)\b"),
+    re.compile(r"No rule to make target .?/[^\s:]{0,300}/lib((?:cu|nv)[\w+-]{1,80})\.(?:so|a)\b"),
+    re.compile(r'to dynamically load the "(\w{1,80})" shared library'),
     re.compile(r"library not found: ([\w+.-]{1,80})"),
     re.compile(r"could not find native static library `?([\w+.-]{1,80})"),
     re.compile(r"warning: lib([\w+.-]{1,80}), needed by [^\n]{1,300} not found"),
 ]
 UNOPENED_LIBRARY = re.compile(r"\.so[.\d]{0,20}: cannot open shared object file")
+BUILT_LIBRARY = re.compile(r" (?:-o|library|rcs?) (?:\S{0,300}/)?lib([\w+-]{1,80})\.(?:so|a)\b")
+END_OF_LINK = re.compile(r"ld returned \d|linker command failed")
+# lld and mold have "error" where the loader has a file.
+UNLOADED_FILE = re.compile(r"([^\s/]{1,200})(?<!error)(?<!warning): undefined symbol: ")
 LLD_HINT = re.compile(r'did you mean(?: to declare [^\n]{1,400} as|:) extern "C"')
 
 
@@ -55,9 +64,17 @@ def _signs(causes: str, *patterns: str, is_likely: bool = False) -> list[Sign]:
 
 SIGNS = [
     *_signs("unsupported-arch", "Unsupported gpu architecture", "not defined for option .?gpu-"),
+    *_signs("unsupported-arch", "invalid value for --gpu-arch", r"Unknown CUDA arch \("),
     *_signs("toolkit-mismatch", "newer than toolkit", r"ABI version .{1,9} is incompatible"),
+    *_signs(
+        "toolkit-mismatch", r"Unsupported \.version \d", r" not defined in file lib(?:cu[bdfs]|nv)"
+    ),
     *_signs("removed-api", 'Texture.{0,9}" is undefined', "texture is not a template"),
-    *_signs("not-pic", r"R_X86_64_(?:32S?|PC32|TPOFF32)\b[^\n]{1,900}-fPI[CE]"),
+    *_signs(
+        "not-pic",
+        r"R_(?:X86_64_(?:32S?|PC32|TPOFF32)|AARCH64_\w{1,30})\b"
+        r"[^\n]{1,900}(?:-fPI[CE]|can ?not be used)",
+    ),
     *_signs("device-symbol-unresolved", "nvlink error +: Undefined", "Unresolved extern function"),
     *_signs("glibc-too-old", r"GLIBC_[\d.]{1,9}.? not found"),
     *_signs("libstdcxx-too-old", r"GLIBCXX_[\d.]{1,9}.? not found", r"CXXABI_[\d.]{1,9}.? not f"),
@@ -68,10 +85,12 @@ SIGNS = [
     *_signs("driver-too-old", "driver on your system is too old"),
     *_signs("no-driver driver-too-old", "driver version is insufficient", is_likely=True),
     *_signs("no-device", "no CUDA-capable device", "No CUDA GPUs are available"),
-    *_signs("no-kernel-image", "no kernel image is available"),
+    *_signs("no-kernel-image", "no kernel image is available", "has no device code compatible"),
+    *_signs("no-kernel-image", "is not compatible with the current PyTorch", is_likely=True),
     *_signs("ptx-too-new", "compiled with an unsupported toolchain"),
     *_signs("fork-after-init", "Cannot re-initialize CUDA in forked"),
     *_signs("device-lost", "an illegal (?:memory access|instruction) was", "unspecified launch f"),
+    *_signs("device-lost", "device-side assert triggered", "error: misaligned address"),
     # What cuseal's own runtime says. Its messages end with the fix.
     *(
         sign
@@ -91,20 +110,26 @@ _ERRORS = {
     "209 NoKernelImageForDevice NO_BINARY_FOR_GPU": ("no-kernel-image",),
     "222 UnsupportedPtxVersion UNSUPPORTED_PTX_VERSION": ("ptx-too-new",),
     "700 719 IllegalAddress ILLEGAL_ADDRESS LaunchFailure LAUNCH_FAILED": ("device-lost",),
+    "710 714 715 716 IllegalInstruction ILLEGAL_INSTRUCTION": ("device-lost",),
+    "MisalignedAddress MISALIGNED_ADDRESS": ("device-lost",),
 }
 ERROR_CAUSES = {spelling: ids for key, ids in _ERRORS.items() for spelling in key.split()}
 AMBIGUOUS_ERRORS = {"fork-after-init", "leaked-symbols", "no-driver", "driver-too-old"}
 _CODE = (
-    r"\w{0,30}(?:\(\))?:? (?:[a-z]{1,9} )?(?i:error|failure|failed|returned)(?: with)?(?: error)?"
+    r"(?:[A-Z]\w{0,30})?(?:\(\))?:? (?:(?i:runtime|driver|api|call|kernel|launch|init) )?"
+    r"(?i:error|failure|failed|returned)(?: with)?(?: error)?"
     r"(?: code)?[ :=(#]{1,3}(\d{1,3}\b(?![./:]\d)|initialization)"
 )
 ERROR_CODES = [
     re.compile(rf"cuda(?:Error(\w{{1,40}})|{_CODE})"),
-    re.compile(rf"CUDA(?:_ERROR_(\w{{1,40}})|{_CODE})"),
-    re.compile(rf"Cuda(){_CODE}"),
+    re.compile(rf"CUDA(?:_ERROR_(\w{{1,40}})|{_CODE}|: (initialization) error)"),
+    re.compile(rf"Cuda{_CODE}"),
+    re.compile(r"cuInit(?::|\(0\) failed:) (?:UNKNOWN ERROR \(|CUDA error )(\d{1,3})\b"),
 ]
-# A compiler's excerpt or a diff, in which an error's name is no error.
-SOURCE_CODE = re.compile(r"^\d+ \||\b(case|return|warning:) |[=!]= ?(cuda|CUDA)")
+# A compiler's excerpt, a diff or the name of a test, in which an error's name is no error.
+SOURCE_CODE = re.compile(
+    r"^\d+ \||\b(case|return|warning:) |[=!]= ?(cuda|CUDA)|\[ +(RUN|OK) +\]|\.\.\. ok|PASSED|Passed"
+)
 
 # In order of precedence, since Cargo may run CMake, and CMake make.
 BUILD_SYSTEMS = {

@@ -40,6 +40,7 @@ _BY_PATTERN = {
     r"Param|Surf|TensorMap|Tex)": _toolkit(
         "missing-driver-library", "cuda", "cuda", folder="/stubs"
     ),
+    r"nvml[A-Z]": _toolkit("missing-cuda-library", "nvidia-ml", "nvidia-ml", folder="/stubs"),
     r"culibos": _toolkit("missing-culibos", "culibos", "culibos"),
     **{
         rf"{name}[A-Z]": _toolkit("missing-cuda-library", rf"{name}(_static\w*)?", name)
@@ -51,7 +52,10 @@ _BY_PATTERN = {
             "curand",
             "cusolver",
             "cusparse",
+            "cupti",
+            "cutensor",
             "nccl",
+            "nvjpeg",
             "nvrtc",
         ]
     },

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -13,10 +14,13 @@ from cuseal.diagnose.findings import Finding, Findings, UnusableInputError
 from cuseal.diagnose.symbols import CUDART, Provider, provider_of, twin_pattern
 
 MOST_OWN_SYMBOLS = 50
+_OF_NVIDIA = "missing-cuda-library"
 _MOST_FILES = 300
-_FILE_IN_LINE = re.compile(r"""[^\s:()'"`]+\.(?:o|a|rlib|so[.\d]*)(?![\w.])""")
+_MOST_FOLDERS = 50
+FILE_IN_LINE = re.compile(r"""[^\s:()'"`]+\.(?:o|a|rlib|so[.\d]*)(?![\w.])""")
 _OF_OTHER_LIBRARIES = re.compile(
-    r"main$|_|(a?(sin|cos|tan)h?|exp|log|log2|log10|pow|sqrt|floor|ceil|fmod)f?$|"
+    r"main$|_|(a?(sin|cos|tan)h?|exp|log|log2|log10|pow|sqrt|floor|ceil|fmod)[fl]?$|"
+    r"(de|in)flate|gz(open|read|write|close)|nv[a-zA-Z]+[A-Z]|npp[isG]|"
     r"(GOMP|MPI|SSL|av|cblas|curl|fftwf?|jpeg|omp|png|sqlite3)_|(gl|glfw|glut|H5|Py|X)[A-Z_]"
 )
 
@@ -26,6 +30,7 @@ class Failure:
     """The undefined symbols that follow one link command, each with its line."""
 
     command: LinkCommand | None
+    is_at_load: bool = False
     provided: dict[Provider, list[str]] = field(default_factory=dict)
     own: dict[str, str] = field(default_factory=dict)
     named_files: list[str] = field(default_factory=list)
@@ -40,7 +45,7 @@ class Failure:
             self.provided.setdefault(provider, []).append(line)
         else:
             self.own[symbol] = line
-            self.named_files += _FILE_IN_LINE.findall(lines_around)
+            self.named_files += FILE_IN_LINE.findall(lines_around)
 
 
 class Judge:
@@ -65,7 +70,11 @@ class Judge:
 
     def _judge_provided(self, provider: Provider, lines: list[str]) -> None:
         command = self._command
-        if command is None or not provider.library:
+        if command is None and self._failure.is_at_load and provider.cause == _OF_NVIDIA:
+            # The library may well be linked, and the copy that loaded too old.
+            for cause in (provider.cause, "toolkit-mismatch"):
+                self._findings.add(cause, *lines, is_likely=True)
+        elif command is None or not provider.library:
             self._findings.add(provider.cause, *lines)
         elif (library := command.find(provider.library)) and command.is_before_a_user(library):
             self._add_misplaced(library, *lines)
@@ -97,7 +106,8 @@ class Judge:
                 self._findings.add("name-mangling", line, f"{path} defines it as {found}.")
                 return
         could_be_ours = name == symbol and not _OF_OTHER_LIBRARIES.match(symbol)
-        if could_be_ours and mentions_cuda and not self._definitions:
+        is_installed = "ImportError" in line and "-packages/" in line
+        if could_be_ours and not is_installed and mentions_cuda and not self._definitions:
             self._findings.add("name-mangling", line, is_likely=True)
 
     @cached_property
@@ -111,13 +121,15 @@ class Judge:
 
     def _files(self) -> dict[Word, Path]:
         searched = self._command.library_folders() if self._command else []
-        inputs = self._command.inputs() if self._command else []
+        searched = [f for f in dict.fromkeys(searched) if self._first([f], Path.is_dir)]
+        del searched[_MOST_FOLDERS:]
+        inputs = self._command.inputs()[:_MOST_FILES] if self._command else []
         files = {}
         for word in inputs + [Word(name) for name in self._failure.named_files]:
             names = [word.text]
-            if word.text.startswith("-l"):
+            if word.text.startswith("-"):
                 names = [f"{f}/lib{word.library}.{kind}" for f in searched for kind in ("so", "a")]
-            if word.rank < 0 and (path := self._first_file(names)):
+            if word.rank < 0 and (path := self._first(names, Path.is_file)):
                 files[word] = path
         if self._command is None:
             # The twin is in some other input of the link, which most likely lies beside these.
@@ -125,9 +137,9 @@ class Judge:
                 files |= {Word(str(path)): path for path in sorted(folder.glob("*.[oa]"))}
         return files
 
-    def _first_file(self, names: list[str]) -> Path | None:
+    def _first(self, names: list[str], is_wanted: Callable[[Path], bool]) -> Path | None:
         for folder, name in itertools.product(self._folders, names):
             with contextlib.suppress(OSError):
-                if (folder / name).is_file():
+                if is_wanted(folder / name):
                     return folder / name
         return None
