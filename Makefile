@@ -34,6 +34,9 @@ bench: setup-test package
 	cmake --build build --target bench_plot
 	build/bench/bench_plot
 	python bench/startup.py
+	$(toolchain) cuseal build bench/peers.cu --no-rdc -o build/libpeers.so --build-dir build/peers
+	python bench/arrays.py build/libpeers.so
+	cargo run -q --release -p bench-calls
 	$(toolchain) python bench/sealing.py
 	$(toolchain) python bench/diagnosing.py
 
@@ -72,7 +75,8 @@ test-rust: setup-test library
 	$(toolchain) cargo test -q --workspace --exclude example-swiglu
 
 test-python: setup-test package examples
-	pytest -q -n $(JOBS) --maxprocesses 4 --dist loadgroup
+	pytest -q -n $(JOBS) --maxprocesses 4 --dist loadgroup -m 'not cufft and not alone'
+	pytest -q -m alone
 
 # CUFFT_DIR may name a folder with the static cuFFT in its include and lib.
 test-cufft: setup-test package

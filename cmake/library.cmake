@@ -1,12 +1,17 @@
 # libcuseal, which is the kit's first user.
 set(sources
-  core/os/memory.cpp core/os/threads.cpp
+  core/os/memory.cpp core/os/shared_memory.cpp core/os/threads.cpp
   cpu/vectors_x86_64.cpp
-  engine/event.cpp engine/memory.cpp engine/streams.cpp
-  capi/src/devices.cpp capi/src/library.cpp capi/src/memory.cpp capi/src/streams.cpp)
+  engine/event.cpp engine/memory.cpp engine/placement.cpp engine/streams.cpp
+  capi/src/devices.cpp capi/src/library.cpp capi/src/memory.cpp capi/src/shared_memory.cpp
+  capi/src/streams.cpp)
 set(cuda_sources
   cuda/runtime/architectures.cpp cuda/runtime/devices.cpp cuda/runtime/memory.cpp
-  cuda/runtime/streams.cpp)
+  cuda/runtime/streams.cpp cuda/runtime/transfer.cpp)
+
+set(array_sources cpu/array/folds.cpp cpu/array/select.cpp cpu/array/sort.cpp capi/src/array.cpp)
+set(array_cuda_sources
+  cuda/array/radix.cu cuda/array/reduce.cu cuda/array/scan.cu cuda/array/select.cu cuda/array/sort.cu)
 
 set(plot_sources
   cpu/plot/avx2.cpp cpu/plot/avx512.cpp cpu/plot/baseline.cpp cpu/plot/plot.cpp

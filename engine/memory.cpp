@@ -3,6 +3,7 @@
 #include "core/os/memory.hpp"
 #include "cuda/runtime/memory.hpp"
 #include "cuda/runtime/streams.hpp"
+#include "cuda/runtime/transfer.hpp"
 #include "engine/backends.hpp"
 #include "engine/streams.hpp"
 
@@ -18,6 +19,24 @@ void* allocate(Stream stream, std::size_t bytes, const char* purpose) {
 void release(Stream stream, void* memory) {
   if (stream.is_cpu()) return os::Free()(memory);
   if (memory != nullptr) in_context_of(stream, [&] { cuda::release(stream, memory); });
+}
+
+void* allocate_pinned(Stream stream, std::size_t bytes) {
+  if (stream.is_cpu()) return allocate(stream, bytes, "`bytes`");
+  return in_context_of(stream, [&] { return cuda::allocate_pinned(bytes); });
+}
+
+void release_pinned(Stream stream, void* memory) {
+  if (stream.is_cpu()) return release(stream, memory);
+  if (memory != nullptr) in_context_of(stream, [&] { cuda::release_pinned(memory); });
+}
+
+void pin(Stream stream, void* memory, std::size_t bytes) {
+  if (!stream.is_cpu()) in_context_of(stream, [&] { cuda::pin(memory, bytes); });
+}
+
+void unpin(Stream stream, void* memory) {
+  if (!stream.is_cpu() && memory != nullptr) in_context_of(stream, [&] { cuda::unpin(memory); });
 }
 
 void zero(Stream stream, const View<void>& out) {
@@ -37,7 +56,15 @@ void copy(Stream stream, const View<const void>& source, const View<void>& desti
     return;
   }
   with_cuda([&] {
-    cuda::copy(stream, source.data(), destination.data(), source.bytes());
+    // A cancelled stream still copies, so that what it has made can be saved.
+    const Cancellation never;
+    if (source.is_on_host() == destination.is_on_host()) {
+      cuda::copy(stream, source.data(), destination.data(), source.bytes());
+    } else if (source.is_on_host()) {
+      cuda::upload(stream, source.data(), destination.data(), source.bytes(), never);
+    } else {
+      cuda::download(stream, source.data(), {destination.data(), source.bytes()}, never);
+    }
     if (source.is_pageable() || destination.is_pageable()) cuda::synchronize(stream);
   });
 }

@@ -7,6 +7,7 @@ import cuseal
 from support import ARCHITECTURES, BUILD, ROOT, run
 from toolchain import ARCHITECTURE, NVCC
 
+os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
 settings.load_profile("seeded")
 

@@ -23,6 +23,29 @@ cuseal_status cuseal_trim_memory(int32_t device_id) {
   return guarded(__func__, [&] { engine::with_cuda([&] { cuda::trim_pool(device_id); }); });
 }
 
+cuseal_status cuseal_pinned_allocate(cuseal_stream stream, uint64_t bytes, void** data) {
+  return guarded(__func__, [&] {
+    void*& result = not_null("data", data);
+    result = engine::allocate_pinned(Stream(stream), bytes);
+  });
+}
+
+cuseal_status cuseal_pinned_release(cuseal_stream stream, void* data) {
+  return guarded(__func__, [&] { engine::release_pinned(Stream(stream), data); });
+}
+
+cuseal_status cuseal_pin(cuseal_stream stream, void* data, uint64_t bytes) {
+  return guarded(__func__, [&] {
+    if (data == nullptr) refuse("data", "must not be NULL");
+    if (bytes == 0) refuse("bytes", "must be positive");
+    engine::pin(Stream(stream), data, bytes);
+  });
+}
+
+cuseal_status cuseal_unpin(cuseal_stream stream, void* data) {
+  return guarded(__func__, [&] { engine::unpin(Stream(stream), data); });
+}
+
 namespace cuseal::capi {
 
 static void zero(Stream stream, const StagedView<void>& out) { engine::zero(stream, out); }

@@ -68,6 +68,8 @@ class LaneKernels {
     }
 
     for (int scoop = 0; scoop < poc2::scoop_count; ++scoop) {
+      // In fresh memory, each of these may be the first touch of a huge page.
+      if (scoop % 16 == 0) checkpoint.call(checkpoint.context);
       Block scoops;
       for (int i = 0; i < shabal::digest_words; ++i) {
         scoops[i] = words_of(2 * scoop)[i] ^ digest[i];

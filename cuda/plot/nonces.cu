@@ -65,8 +65,7 @@ __global__ void __launch_bounds__(most_layers* layer_threads, 1)
 
 // A launch takes as long as its number of layers, rounded up.
 std::size_t nonces_per_layer(int device_id) {
-  return std::size_t{layer_threads} *
-         device_attribute(device_id, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+  return std::size_t{layer_threads} * multiprocessors(device_id);
 }
 
 CacheTiers tiers_for(int device_id, std::size_t layers, std::size_t nonces) {

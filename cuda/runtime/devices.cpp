@@ -61,7 +61,7 @@ Device describe_device(int device_id) {
   std::memcpy(device.uuid.data(), uuid.bytes, device.uuid.size());
   device.major = device_attribute(device_id, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
   device.minor = device_attribute(device_id, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
-  device.multiprocessors = device_attribute(device_id, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+  device.multiprocessors = multiprocessors(device_id);
   device.driver_version = driver_version();
   device.usable = !why_unusable(device_id);
   return device;
@@ -76,6 +76,10 @@ int device_attribute(int device_id, int attribute) {
   }
   check(result, "reading a device attribute");
   return value;
+}
+
+int multiprocessors(int device_id) {
+  return device_attribute(device_id, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
 }
 
 std::size_t free_memory(int device_id) {

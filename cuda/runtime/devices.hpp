@@ -28,6 +28,7 @@ void require_usable(int device_id);
 
 Device describe_device(int device_id);
 int device_attribute(int device_id, int attribute);
+int multiprocessors(int device_id);
 std::size_t free_memory(int device_id);
 
 }  // namespace cuseal::cuda

@@ -19,6 +19,14 @@ std::size_t idle_in_pool(int device_id) {
   return reserved > used ? reserved - used : 0;
 }
 
+void check_pinning(CUresult result, std::size_t bytes) {
+  if (result == CUDA_ERROR_OUT_OF_MEMORY) {
+    throw Error(CUSEAL_OUT_OF_MEMORY,
+                text("`bytes` is ", bytes, ", and so much host memory cannot be pinned"));
+  }
+  check(result, "pinning host memory");
+}
+
 }  // namespace
 
 void* allocate(Stream stream, std::size_t bytes, const char* purpose) {
@@ -31,11 +39,55 @@ void release(Stream stream, void* memory) {
   check(result, "freeing device memory");
 }
 
+void discard(Stream stream, void* memory) noexcept {
+  pool::release(static_cast<CUstream>(stream.handle()), memory);
+}
+
 void trim_pool(int device_id) {
   gpu("device_id", device_id);
   if (CUmemoryPool pool = pool::pools.find(device_id)) {
     check(cuMemPoolTrimTo(pool, 0), "trimming the memory pool");
   }
+}
+
+void* allocate_pinned(std::size_t bytes) {
+  void* memory = nullptr;
+  if (bytes > 0) check_pinning(cuMemHostAlloc(&memory, bytes, CU_MEMHOSTALLOC_PORTABLE), bytes);
+  return memory;
+}
+
+void release_pinned(void* memory) {
+  const CUresult result = cuMemFreeHost(memory);
+  if (result == CUDA_ERROR_INVALID_VALUE) refuse("data", "is not from cuseal_pinned_allocate");
+  check(result, "freeing pinned memory");
+}
+
+void pin(void* memory, std::size_t bytes) {
+  const CUresult result = cuMemHostRegister(memory, bytes, CU_MEMHOSTREGISTER_PORTABLE);
+  if (result == CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED || result == CUDA_ERROR_INVALID_VALUE) {
+    refuse("data", "must be writable host memory, of which no part is pinned yet");
+  }
+  check_pinning(result, bytes);
+}
+
+void unpin(void* memory) {
+  const CUresult result = cuMemHostUnregister(memory);
+  if (result == CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED || result == CUDA_ERROR_INVALID_VALUE) {
+    refuse("data", "is not the start of memory that cuseal_pin has pinned");
+  }
+  check(result, "unpinning memory");
+}
+
+bool is_pinned(const void* memory, std::size_t bytes) {
+  const auto is_known = [](CUdeviceptr address) {
+    // Unlike its singular twin, this takes memory that CUDA does not know for no error.
+    CUpointer_attribute attribute = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+    unsigned type = 0;
+    void* answer = &type;
+    check(cuPointerGetAttributes(1, &attribute, &answer, address), "asking about memory");
+    return type != 0;
+  };
+  return is_known(address_of(memory)) && is_known(address_of(memory) + bytes - 1);
 }
 
 std::size_t staging_budget(Stream stream) {
@@ -52,13 +104,6 @@ void zero(Stream stream, void* memory, std::size_t bytes) {
 void copy(Stream stream, const void* source, void* destination, std::size_t bytes) {
   if (bytes == 0) return;
   check(cuMemcpyAsync(address_of(destination), address_of(source), bytes, stream), "copying");
-}
-
-void download_rows(Stream stream, const void* source, std::size_t rows, std::size_t row_bytes,
-                   void* destination, std::size_t pitch) {
-  check(cudaMemcpy2DAsync(destination, pitch, source, row_bytes, row_bytes, rows,
-                          cudaMemcpyDeviceToHost, stream),
-        "copying to the host");
 }
 
 }  // namespace cuseal::cuda

@@ -9,15 +9,20 @@ namespace cuseal::cuda {
 
 void* allocate(Stream stream, std::size_t bytes, const char* purpose);
 void release(Stream stream, void* memory);
+void discard(Stream stream, void* memory) noexcept;
 void trim_pool(int device_id);
+
+// These need some context to be current.
+void* allocate_pinned(std::size_t bytes);
+void release_pinned(void* memory);
+void pin(void* memory, std::size_t bytes);
+void unpin(void* memory);
+bool is_pinned(const void* memory, std::size_t bytes);
 
 // How much a call may take for staging, leaving some for others.
 std::size_t staging_budget(Stream stream);
 
 void zero(Stream stream, void* memory, std::size_t bytes);
 void copy(Stream stream, const void* source, void* destination, std::size_t bytes);
-// From compact rows on the device to rows on the host that are `pitch` bytes apart.
-void download_rows(Stream stream, const void* source, std::size_t rows, std::size_t row_bytes,
-                   void* destination, std::size_t pitch);
 
 }  // namespace cuseal::cuda

@@ -1,6 +1,7 @@
 #include "engine/plot/staged.hpp"
 
 #include "cuda/plot/plot.hpp"
+#include "cuda/runtime/transfer.hpp"
 #include "engine/staging.hpp"
 
 #include <cuseal/kit/scratch.hpp>
@@ -19,12 +20,13 @@ void shabal256_on_gpu(Stream stream, const shabal::Batch& batch, const Tensor& m
 
   for (std::size_t first = 0; first < batch.count; first += step) {
     const shabal::Batch part = batch.slice(first, step);
-    cuda::copy(stream, part.messages, in.data(), part.count * in_bytes);
+    cuda::upload(stream, part.messages, in.data(), part.count * in_bytes, cancellation_of(stream));
     cuda::shabal256(stream,
                     {in_bytes > 0 ? in.data() : part.messages,
                      out_bytes > 0 ? out.data() : part.digests, part.count, part.length},
                     pace);
-    cuda::copy(stream, out.data(), part.digests, part.count * out_bytes);
+    cuda::download(stream, out.data(), {part.digests, part.count * out_bytes},
+                   cancellation_of(stream));
     pace();
   }
 }
@@ -37,7 +39,6 @@ void nonces_on_gpu(Stream stream, const poc2::Range& range, const Tensor& out) {
     return cuda::nonces(stream, range, pace);
   }
 
-  constexpr std::size_t rows_per_copy = 128;
   const std::size_t step = items_that_fit(
       stream, std::min(range.count, cuda::nonces_that_fill(stream.device_id())), poc2::nonce_bytes);
   const Scratch<std::uint8_t> staging(stream, step * poc2::nonce_bytes, "staging `out`");
@@ -46,11 +47,9 @@ void nonces_on_gpu(Stream stream, const poc2::Range& range, const Tensor& out) {
     const poc2::Range part = range.slice(first, step);
     const std::size_t row_bytes = part.count * poc2::scoop_bytes;
     cuda::nonces(stream, {part.account, part.start, part.count, staging.data(), row_bytes}, pace);
-    for (std::size_t row = 0; row < poc2::scoop_count; row += rows_per_copy) {
-      cuda::download_rows(stream, staging.data() + row * row_bytes, rows_per_copy, row_bytes,
-                          part.out + row * part.row_bytes, part.row_bytes);
-      pace();
-    }
+    cuda::download(stream, staging.data(), {part.out, row_bytes, poc2::scoop_count, part.row_bytes},
+                   cancellation_of(stream));
+    pace();
   }
 }
 

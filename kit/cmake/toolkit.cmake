@@ -29,7 +29,7 @@ endfunction()
 # own wheel, beside CMake's, or in a Python environment on PATH.
 function(_cuseal_wheel_toolkits result)
   string(REPLACE ":" ";" packages "$ENV{PATH}")
-  list(TRANSFORM packages APPEND "/../lib/python3*/site-packages")
+  list(TRANSFORM packages REPLACE "/bin/?$" "/lib/python3*/*-packages")
   foreach(path "${CMAKE_COMMAND}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
     if(path MATCHES "^(.*/(site|dist)-packages)/")
       list(PREPEND packages "${CMAKE_MATCH_1}")

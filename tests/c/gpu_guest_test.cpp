@@ -3,6 +3,8 @@
 
 #include <cuda.h>
 
+#include <algorithm>
+#include <numeric>
 #include <thread>
 
 using namespace test;
@@ -31,6 +33,15 @@ CUcontext create_context() {
 void check_calls_keep_the_context(cuseal_stream stream) {
   CUcontext before = current_context();
   CHECK(to_hex(shabal256(stream, {})) == digest_of_nothing);
+  CHECK(current_context() == before);
+
+  // Large enough for the ring of pinned chunks, which outlives the context that pinned it.
+  std::vector<std::uint32_t> numbers(5 << 20);
+  std::iota(numbers.rbegin(), numbers.rend(), 0);
+  auto size = std::ssize(numbers);
+  cuseal_tensor keys{numbers.data(), {CUSEAL_CPU, 0}, 1, {CUSEAL_UINT, 32, 1}, &size, nullptr, 0};
+  REQUIRE_OK(cuseal_sort(stream, &keys, nullptr, false, &keys));
+  CHECK((std::ranges::is_sorted(numbers) && numbers.back() + 1 == size));
   CHECK(current_context() == before);
 
   void* data = nullptr;

@@ -61,8 +61,7 @@ def test_gpu_memory_reaches_the_host_only_when_asked(plot):
 
 @pytest.mark.gpu
 @pytest.mark.parametrize("name", ["torch", "cupy", "jax.numpy"])
-def test_a_framework_takes_gpu_memory(plot, name, monkeypatch):
-    monkeypatch.setenv("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+def test_a_framework_takes_gpu_memory(plot, name):
     framework = pytest.importorskip(name)
     array = framework.from_dlpack(cuseal.plot.nonces(1, 2, 2, device="cuda"))
     gc.collect()

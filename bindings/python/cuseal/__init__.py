@@ -1,6 +1,7 @@
 """CUDA kernels behind one sealed library. Everything also runs on the CPU."""
 
 from cuseal._errors import (
+    AlreadyExistsError,
     CancelledError,
     CudaError,
     DeviceLostError,
@@ -8,14 +9,32 @@ from cuseal._errors import (
     InvalidArgumentError,
     LibraryError,
     NoDeviceError,
+    NotFoundError,
     OutOfMemoryError,
+    StorageError,
     UnsupportedError,
+    WrongSizeError,
 )
 from cuseal._errors import raising as _raising
 
 try:
     from cuseal import plot
+    from cuseal._array import (
+        argmax,
+        argmin,
+        argsort,
+        compress,
+        cumsum,
+        max,
+        min,
+        scan,
+        sort,
+        sort_pairs,
+        sum,
+        unique,
+    )
     from cuseal._library import load
+    from cuseal._memory import Pinned, SharedMemory, copy, empty, pinned_empty, trim_memory
     from cuseal._native import (
         Array,
         Device,
@@ -32,6 +51,7 @@ except ImportError as error:
     globals()["__getattr__"] = _raising(error)
 
 __all__ = [
+    "AlreadyExistsError",
     "Array",
     "CancelledError",
     "CudaError",
@@ -41,16 +61,37 @@ __all__ = [
     "InvalidArgumentError",
     "LibraryError",
     "NoDeviceError",
+    "NotFoundError",
     "OutOfMemoryError",
+    "Pinned",
+    "SharedMemory",
+    "StorageError",
     "UnsupportedError",
+    "WrongSizeError",
     "__version__",
+    "argmax",
+    "argmin",
+    "argsort",
     "build_info",
+    "compress",
+    "copy",
     "cpu_info",
+    "cumsum",
     "devices",
+    "empty",
     "library_path",
     "load",
+    "max",
+    "min",
+    "pinned_empty",
     "plot",
     "require_gpu",
+    "scan",
     "shabal256",
     "shabal256_batch",
+    "sort",
+    "sort_pairs",
+    "sum",
+    "trim_memory",
+    "unique",
 ]

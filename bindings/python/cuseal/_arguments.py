@@ -1,9 +1,26 @@
 """Arguments that several functions share."""
 
+from __future__ import annotations
+
 import operator
 
 from cuseal import _native
-from cuseal._errors import InvalidArgumentError
+from cuseal._errors import InvalidArgumentError, UnsupportedError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+
+def kernel(name: str) -> Callable[..., None]:
+    """One of libcuseal's functions, whose module may have been left out of this build."""
+
+    def left_out(*_: object, **__: object) -> None:
+        raise UnsupportedError(
+            f"this build lacks cuseal_{name}: its module is not in CUSEAL_MODULES"
+        )
+
+    return _native.kernels.get(name, left_out)
 
 
 def unsigned(name: str, value: int, bits: int = 64) -> int:

@@ -45,6 +45,22 @@ class DeviceLostError(CudaError):
     """A kernel fault ruined the context: restart the process."""
 
 
+class AlreadyExistsError(Error, FileExistsError):
+    """The name is in use."""
+
+
+class NotFoundError(Error, FileNotFoundError):
+    """Nothing has that name."""
+
+
+class WrongSizeError(Error, ValueError):
+    """What has that name is not of the size that was expected."""
+
+
+class StorageError(Error, OSError):
+    """The operating system refused in some other way."""
+
+
 class LibraryError(Error, OSError):
     """A file is not a sealed library that this cuseal can use."""
 
@@ -54,9 +70,13 @@ _BY_STATUS: dict[int, type[Error]] = {
     2: UnsupportedError,
     3: NoDeviceError,
     4: OutOfMemoryError,
+    5: StorageError,
     6: CancelledError,
     7: CudaError,
     8: DeviceLostError,
+    10: AlreadyExistsError,
+    11: NotFoundError,
+    12: WrongSizeError,
 }
 
 

@@ -4,21 +4,68 @@ from __future__ import annotations
 
 import sys
 
+from cuseal import _native
+from cuseal._errors import UnsupportedError
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
+    from typing import Any
 
 
 class Framework:
-    """Any producer of DLPack or of buffers."""
+    """cuseal.Array, or any other producer of DLPack. Its results are cuseal.Arrays."""
 
     name = ""
     is_immutable = False
     current_stream: Callable[[int], int] | None = None
 
+    def empty(self, shape: Sequence[int], dtype: str, gpu: int | None) -> Any:
+        stream = _native.Stream.on_cpu(0) if gpu is None else _native.Stream.on_gpu(gpu)
+        return _native.empty(stream, shape, dtype)
+
+    def adopt(self, result: Any) -> Any:
+        """What `empty` gave, once it is written, as the caller's kind of array."""
+        return result
+
+    def contiguous(self, array: Any) -> Any:
+        return array
+
+    def permuted(self, array: Any, axes: Sequence[int]) -> Any:
+        raise UnsupportedError(
+            f"a {type(array).__name__} can be worked on along its last axis only"
+        )
+
 
 class NumPy(Framework):
     name = "numpy"
+
+    def empty(self, shape: Sequence[int], dtype: str, gpu: int | None) -> Any:
+        return sys.modules["numpy"].empty(shape, dtype)
+
+    def contiguous(self, array: Any) -> Any:
+        return sys.modules["numpy"].require(array, array.dtype.newbyteorder("="), "CA")
+
+    def permuted(self, array: Any, axes: Sequence[int]) -> Any:
+        return array.transpose(axes)
+
+
+class CuPy(NumPy):
+    name = "cupy"
+
+    def current_stream(self, device_id: int) -> int:
+        return int(sys.modules["cupy"].cuda.get_current_stream(device_id).ptr)
+
+    def empty(self, shape: Sequence[int], dtype: str, gpu: int | None) -> Any:
+        cupy = sys.modules["cupy"]
+        with cupy.cuda.Device(gpu):
+            return cupy.empty(shape, dtype)
+
+    def contiguous(self, array: Any) -> Any:
+        if array.flags.c_contiguous:
+            return array
+        with array.device:
+            return array.copy(order="C")
 
 
 class Torch(Framework):
@@ -27,17 +74,26 @@ class Torch(Framework):
     def current_stream(self, device_id: int) -> int:
         return int(sys.modules["torch"].cuda.current_stream(device_id).cuda_stream)
 
+    def empty(self, shape: Sequence[int], dtype: str, gpu: int | None) -> Any:
+        torch = sys.modules["torch"]
+        return torch.empty(shape, dtype=getattr(torch, dtype), device="cpu" if gpu is None else gpu)
 
-class CuPy(Framework):
-    name = "cupy"
+    def contiguous(self, array: Any) -> Any:
+        return array.resolve_conj().resolve_neg().contiguous()
 
-    def current_stream(self, device_id: int) -> int:
-        return int(sys.modules["cupy"].cuda.get_current_stream(device_id).ptr)
+    def permuted(self, array: Any, axes: Sequence[int]) -> Any:
+        return array.permute(tuple(axes))
 
 
 class Jax(Framework):
     name = "jax"
     is_immutable = True
+
+    def adopt(self, result: Any) -> Any:
+        return sys.modules["jax"].numpy.from_dlpack(result)
+
+    def permuted(self, array: Any, axes: Sequence[int]) -> Any:
+        return array.transpose(axes)
 
 
 _BY_PACKAGE = {"numpy": NumPy(), "torch": Torch(), "cupy": CuPy(), "jax": Jax(), "jaxlib": Jax()}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cuseal import _native
-from cuseal._arguments import stream_for
+from cuseal._arguments import kernel, stream_for
 
 TYPE_CHECKING = False  # Importing typing would double the package's import time.
 if TYPE_CHECKING:
@@ -29,10 +29,10 @@ def _hash(stream: _native.Stream, joined: bytes | memoryview, count: int) -> byt
     messages = (
         memoryview(joined).cast("B", (count, length))
         if length
-        else _native.empty(stream_for("cpu", None), (count, 0))
+        else _native.empty(stream_for("cpu", None), (count, 0), "uint8")
     )
     digests = memoryview(bytearray(count * DIGEST_BYTES)).cast("B", (count, DIGEST_BYTES))
-    _native.kernels["shabal256"](messages, digests, stream=stream)
+    kernel("shabal256")(messages, digests, stream=stream)
     return digests.tobytes()
 
 

@@ -1,7 +1,7 @@
 """Signum's proof-of-capacity plots."""
 
 from cuseal import _native
-from cuseal._arguments import stream_for, unsigned
+from cuseal._arguments import kernel, stream_for, unsigned
 from cuseal._errors import InvalidArgumentError, OutOfMemoryError
 
 __all__ = ["NONCE_BYTES", "SCOOPS", "SCOOP_BYTES", "nonces"]
@@ -31,9 +31,9 @@ def nonces(
     stream = stream_for(device, threads)
     home = stream_for("cpu", None) if device == "auto" else stream
     try:
-        plot = _native.empty(home, (SCOOPS, count, SCOOP_BYTES))
+        plot = _native.empty(home, (SCOOPS, count, SCOOP_BYTES), "uint8")
     except OutOfMemoryError as error:
         size = count * NONCE_BYTES / 2**30
         raise OutOfMemoryError(f"`count` is {count}, and {size:,.1f} GiB do not fit") from error
-    _native.kernels["plot_nonces"](account, start, plot, stream=stream)
+    kernel("plot_nonces")(account, start, plot, stream=stream)
     return plot

@@ -1,10 +1,14 @@
 #include "array.hpp"
 
 #include "dlpack_export.hpp"
+#include "dtype.hpp"
 #include "status.hpp"
+
+#include <cuseal/kit/dtype.hpp>
 
 #include <pybind11/stl.h>
 
+#include <algorithm>
 #include <string>
 
 namespace cuseal::python {
@@ -14,30 +18,39 @@ using namespace py::literals;
 
 Array::Memory::~Memory() {
   if (shared) cuseal_stream_synchronize_all(stream->raw());
-  cuseal_buffer_release(stream->raw(), data);
+  (is_pinned ? cuseal_pinned_release : cuseal_buffer_release)(stream->raw(), data);
   // The pool gives memory back to other users of the GPU only at a synchronisation.
   cuseal_stream_synchronize(stream->raw());
 }
 
-Array::Array(const std::shared_ptr<Stream>& stream, Shape shape)
-    : memory_(std::make_shared<Memory>(stream)), shape_(std::move(shape)), strides_(shape_.size()) {
-  std::int64_t size = 1;
+Array::Array(const std::shared_ptr<Stream>& stream, Shape shape, cuseal_dtype dtype, bool is_pinned)
+    : memory_(std::make_shared<Memory>(stream, is_pinned)), dtype_(dtype) {
+  lay_out(std::move(shape));
+  check((is_pinned ? cuseal_pinned_allocate : cuseal_buffer_allocate)(stream->raw(), bytes(),
+                                                                      &memory_->data));
+  // Any stream may use it next.
+  check(cuseal_stream_synchronize(stream->raw()));
+}
+
+void Array::lay_out(Shape shape) {
+  shape_ = std::move(shape);
+  strides_.resize(shape_.size());
+  std::int64_t span = dtype_.bits / 8;
   for (std::size_t axis = shape_.size(); axis-- > 0;) {
-    strides_[axis] = size;
-    if (__builtin_mul_overflow(size, shape_[axis], &size)) {
+    strides_[axis] = span / (dtype_.bits / 8);
+    if (__builtin_mul_overflow(span, shape_[axis], &span)) {
       throw Failure(CUSEAL_OUT_OF_MEMORY, "the size in bytes overflows 64 bits");
     }
   }
-  check(cuseal_buffer_allocate(stream->raw(), size, &memory_->data));
 }
 
-std::int64_t Array::bytes() const { return shape_.empty() ? 1 : shape_[0] * strides_[0]; }
+std::int64_t Array::size() const { return shape_.empty() ? 1 : shape_[0] * strides_[0]; }
 
 cuseal_tensor Array::tensor() const {
-  return {static_cast<char*>(memory_->data) + offset_,
-          stream().device(),
+  return {static_cast<char*>(memory_->data) + offset_ * (dtype_.bits / 8),
+          device(),
           static_cast<int>(shape_.size()),
-          {CUSEAL_UINT, 8, 1},
+          dtype_,
           const_cast<std::int64_t*>(shape_.data()),
           const_cast<std::int64_t*>(strides_.data()),
           0};
@@ -49,14 +62,38 @@ Array Array::row(std::int64_t index) const {
   }
   Array result = *this;
   result.offset_ += (index < 0 ? index + shape_[0] : index) * strides_[0];
-  result.shape_.erase(result.shape_.begin());
-  result.strides_.erase(result.strides_.begin());
+  result.lay_out({shape_.begin() + 1, shape_.end()});
+  return result;
+}
+
+Array Array::rows(const py::slice& slice) const {
+  if (shape_.empty()) throw py::index_error("a 0-d array cannot be sliced");
+  py::ssize_t start = 0;
+  py::ssize_t stop = 0;
+  py::ssize_t step = 0;
+  py::ssize_t length = 0;
+  if (!slice.compute(shape_[0], &start, &stop, &step, &length)) throw py::error_already_set();
+  if (step != 1) throw py::index_error("an Array is contiguous, so a slice's step must be 1");
+  Array result = *this;
+  result.offset_ += start * strides_[0];
+  result.shape_[0] = length;
+  return result;
+}
+
+Array Array::reshaped(Shape shape) const {
+  if (shape == Shape{-1}) shape = {size()};
+  Array result = *this;
+  result.lay_out(std::move(shape));
+  if (result.size() != size() || std::ranges::any_of(result.shape_, [](auto n) { return n < 0; })) {
+    throw Failure(CUSEAL_INVALID_ARGUMENT,
+                  "`shape` must have " + std::to_string(size()) + " elements, or be -1");
+  }
   return result;
 }
 
 Array Array::copied_to(const std::shared_ptr<Stream>& destination) const {
   const py::gil_scoped_release unlocked;
-  Array copy(destination, shape_);
+  Array copy(destination, shape_, dtype_);
   const cuseal_tensor from = tensor();
   cuseal_tensor to = copy.tensor();
   if (memory_->shared) check(cuseal_stream_synchronize_all(stream().raw()));
@@ -68,35 +105,53 @@ Array Array::copied_to(const std::shared_ptr<Stream>& destination) const {
 namespace {
 
 std::string device_name(const Array& array) {
-  return array.stream().is_cpu() ? "cpu" : "cuda:" + std::to_string(array.stream().raw().device_id);
+  return array.is_on_host() ? "cpu" : "cuda:" + std::to_string(array.stream().raw().device_id);
 }
 
 py::tuple shape_tuple(const Array& array) { return py::cast(array.shape()); }
 
 py::buffer_info buffer_of(const Array& array) {
-  if (!array.stream().is_cpu()) throw py::buffer_error("the array is on a GPU: call .numpy()");
-  static std::uint8_t nothing = 0;  // The protocol wants an address even for no bytes.
-  auto* data = static_cast<std::uint8_t*>(array.tensor().data);
-  return {data == nullptr ? &nothing : data, array.shape(), array.strides()};
+  if (!array.is_on_host()) throw py::buffer_error("the array is on a GPU: call .numpy()");
+  const std::string format(format_of(array.dtype()));
+  if (format.empty()) throw py::buffer_error("NumPy has no " + describe(array.dtype()));
+  const int element_bytes = array.dtype().bits / 8;
+  Array::Shape strides = array.strides();
+  for (std::int64_t& stride : strides) stride *= element_bytes;
+  static std::max_align_t nothing;  // The protocol wants an address even for no bytes.
+  void* data = array.tensor().data;
+  return {data == nullptr ? &nothing : data,
+          element_bytes,
+          format,
+          std::ssize(strides),
+          array.shape(),
+          strides};
 }
 
 py::object to_numpy(const Array& array) {
-  const Array on_host = array.stream().is_cpu() ? array : array.copied_to(Stream::on_cpu(0));
+  const Array on_host = array.is_on_host() ? array : array.copied_to(Stream::on_cpu(0));
   return py::module_::import("numpy").attr("asarray")(py::cast(on_host));
 }
 
 }  // namespace
 
 void bind_array(py::module_& module) {
-  py::class_<Array>(module, "Array", py::buffer_protocol(),
-                    "A result of uint8, on the host or on a GPU. Any framework's from_dlpack takes "
-                    "it without a copy, and on the host it is also a bytes-like object.")
+  py::class_<Array>(
+      module, "Array", py::buffer_protocol(),
+      "A contiguous array, on the host or on a GPU. Any framework's from_dlpack takes "
+      "it without a copy, and on the host it is also a bytes-like object.")
       .def_property_readonly("shape", &shape_tuple)
-      .def_property_readonly("dtype", [](const Array&) { return "uint8"; })
+      .def_property_readonly("dtype", [](const Array& array) { return describe(array.dtype()); })
+      .def_property_readonly("ndim", [](const Array& array) { return array.shape().size(); })
       .def_property_readonly("device", &device_name, "'cpu', or such as 'cuda:0'.")
       .def_property_readonly("nbytes", &Array::bytes)
       .def("numpy", &to_numpy, "A NumPy array: of the same memory on the host, a copy from a GPU.")
+      .def(
+          "item", [](const Array& array) { return to_numpy(array).attr("item")(); },
+          "Its one element.")
+      .def("reshape", &Array::reshaped, "shape"_a, "The same memory in another shape.")
+      .def("reshape", [](const Array& array, std::int64_t size) { return array.reshaped({size}); })
       .def("__getitem__", &Array::row, "index"_a)
+      .def("__getitem__", &Array::rows, "index"_a)
       .def("__len__",
            [](const Array& array) {
              if (array.shape().empty()) throw py::type_error("len() of a 0-d array");
@@ -104,8 +159,8 @@ void bind_array(py::module_& module) {
            })
       .def("__repr__",
            [](const Array& array) {
-             return py::str("cuseal.Array(shape={}, dtype='uint8', device={!r})")
-                 .format(shape_tuple(array), device_name(array));
+             return py::str("cuseal.Array(shape={}, dtype={!r}, device={!r})")
+                 .format(shape_tuple(array), describe(array.dtype()), device_name(array));
            })
       .def_buffer(&buffer_of)
       // NumPy asks only when the buffer is refused, and would otherwise walk the rows one by one.
@@ -118,16 +173,22 @@ void bind_array(py::module_& module) {
            "max_version"_a = py::none(), "dl_device"_a = py::none(), "copy"_a = py::none())
       .def("__dlpack_device__",
            [](const Array& array) {
-             const auto [type, id] = array.stream().device();
+             const auto [type, id] = array.device();
              return std::pair(type, id);
            })
       .attr("__module__") = "cuseal";
 
   module.def(
       "empty",
-      [](const std::shared_ptr<Stream>& stream, Array::Shape shape) {
-        return Array(stream, std::move(shape));
+      [](const std::shared_ptr<Stream>& stream, Array::Shape shape, const std::string& name,
+         bool pinned) {
+        const auto dtype = dtype_named(name);
+        if (!dtype)
+          throw Failure(CUSEAL_INVALID_ARGUMENT,
+                        "`dtype` must be one of plain numbers, not " + name);
+        return Array(stream, std::move(shape), *dtype, pinned);
       },
+      "stream"_a, "shape"_a, "dtype"_a, "pinned"_a = false,
       py::call_guard<py::gil_scoped_release>());
 }
 

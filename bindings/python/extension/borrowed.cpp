@@ -107,6 +107,10 @@ void Borrowed::prepare_for(cuseal_stream stream, const Framework* owner_of_strea
   }
 }
 
+void Borrowed::look() {
+  if (framework_->protocol == Protocol::dlpack) take_capsule({CUSEAL_CUDA, 0, nullptr});
+}
+
 void Borrowed::hand_back(cuseal_stream stream) const {
   if (const auto own = framework_->current_stream(stream.device_id)) {
     order(stream, {CUSEAL_CUDA, stream.device_id, *own});

@@ -27,6 +27,8 @@ class Borrowed {
   // Makes the tensor valid for work on `stream`, after what its framework has queued.
   // `owner_of_stream` is the framework whose current stream that is, or NULL.
   void prepare_for(cuseal_stream stream, const Framework* owner_of_stream);
+  // Learns its shape and dtype, without preparing it for any work.
+  void look();
   // Makes the framework's later work wait for the call's.
   void hand_back(cuseal_stream stream) const;
 

@@ -2,8 +2,13 @@
 
 #include "borrowed.hpp"
 #include "call_x86_64.hpp"
+#include "module.hpp"
 #include "status.hpp"
 #include "stream.hpp"
+
+#include <cuseal/kit/dtype.hpp>
+
+#include <pybind11/stl.h>
 
 #include <array>
 #include <memory>
@@ -53,9 +58,9 @@ void push_scalar(const Parameter& parameter, PyObject* value, Arguments& argumen
 
 // Runs `step`, and puts the names of the function and the argument on what it throws.
 template <class Step>
-void for_argument(const Callee& callee, const std::string& argument, const Step& step) {
+void for_argument(const std::string& function, const std::string& argument, const Step& step) {
   const auto about = [&](const std::string& complaint) {
-    return callee.description.symbol + ": `" + argument + "` " + complaint;
+    return function + ": `" + argument + "` " + complaint;
   };
   try {
     step();
@@ -69,12 +74,29 @@ void for_argument(const Callee& callee, const std::string& argument, const Step&
   }
 }
 
+void* handle_of(py::handle given) {
+  auto handle = py::reinterpret_borrow<py::object>(given);
+  if (py::hasattr(given, "__cuda_stream__")) {
+    handle = given.attr("__cuda_stream__")()[py::int_(1)];
+  } else if (!PyLong_Check(given.ptr())) {
+    handle = py::getattr(given, "cuda_stream", py::getattr(given, "ptr", py::none()));
+  }
+  if (!PyLong_CheckExact(handle.ptr())) refuse_type("a CUDA stream or its handle", given.ptr());
+  // 0, 1 and 2 are the default streams. Anything else is a pointer, which the driver follows.
+  if (handle < py::int_(0) || (handle > py::int_(2) && handle < py::int_(1 << 16))) {
+    throw Refusal{"is not the handle of a CUDA stream"};
+  }
+  void* pointer = PyLong_AsVoidPtr(handle.ptr());
+  if (PyErr_Occurred() != nullptr) throw py::error_already_set();
+  return pointer;
+}
+
 class Call {
  public:
   Call(const Callee& callee, std::span<PyObject* const> values) : callee_(callee) {
     for (std::size_t i = 0; i < values.size(); ++i) {
       const Parameter& parameter = callee.description.parameters[i];
-      for_argument(callee, parameter.name, [&] { push(parameter, values[i]); });
+      for_argument(callee.description.symbol, parameter.name, [&] { push(parameter, values[i]); });
     }
   }
 
@@ -85,11 +107,12 @@ class Call {
       choose_stream(leader);
     } else {
       static const std::string name = "stream";
-      for_argument(callee_, name, [&] { take_stream(given_stream, leader); });
+      for_argument(callee_.description.symbol, name, [&] { take_stream(given_stream, leader); });
     }
     const Framework* owner = is_chosen_here && leader != nullptr ? &leader->framework() : nullptr;
     for (Slot& slot : arrays()) {
-      for_argument(callee_, slot.parameter->name, [&] { slot.array.prepare_for(stream_, owner); });
+      for_argument(callee_.description.symbol, slot.parameter->name,
+                   [&] { slot.array.prepare_for(stream_, owner); });
     }
 
     if (owned_ != nullptr && is_long()) return owned_->run_interruptibly([this] { invoke(); });
@@ -167,23 +190,6 @@ class Call {
     stream_ = {CUSEAL_CUDA, device_id, handle_of(given)};
   }
 
-  static void* handle_of(py::handle given) {
-    auto handle = py::reinterpret_borrow<py::object>(given);
-    if (py::hasattr(given, "__cuda_stream__")) {
-      handle = given.attr("__cuda_stream__")()[py::int_(1)];
-    } else if (!PyLong_Check(given.ptr())) {
-      handle = py::getattr(given, "cuda_stream", py::getattr(given, "ptr", py::none()));
-    }
-    if (!PyLong_CheckExact(handle.ptr())) refuse_type("a CUDA stream or its handle", given.ptr());
-    // 0, 1 and 2 are the default streams. Anything else is a pointer, which the driver follows.
-    if (handle < py::int_(0) || (handle > py::int_(2) && handle < py::int_(1 << 16))) {
-      throw Refusal{"is not the handle of a CUDA stream"};
-    }
-    void* pointer = PyLong_AsVoidPtr(handle.ptr());
-    if (PyErr_Occurred() != nullptr) throw py::error_already_set();
-    return pointer;
-  }
-
   // Whether it may be worth a thread, so that this one can watch for signals.
   bool is_long() {
     double elements = 0;
@@ -225,6 +231,26 @@ class Call {
 
 void call(const Callee& callee, std::span<PyObject* const> arguments, PyObject* stream) {
   Call(callee, arguments).run(stream);
+}
+
+void bind_operands(py::module_& module) {
+  module.def("describe",
+             [](const std::string& function, const std::string& name, py::handle object) {
+               py::tuple description;
+               for_argument(function, name, [&] {
+                 Borrowed array(object.ptr(), false);
+                 array.look();
+                 const cuseal_tensor& tensor = array.tensor();
+                 description = py::make_tuple(
+                     std::vector(tensor.shape, tensor.shape + tensor.ndim), describe(tensor.dtype),
+                     array.is_on_gpu() ? std::optional(tensor.device.device_id) : std::nullopt);
+               });
+               return description;
+             });
+  module.def("hand_back", [](py::handle object, py::handle stream) {
+    const Borrowed array(object.ptr(), false);
+    array.hand_back({CUSEAL_CUDA, array.tensor().device.device_id, handle_of(stream)});
+  });
 }
 
 }  // namespace cuseal::python

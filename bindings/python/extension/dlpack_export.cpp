@@ -36,7 +36,7 @@ py::capsule capsule_of(const Array& array, Managed managed) {
 py::capsule export_dlpack(const Array& array, const py::object& /*stream*/,
                           std::optional<IntPair> max_version, std::optional<IntPair> device,
                           std::optional<bool> copy) {
-  const auto [type, id] = array.stream().device();
+  const auto [type, id] = array.device();
   const bool moves = device && *device != IntPair(type, id);
   if (moves && (*device != IntPair(CUSEAL_CPU, 0) || copy == false)) {
     throw py::buffer_error("an Array can leave its device only as a copy on the host");

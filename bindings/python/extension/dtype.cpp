@@ -2,6 +2,9 @@
 
 #include <cuseal/kit/dtype.hpp>
 
+#include <array>
+#include <utility>
+
 namespace cuseal::python {
 
 std::optional<cuseal_dtype> dtype_named(std::string_view name) {
@@ -27,6 +30,27 @@ std::optional<cuseal_dtype> dtype_of_format(std::string_view format, std::size_t
   if (format == "?") return with(CUSEAL_BOOL);
   if (format == "Zf" || format == "Zd") return with(CUSEAL_COMPLEX);
   return std::nullopt;
+}
+
+std::string_view format_of(cuseal_dtype dtype) {
+  constexpr std::array<std::pair<std::string_view, int>, 14> sizes{{{"?", 1},
+                                                                    {"b", 1},
+                                                                    {"B", 1},
+                                                                    {"h", 2},
+                                                                    {"H", 2},
+                                                                    {"e", 2},
+                                                                    {"i", 4},
+                                                                    {"I", 4},
+                                                                    {"f", 4},
+                                                                    {"l", 8},
+                                                                    {"L", 8},
+                                                                    {"d", 8},
+                                                                    {"Zf", 8},
+                                                                    {"Zd", 16}}};
+  for (const auto& [format, bytes] : sizes) {
+    if (dtype_of_format(format, bytes) == dtype) return format;
+  }
+  return {};
 }
 
 }  // namespace cuseal::python

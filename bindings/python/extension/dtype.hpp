@@ -15,4 +15,7 @@ std::optional<cuseal_dtype> dtype_named(std::string_view name);
 // `format` is in the notation of the struct module, without a byte order.
 std::optional<cuseal_dtype> dtype_of_format(std::string_view format, std::size_t bytes);
 
+// Empty for a type that the notation lacks.
+std::string_view format_of(cuseal_dtype dtype);
+
 }  // namespace cuseal::python

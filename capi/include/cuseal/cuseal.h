@@ -5,10 +5,12 @@
 #ifndef CUSEAL_CUSEAL_H
 #define CUSEAL_CUSEAL_H
 
+#include <cuseal/array.h>
 #include <cuseal/devices.h>
 #include <cuseal/library.h>
 #include <cuseal/memory.h>
 #include <cuseal/plot.h>
+#include <cuseal/shared_memory.h>
 #include <cuseal/streams.h>
 #include <cuseal/types.h>
 

@@ -21,11 +21,25 @@ cuseal_status cuseal_buffer_release(cuseal_stream stream, void* data);
  * memory. This hands them back to the driver. Synchronise first. */
 cuseal_status cuseal_trim_memory(int32_t device_id);
 
+/* Host memory that a GPU copies at the speed of its link, and with no blocking: CUSEAL_PINNED in a
+ * tensor. It belongs to the stream's context, and any may use it. For a CPU stream it is ordinary
+ * memory. Zero bytes give NULL. Release it with cuseal_pinned_release. */
+cuseal_status cuseal_pinned_allocate(cuseal_stream stream, uint64_t bytes, void** data);
+
+/* Synchronise the work that uses it first. `stream` is of the kind that allocated. Accepts NULL. */
+cuseal_status cuseal_pinned_release(cuseal_stream stream, void* data);
+
+/* Pins writable memory that you have, until cuseal_unpin, which must come before it is freed.
+ * Pinning takes about as long as a few copies. For a CPU stream both do nothing. */
+cuseal_status cuseal_pin(cuseal_stream stream, void* data, uint64_t bytes);
+cuseal_status cuseal_unpin(cuseal_stream stream, void* data);
+
 /* Sets every byte to zero. */
 cuseal_status cuseal_zero(cuseal_stream stream, cuseal_tensor* out);
 
 /* The tensors have the same dtype and shape, and do not overlap. Each is on the host or on the
- * stream's device. */
+ * stream's device. Large pageable memory goes through a ring of pinned chunks on several threads.
+ */
 cuseal_status cuseal_copy(cuseal_stream stream, const cuseal_tensor* source,
                           cuseal_tensor* destination);
 

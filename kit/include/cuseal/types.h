@@ -21,6 +21,9 @@ typedef int32_t cuseal_status;
 #define CUSEAL_CUDA_ERROR 7       /* Any other error from CUDA. */
 #define CUSEAL_DEVICE_LOST 8      /* A kernel fault ruined the context: restart the process. */
 #define CUSEAL_INTERNAL_ERROR 9   /* A bug in the library. */
+#define CUSEAL_ALREADY_EXISTS 10  /* The name is in use. */
+#define CUSEAL_NOT_FOUND 11       /* Nothing has that name. */
+#define CUSEAL_WRONG_SIZE 12      /* What has that name is not of the size that was expected. */
 
 /* Device types, with DLPack's numbers. The last two describe memory, never a stream. */
 #define CUSEAL_CPU 1

@@ -41,6 +41,9 @@ def main(arguments: list[str] | None = None) -> int:
     )
     try:
         return int(options.run(options))
+    except BrokenPipeError:
+        sys.stdout = sys.stderr  # Or flushing it at exit would fail again.
+        return 1
     except (cuseal.Error, ImportError, OSError) as error:
         print(f"cuseal: {error}", file=sys.stderr)
         return 1

@@ -25,6 +25,12 @@ pub enum ErrorKind {
     Cuda,
     /// A kernel fault ruined the context: restart the process.
     DeviceLost,
+    /// The name is in use.
+    AlreadyExists,
+    /// Nothing has that name.
+    NotFound,
+    /// What has that name is not of the size that was expected.
+    WrongSize,
     /// A bug in the library, or a status from a later version of it.
     Other,
 }
@@ -73,6 +79,9 @@ impl Error {
             raw::CUSEAL_CANCELLED => ErrorKind::Cancelled,
             raw::CUSEAL_CUDA_ERROR => ErrorKind::Cuda,
             raw::CUSEAL_DEVICE_LOST => ErrorKind::DeviceLost,
+            raw::CUSEAL_ALREADY_EXISTS => ErrorKind::AlreadyExists,
+            raw::CUSEAL_NOT_FOUND => ErrorKind::NotFound,
+            raw::CUSEAL_WRONG_SIZE => ErrorKind::WrongSize,
             _ => ErrorKind::Other,
         }
     }

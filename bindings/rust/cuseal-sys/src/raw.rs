@@ -1,9 +1,79 @@
 // Made by scripts/bindgen.sh from cuseal.h, which has the documentation.
 use cuseal_abi::raw::*;
 
+pub const CUSEAL_SUM: i32 = 0;
+pub const CUSEAL_MIN: i32 = 1;
+pub const CUSEAL_MAX: i32 = 2;
+pub const CUSEAL_ARGMIN: i32 = 3;
+pub const CUSEAL_ARGMAX: i32 = 4;
 pub const CUSEAL_SHABAL256_BYTES: i32 = 32;
 pub const CUSEAL_PLOT_SCOOPS: i32 = 4096;
 pub const CUSEAL_PLOT_SCOOP_BYTES: i32 = 64;
+extern "C" {
+    pub fn cuseal_sort(
+        stream: cuseal_stream,
+        input: *const cuseal_tensor,
+        offsets: *const cuseal_tensor,
+        descending: bool,
+        out: *mut cuseal_tensor,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_sort_pairs(
+        stream: cuseal_stream,
+        keys: *const cuseal_tensor,
+        values: *const cuseal_tensor,
+        offsets: *const cuseal_tensor,
+        descending: bool,
+        sorted_keys: *mut cuseal_tensor,
+        sorted_values: *mut cuseal_tensor,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_argsort(
+        stream: cuseal_stream,
+        input: *const cuseal_tensor,
+        offsets: *const cuseal_tensor,
+        descending: bool,
+        out: *mut cuseal_tensor,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_scan(
+        stream: cuseal_stream,
+        input: *const cuseal_tensor,
+        offsets: *const cuseal_tensor,
+        operation: i32,
+        exclusive: bool,
+        out: *mut cuseal_tensor,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_reduce(
+        stream: cuseal_stream,
+        input: *const cuseal_tensor,
+        operation: i32,
+        out: *mut cuseal_tensor,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_compress(
+        stream: cuseal_stream,
+        input: *const cuseal_tensor,
+        mask: *const cuseal_tensor,
+        out: *mut cuseal_tensor,
+        count: *mut cuseal_tensor,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_unique(
+        stream: cuseal_stream,
+        input: *const cuseal_tensor,
+        values: *mut cuseal_tensor,
+        counts: *mut cuseal_tensor,
+        count: *mut cuseal_tensor,
+    ) -> cuseal_status;
+}
 extern "C" {
     pub fn cuseal_device_count() -> i32;
 }
@@ -88,6 +158,29 @@ extern "C" {
     pub fn cuseal_trim_memory(device_id: i32) -> cuseal_status;
 }
 extern "C" {
+    pub fn cuseal_pinned_allocate(
+        stream: cuseal_stream,
+        bytes: u64,
+        data: *mut *mut ::std::os::raw::c_void,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_pinned_release(
+        stream: cuseal_stream,
+        data: *mut ::std::os::raw::c_void,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_pin(
+        stream: cuseal_stream,
+        data: *mut ::std::os::raw::c_void,
+        bytes: u64,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_unpin(stream: cuseal_stream, data: *mut ::std::os::raw::c_void) -> cuseal_status;
+}
+extern "C" {
     pub fn cuseal_zero(stream: cuseal_stream, out: *mut cuseal_tensor) -> cuseal_status;
 }
 extern "C" {
@@ -111,6 +204,41 @@ extern "C" {
         start: u64,
         out: *mut cuseal_tensor,
     ) -> cuseal_status;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct cuseal_shared_memory {
+    _unused: [u8; 0],
+}
+extern "C" {
+    pub fn cuseal_shared_memory_create(
+        stream: cuseal_stream,
+        name: *const ::std::os::raw::c_char,
+        bytes: u64,
+        segment: *mut *mut cuseal_shared_memory,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_shared_memory_open(
+        stream: cuseal_stream,
+        name: *const ::std::os::raw::c_char,
+        bytes: u64,
+        segment: *mut *mut cuseal_shared_memory,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_shared_memory_data(
+        segment: *const cuseal_shared_memory,
+    ) -> *mut ::std::os::raw::c_void;
+}
+extern "C" {
+    pub fn cuseal_shared_memory_size(segment: *const cuseal_shared_memory) -> u64;
+}
+extern "C" {
+    pub fn cuseal_shared_memory_release(segment: *mut cuseal_shared_memory);
+}
+extern "C" {
+    pub fn cuseal_shared_memory_unlink(name: *const ::std::os::raw::c_char) -> cuseal_status;
 }
 extern "C" {
     pub fn cuseal_stream_best() -> cuseal_stream;

@@ -1,5 +1,6 @@
+use crate::memory::bytes_of;
 use crate::{call, copy, sys, Device, Element, Error, Result, Stream, View, ViewMut};
-use std::{mem, ptr};
+use std::ptr;
 
 /// Memory on a stream's device. It keeps that stream alive, and is freed in its order.
 ///
@@ -34,12 +35,10 @@ impl<T: Element> Buffer<T> {
     }
 
     fn uninitialized(stream: &Stream, len: usize) -> Result<Self> {
-        let bytes = len.checked_mul(mem::size_of::<T>()).ok_or_else(|| {
-            Error::invalid_argument(format!("`len` is {len}, whose size overflows 64 bits"))
-        })?;
+        let bytes = bytes_of::<T>(len)?;
         let mut data = ptr::null_mut();
         // SAFETY: the stream is alive, and the pointer is to a local.
-        unsafe { call!(cuseal_buffer_allocate(stream.as_raw(), bytes as u64, &mut data)) }?;
+        unsafe { call!(cuseal_buffer_allocate(stream.as_raw(), bytes, &mut data)) }?;
         Ok(Self { stream: stream.clone(), data: data.cast(), len })
     }
 

@@ -19,11 +19,14 @@
 //! println!("cargo:rustc-link-arg=-Wl,-rpath,{}", std::env::var("DEP_CUSEAL_RPATH").unwrap());
 //! ```
 
+pub mod array;
 mod buffer;
 mod devices;
 mod library;
 mod memory;
+mod pinned;
 pub mod plot;
+mod shared_memory;
 mod stream;
 
 pub use buffer::Buffer;
@@ -33,7 +36,9 @@ pub use cuseal_abi::{
 pub use cuseal_sys as sys;
 pub use devices::{cpu_info, devices, driver_version, require_gpu, CpuInfo, DeviceInfo};
 pub use library::{build_info, BuildInfo};
-pub use memory::{copy, Memory};
+pub use memory::{copy, trim_memory, Memory};
+pub use pinned::{with_pinned, Pinned};
+pub use shared_memory::SharedMemory;
 pub use stream::{Event, Stream};
 
 /// Calls a C function that returns a status. Whoever writes the call vouches for its arguments.

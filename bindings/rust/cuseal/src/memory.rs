@@ -1,4 +1,5 @@
-use crate::{call, Buffer, Device, Element, Result, Stream, View, ViewMut};
+use crate::{call, Buffer, Device, Element, Error, Pinned, Result, Stream, View, ViewMut};
+use std::mem;
 
 /// What a kernel can read or write: a slice, an array, a `Vec` or a [`Buffer`].
 pub trait Memory<T: Element>: sealed::Access<T> {}
@@ -34,7 +35,7 @@ mod sealed {
         )+};
     }
 
-    host_memory!([] [T], [] Vec<T>, [const N: usize] [T; N]);
+    host_memory!([] [T], [] Vec<T>, [] Pinned<T>, [const N: usize] [T; N]);
 
     impl<T: Element> Access<T> for Buffer<T> {
         fn len(&self) -> usize {
@@ -82,4 +83,16 @@ pub fn copy<T: Element>(
     ordered(stream, &owners, || unsafe {
         call!(cuseal_copy(stream.as_raw(), &source.as_raw(), &mut destination.as_raw()))
     })
+}
+
+/// Hands the freed memory that the library keeps on a GPU back to the driver. Synchronise first.
+pub fn trim_memory(device_id: i32) -> Result<()> {
+    // SAFETY: it takes no pointer.
+    unsafe { call!(cuseal_trim_memory(device_id)) }
+}
+
+pub(crate) fn bytes_of<T>(len: usize) -> Result<u64> {
+    let overflow =
+        || Error::invalid_argument(format!("`len` is {len}, whose size overflows 64 bits"));
+    len.checked_mul(mem::size_of::<T>()).map(|bytes| bytes as u64).ok_or_else(overflow)
 }

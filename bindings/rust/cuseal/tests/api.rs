@@ -1,6 +1,7 @@
 //! The safe crate, on each back end that this machine has.
 
-use cuseal::{plot, Buffer, Device, ErrorKind, Result, Stream};
+use cuseal::array::{self, Operation, Order, Scan, Segments};
+use cuseal::{plot, Bool, Buffer, Device, ErrorKind, Pinned, Result, SharedMemory, Stream};
 use std::io::Write;
 
 /// Nonce 0 of this account starts so in Scavenger's published plot 10282355196851764065_0_8.
@@ -126,4 +127,75 @@ fn the_library_and_the_machine_are_described() -> Result<()> {
         }
     }
     Ok(())
+}
+
+#[test]
+fn the_array_primitives_agree_with_the_standard_library() -> Result<()> {
+    on_each_backend(|new_stream| {
+        let stream = new_stream();
+        let numbers: Vec<i32> = (0..9000).map(|i| i * 7919 % 1000 - 500).collect();
+        let input = Buffer::from_slice(&new_stream(), &numbers)?;
+        let (mut out, mut wide) = (Buffer::zeroed(&stream, 9000)?, vec![0_i64; 9000]);
+
+        let mut expected = numbers.clone();
+        expected.chunks_mut(3000).for_each(<[i32]>::sort);
+        array::sort(&stream, &input, Segments::rows(3000), Order::Ascending, &mut out)?;
+        assert_eq!(out.to_vec()?, expected);
+
+        let mut order: Vec<i64> = (0..9000).collect();
+        order.sort_by_key(|&i| (i >= 100, -numbers[i as usize]));
+        array::argsort(&stream, &input, Segments::cut_at(&[100]), Order::Descending, &mut wide)?;
+        assert_eq!(wide, order);
+
+        let (mut keys, mut values) = ([2.0, f32::NAN, -1.0], [20_u64, 99, 10]);
+        array::sort_pairs(&stream, &mut keys, &mut values, Segments::whole(), Order::Ascending)?;
+        assert_eq!(values, [10, 20, 99]);
+
+        let mut total = [0_i64];
+        array::scan(
+            &stream,
+            &input,
+            Segments::whole(),
+            Operation::Sum,
+            Scan::Inclusive,
+            &mut wide,
+        )?;
+        array::reduce(&stream, &input, Operation::Sum, &mut total)?;
+        let sum = numbers.iter().copied().map(i64::from).sum();
+        assert_eq!((wide[8999], total[0]), (sum, sum));
+
+        let mask: Vec<Bool> = numbers.iter().map(|&number| (number == 7).into()).collect();
+        let count = array::compress(&stream, &input, &mask, &mut out)?;
+        assert_eq!(out.to_vec()?[..count], [7; 9]);
+        assert_eq!(array::unique(&stream, &input, &mut out, &mut wide)?, 1000);
+        assert_eq!(wide[..1000], [9; 1000]);
+
+        let ragged = array::sort(&stream, &input, Segments::rows(7), Order::Ascending, &mut out);
+        assert_eq!(ragged.unwrap_err().kind(), ErrorKind::InvalidArgument);
+        Ok(())
+    })
+}
+
+#[test]
+fn pinned_and_shared_memory_reach_the_device() -> Result<()> {
+    on_each_backend(|new_stream| {
+        let (stream, name) = (new_stream(), format!("cuseal-rust-{}", std::process::id()));
+        let mut client = SharedMemory::create(&Stream::cpu(0)?, &name, 8)?;
+        let wrong = SharedMemory::open(&stream, &name, Some(9));
+        let server = SharedMemory::open(&stream, &name, None)?;
+        SharedMemory::unlink(&name)?;
+        assert_eq!(wrong.unwrap_err().kind(), ErrorKind::WrongSize);
+        assert_eq!(SharedMemory::unlink(&name).unwrap_err().kind(), ErrorKind::NotFound);
+        // SAFETY: the two mappings are used in turn.
+        let buffer = unsafe {
+            client.as_mut_slice().copy_from_slice(&[1_u32, 2]);
+            Buffer::<u32>::from_slice(&stream, server.as_slice())?
+        };
+
+        let (mut pinned, mut own) = (Pinned::zeroed(&stream, 2)?, vec![0; 2]);
+        cuseal::copy(&stream, &buffer, &mut pinned)?;
+        cuseal::with_pinned(&stream, &mut own, |own| cuseal::copy(&stream, &buffer, own))??;
+        assert_eq!((&pinned[..], &own[..]), (&[1, 2][..], &[1, 2][..]));
+        Ok(())
+    })
 }

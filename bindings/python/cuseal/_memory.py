@@ -1,0 +1,132 @@
+"""Buffers, pinned and shared memory, and copies."""
+
+from __future__ import annotations
+
+import operator
+import os
+
+from cuseal import _native
+from cuseal._arguments import kernel, stream_for, unsigned
+from cuseal._errors import InvalidArgumentError
+from cuseal._operand import dtype_name
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    import numpy.typing as npt
+    from typing_extensions import Buffer, Self
+
+    from cuseal.typing import ArrayLike, StreamLike
+
+
+def _extents(shape: int | Sequence[int]) -> list[int]:
+    extents = shape if hasattr(shape, "__len__") else [shape]
+    return [unsigned("shape", extent, bits=63) for extent in extents]  # type: ignore[union-attr]
+
+
+def empty(shape: int | Sequence[int], dtype: Any = "float64", device: str = "cpu") -> _native.Array:
+    """An uninitialised array on "cpu", "cuda" or such as "cuda:1"."""
+    return _native.empty(stream_for(device, None), _extents(shape), dtype_name(dtype))
+
+
+def pinned_empty(
+    shape: int | Sequence[int], dtype: Any = "float64", device: str = "auto"
+) -> _native.Array:
+    """An uninitialised host array that a GPU copies at the speed of its link.
+
+    With no GPU it is ordinary memory, unless `device` asks for one.
+    """
+    return _native.empty(stream_for(device, None), _extents(shape), dtype_name(dtype), pinned=True)
+
+
+def copy(source: ArrayLike, destination: ArrayLike, *, stream: StreamLike | None = None) -> None:
+    """Copies between contiguous arrays of one dtype and shape, of any frameworks and on any side.
+
+    If one is on the host, it waits for the copy. Large ordinary memory goes on several threads.
+    """
+    kernel("copy")(source, destination, stream=stream)
+
+
+def trim_memory(device_id: int = 0) -> None:
+    """Hands the scratch memory that cuseal keeps on a GPU back to the driver."""
+    _native.trim_memory(operator.index(device_id))
+
+
+class Pinned:
+    """Pins writable, contiguous host memory until `close`, or the end of a `with` block.
+
+    With no GPU it does nothing, unless `device` asks for one.
+    """
+
+    __module__ = "cuseal"
+
+    def __init__(self, memory: Buffer, device: str = "auto") -> None:
+        view = memoryview(memory)
+        if view.readonly or not view.c_contiguous:
+            raise InvalidArgumentError("`memory` must be writable and contiguous")
+        stream = stream_for(device, None)
+        self._pin = _native.Pin(stream, view.cast("B")) if view.nbytes else None
+
+    def close(self) -> None:
+        self._pin = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class SharedMemory:
+    """A named segment, which multiprocessing.shared_memory and cuseal's C API can open too.
+
+    It is pinned if this process has a GPU; with `device="cpu"` CUDA is left alone. `size` is needed
+    to create one, and is otherwise the size that it must have. Creating reserves the space.
+    """
+
+    __module__ = "cuseal"
+
+    def __init__(
+        self, name: str, create: bool = False, size: int = 0, device: str = "auto"
+    ) -> None:
+        self.name = name
+        stream = stream_for(device, None)
+        self._segment: _native.Segment | None = _native.Segment(
+            stream, _encoded(name), unsigned("size", size), create
+        )
+        self.size = len(self.buf)
+
+    @property
+    def buf(self) -> memoryview:
+        """The bytes. A view keeps the segment mapped, even after `close`."""
+        if self._segment is None:
+            raise InvalidArgumentError(f"the segment {self.name!r} is closed")
+        return memoryview(self._segment)
+
+    def numpy(self, dtype: Any = "uint8") -> npt.NDArray[Any]:
+        """The bytes as an array of one dimension."""
+        import numpy
+
+        return numpy.frombuffer(self.buf, dtype)
+
+    def close(self) -> None:
+        """Leaves the name, and the contents, for other processes."""
+        self._segment = None
+
+    def unlink(self) -> None:
+        """Frees the name. The memory goes once every process has closed it."""
+        _native.unlink_segment(_encoded(self.name))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _encoded(name: str) -> bytes:
+    if "\0" in name:
+        raise InvalidArgumentError("`name` must have no control character")
+    return os.fsencode(name)

@@ -1,0 +1,139 @@
+"""The caller's array, laid out for a kernel, and results of its own kind."""
+
+from __future__ import annotations
+
+import operator
+
+from cuseal import _native
+from cuseal._arguments import kernel, stream_for
+from cuseal._errors import InvalidArgumentError
+from cuseal._frameworks import framework_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+
+def as_array(value: Any) -> Any:
+    """Lists, scalars and plain buffers become NumPy's arrays."""
+    if hasattr(value, "__dlpack__") and type(value).__name__ not in ("matrix", "MaskedArray"):
+        return value
+    import numpy
+
+    if isinstance(value, numpy.ma.MaskedArray):
+        raise InvalidArgumentError("a mask would be ignored: pass .filled() or .compressed()")
+    return numpy.asarray(value)
+
+
+def dtype_name(dtype: Any) -> str:
+    """NumPy's name for any framework's dtype."""
+    if type(dtype).__module__ == "torch":
+        return str(dtype).removeprefix("torch.")
+    import numpy
+
+    return str(numpy.dtype(dtype).name)
+
+
+def axis_index(axis: int, rank: int, name: str = "axis") -> int:
+    if not -rank <= operator.index(axis) < rank:
+        from numpy.exceptions import AxisError
+
+        raise AxisError(axis, rank, f"`{name}`")
+    return axis % rank
+
+
+class Operand:
+    """A contiguous array, whose axes that are worked along have been moved to the end."""
+
+    def __init__(
+        self, function: str, name: str, array: Any, axes: Sequence[int] | None = ()
+    ) -> None:
+        """With `axes` None, it is flattened."""
+        array = as_array(array)
+        self.framework = framework_of(type(array))
+        rank = len(array.shape) if axes else 0
+        last = [axis_index(axis, rank) for axis in axes or ()]
+        if len(set(last)) < len(last):
+            raise InvalidArgumentError(f"{function}: `axis` {tuple(axes or ())} repeats an axis")
+        self.order = [axis for axis in range(rank) if axis not in last] + last
+        self.is_permuted = self.order != sorted(self.order)
+        if self.is_permuted:
+            array = self.framework.permuted(array, self.order)
+        array = self.framework.contiguous(array)
+        self.array = array.reshape(-1) if axes is None and len(array.shape) != 1 else array
+        self.shape, self.dtype, self.gpu = _native.describe(function, name, self.array)
+
+    def empty(self, shape: Sequence[int], dtype: str) -> Any:
+        return self.framework.empty(shape, dtype, self.gpu)
+
+    def run(
+        self, name: str, *arguments: Any, stream: Any, device: Any, threads: int | None
+    ) -> None:
+        if stream is not None and (device is not None or threads is not None):
+            raise InvalidArgumentError(
+                "`stream` says where to run, so leave out `device` and `threads`"
+            )
+        if self.gpu is not None and device is not None:
+            if str(device) not in ("auto", "cuda", f"cuda:{self.gpu}"):
+                raise InvalidArgumentError(
+                    f"`device` is {device}, but the array is on cuda:{self.gpu}"
+                )
+        elif self.gpu is None and (device is not None or threads is not None):
+            stream = stream_for(device or "cpu", threads)
+        kernel(name)(*arguments, stream=stream)
+        # The framework frees what was made here in the order of its own stream.
+        if stream is not None and self.gpu is not None:
+            _native.hand_back(self.array, stream)
+
+    def destination(
+        self, out: Any, shape: Sequence[int], dtype: str, is_final: bool = False
+    ) -> Any:
+        """`out` if the kernel can write it as it is, or else a new array.
+
+        `is_final` says that the result's axes are in order, even if this operand's are not.
+        """
+        is_permuted = self.is_permuted and not is_final
+        if out is None:
+            return self.empty(shape, dtype)
+        framework = framework_of(type(out))
+        can_assign = hasattr(out, "__setitem__") and not framework.is_immutable
+        if can_assign and (is_permuted or not _is_laid_out(out, shape)):
+            return framework.empty(shape, dtype, self.gpu)
+        if is_permuted:
+            raise InvalidArgumentError("this kind of `out` can be written along its last axis only")
+        return out
+
+    def restored(self, written: Any) -> Any:
+        """A result of this operand's rank, with its axes back in their order."""
+        result = self.framework.adopt(written)
+        inverse = [self.order.index(axis) for axis in range(len(self.order))]
+        return self.framework.permuted(result, inverse) if self.is_permuted else result
+
+
+def companion(values: Any, dtype: str) -> Any:
+    """Offsets or a mask. A list or a NumPy array is converted, and the kernel brings it over."""
+    array = as_array(values)
+    framework = framework_of(type(array))
+    if framework.name == "numpy":
+        casting = "unsafe" if dtype == "bool" or array.size == 0 else "same_kind"
+        array = array.astype(dtype, casting=casting, copy=False)
+    return framework.contiguous(array)
+
+
+def _is_laid_out(out: Any, shape: Sequence[int]) -> bool:
+    flags = getattr(out, "flags", None)
+    is_contiguous = out.is_contiguous() if flags is None else flags.c_contiguous
+    return bool(is_contiguous) and tuple(out.shape) == tuple(shape)
+
+
+def delivered(result: Any, out: Any) -> Any:
+    """Copies a result into `out`, unless it was written there."""
+    if out is None or result is out:
+        return result
+    if tuple(out.shape) != tuple(result.shape):
+        raise InvalidArgumentError(
+            f"`out` must have shape {tuple(result.shape)}, not {tuple(out.shape)}"
+        )
+    out[...] = result
+    return out

@@ -1,0 +1,42 @@
+// A range of indices, cut into chunks for a stream's threads.
+#pragma once
+
+#include "cpu/stream.hpp"
+
+#include <cuseal/kit/portable.hpp>
+
+#include <algorithm>
+#include <cstdint>
+
+namespace cuseal::cpu {
+
+// The cuts do not depend on the number of threads, so neither does the rounding of a result.
+class Chunks {
+ public:
+  // About a third of a millisecond of the simplest work, which is worth starting a thread for.
+  static constexpr std::int64_t usual_length = 1 << 18;
+
+  explicit Chunks(std::int64_t size, std::int64_t length = usual_length)
+      : size_(size), length_(std::max<std::int64_t>(length, 1)) {}
+
+  [[nodiscard]] std::size_t count() const { return divide_up(size_, length_); }
+
+  // body(chunk, first, end)
+  template <class Body>
+  void run(const Stream& stream, const Body& body) const {
+    const auto run_chunk = [&](std::int64_t chunk) {
+      stream.cancellation.throw_if_requested();
+      body(chunk, chunk * length_, std::min((chunk + 1) * length_, size_));
+    };
+    if (count() == 1) return run_chunk(0);
+    os::share_tasks(count(), stream.threads(), [&](os::Tasks& tasks) {
+      while (const auto task = tasks.take()) run_chunk(static_cast<std::int64_t>(*task));
+    });
+  }
+
+ private:
+  std::int64_t size_;
+  std::int64_t length_;
+};
+
+}  // namespace cuseal::cpu
