@@ -214,7 +214,8 @@ struct Sweep {
     int first_place[1];
     Ranking(shared.ranking).RankKeys(keys, places, of, first_place, [&](int (&counts)[1]) {
       count = counts[0];
-      if (has_digit) *progress.words = progress.counted | count;
+      // The first tile has none before it to send a reader on to.
+      if (has_digit && tile > 0) *progress.words = progress.counted | count;
     });
     exchange(shared.keys, keys, places);
     if (has_digit) {

@@ -21,9 +21,9 @@
 namespace cuseal::cuda {
 namespace {
 
-const std::size_t chunk_bytes =
-    std::getenv("TUNE_CHUNK") ? atoi(std::getenv("TUNE_CHUNK")) << 10 : 4 << 20;
-const std::size_t most_lanes = std::getenv("TUNE_LANES") ? atoi(std::getenv("TUNE_LANES")) : 12;
+// Small enough to be in the cache still when it is read again.
+constexpr std::size_t chunk_bytes = 1 << 20;
+constexpr std::size_t most_lanes = 15;
 constexpr std::size_t least_for_the_ring = 16 << 20;
 
 // The memory is ours and not the driver's, so it survives the context that pinned it.
@@ -32,7 +32,7 @@ struct Lane {
   char* memory = nullptr;
 };
 
-constinit std::array<Lane, 16> ring;
+constinit std::array<Lane, most_lanes> ring;
 
 // A lane for the length of one copy, if any is free.
 class TakenLane {
@@ -104,7 +104,7 @@ bool through_the_ring(Stream stream, std::size_t bytes, const Cancellation& canc
   check(cuCtxGetCurrent(&context), "asking for the current context");
   const std::size_t pieces = divide_up(bytes, chunk_bytes);
   const auto threads =
-      std::min<std::size_t>({most_lanes, pieces / 2, std::size_t(os::available_processors())});
+      std::min<std::size_t>({most_lanes, pieces / 4, std::size_t(os::available_processors())});
   std::atomic<bool> had_lane = false;
   os::share_tasks(pieces, static_cast<int>(threads), [&](os::Tasks& tasks) {
     const ContextGuard guard(context);
