@@ -13,6 +13,13 @@ set(array_sources cpu/array/folds.cpp cpu/array/select.cpp cpu/array/sort.cpp ca
 set(array_cuda_sources
   cuda/array/radix.cu cuda/array/reduce.cu cuda/array/scan.cu cuda/array/select.cu cuda/array/sort.cu)
 
+set(fft_sources
+  core/fft/factors.cpp cpu/fft/avx2.cpp cpu/fft/baseline.cpp cpu/fft/fft.cpp
+  engine/fft/plan.cpp engine/fft/tables.cpp engine/fft/transform.cpp capi/src/fft.cpp)
+set(fft_cuda_sources cuda/fft/double.cu cuda/fft/single.cu cuda/fft/tiling.cpp)
+set_source_files_properties(cpu/fft/avx2.cpp PROPERTIES COMPILE_OPTIONS "-O2;-mavx2;-mfma;-ffp-contract=fast")
+set_source_files_properties(cpu/fft/baseline.cpp PROPERTIES COMPILE_OPTIONS -O2)
+
 set(plot_sources
   cpu/plot/avx2.cpp cpu/plot/avx512.cpp cpu/plot/baseline.cpp cpu/plot/plot.cpp
   engine/plot/plot.cpp capi/src/plot.cpp)

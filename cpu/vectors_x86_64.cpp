@@ -11,7 +11,7 @@ namespace {
 
 int widest_supported() {
   if (__builtin_cpu_supports("avx512f")) return 512;
-  return __builtin_cpu_supports("avx2") ? 256 : 128;
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? 256 : 128;
 }
 
 }  // namespace

@@ -18,7 +18,7 @@ from cuseal._errors import (
 from cuseal._errors import raising as _raising
 
 try:
-    from cuseal import plot
+    from cuseal import fft, plot
     from cuseal._array import (
         argmax,
         argmin,
@@ -79,6 +79,7 @@ __all__ = [
     "cumsum",
     "devices",
     "empty",
+    "fft",
     "library_path",
     "load",
     "max",

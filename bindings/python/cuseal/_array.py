@@ -8,16 +8,15 @@ from __future__ import annotations
 
 from cuseal._arguments import kernel
 from cuseal._errors import InvalidArgumentError
-from cuseal._operand import Operand, companion, delivered, dtype_name
+from cuseal._operand import Operand, Runner, companion, delivered, dtype_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable
     from typing import Any, Literal, TypeVar
 
-    from cuseal.typing import ArrayLike, StreamLike
+    from cuseal.typing import Input, StreamLike
 
-    Input = ArrayLike | Sequence[Any]
     Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPERATIONS = {"sum": 0, "min": 1, "max": 2, "argmin": 3, "argmax": 4}
@@ -56,10 +55,6 @@ def _result_dtype(operand: Operand, operation: str, dtype: Any, out: Any) -> str
     return _WIDER.get(operand.dtype, operand.dtype) if operation == "sum" else operand.dtype
 
 
-def _finished(operand: Operand, written: Any, out: Any) -> Any:
-    return out if written is out else delivered(operand.restored(written), out)
-
-
 @_documented
 def sort(
     a: Input,
@@ -84,17 +79,8 @@ def sort(
             pass
     operand, cuts = _along("sort", a, axis, offsets)
     written = operand.destination(out, operand.shape, _result_dtype(operand, "sort", None, out))
-    operand.run(
-        "sort",
-        operand.array,
-        cuts,
-        descending,
-        written,
-        stream=stream,
-        device=device,
-        threads=threads,
-    )
-    return _finished(operand, written, out)
+    Runner(operand, stream, device, threads).run("sort", operand.array, cuts, descending, written)
+    return operand.finished(written, out)
 
 
 @_documented
@@ -118,17 +104,10 @@ def argsort(
             pass
     operand, cuts = _along("argsort", a, axis, offsets)
     written = operand.destination(out, operand.shape, _result_dtype(operand, "argsort", None, out))
-    operand.run(
-        "argsort",
-        operand.array,
-        cuts,
-        descending,
-        written,
-        stream=stream,
-        device=device,
-        threads=threads,
+    Runner(operand, stream, device, threads).run(
+        "argsort", operand.array, cuts, descending, written
     )
-    return _finished(operand, written, out)
+    return operand.finished(written, out)
 
 
 @_documented
@@ -147,16 +126,8 @@ def sort_pairs(
     first, cuts = _along("sort_pairs", keys, axis, offsets)
     second = Operand("sort_pairs", "values", values, None if axis is None else [axis])
     written = [each.empty(each.shape, each.dtype) for each in (first, second)]
-    first.run(
-        "sort_pairs",
-        first.array,
-        second.array,
-        cuts,
-        descending,
-        *written,
-        stream=stream,
-        device=device,
-        threads=threads,
+    Runner(first, stream, device, threads).run(
+        "sort_pairs", first.array, second.array, cuts, descending, *written
     )
     return first.restored(written[0]), second.restored(written[1])
 
@@ -190,18 +161,10 @@ def scan(
             pass
     operand, cuts = _along("scan", a, axis, offsets)
     written = operand.destination(out, operand.shape, _result_dtype(operand, operation, dtype, out))
-    operand.run(
-        "scan",
-        operand.array,
-        cuts,
-        _OPERATIONS[operation],
-        exclusive,
-        written,
-        stream=stream,
-        device=device,
-        threads=threads,
+    Runner(operand, stream, device, threads).run(
+        "scan", operand.array, cuts, _OPERATIONS[operation], exclusive, written
     )
-    return _finished(operand, written, out)
+    return operand.finished(written, out)
 
 
 @_documented
@@ -254,14 +217,8 @@ def _reduction(
         _result_dtype(operand, operation, dtype, out),
         is_final=True,
     )
-    operand.run(
-        "reduce",
-        operand.array,
-        _OPERATIONS[operation],
-        written,
-        stream=stream,
-        device=device,
-        threads=threads,
+    Runner(operand, stream, device, threads).run(
+        "reduce", operand.array, _OPERATIONS[operation], written
     )
     if written is out:
         return out
@@ -334,16 +291,7 @@ def compress(
     mask = Operand("compress", "condition", companion(condition, "bool"), None)
     flags = mask.array if mask.dtype in ("bool", "uint8") else mask.array != 0
     packed, count = operand.empty(mask.shape, operand.dtype), operand.empty([], "int64")
-    operand.run(
-        "compress",
-        operand.array,
-        flags,
-        packed,
-        count,
-        stream=stream,
-        device=device,
-        threads=threads,
-    )
+    Runner(operand, stream, device, threads).run("compress", operand.array, flags, packed, count)
     return _leading(operand, packed, operand.dtype, count.item())
 
 
@@ -363,16 +311,7 @@ def unique(
     operand = Operand("unique", "ar", ar, None)
     values, count = operand.empty(operand.shape, operand.dtype), operand.empty([], "int64")
     counts = operand.empty(operand.shape, "int64") if return_counts else None
-    operand.run(
-        "unique",
-        operand.array,
-        values,
-        counts,
-        count,
-        stream=stream,
-        device=device,
-        threads=threads,
-    )
+    Runner(operand, stream, device, threads).run("unique", operand.array, values, counts, count)
     length = count.item()
     distinct = _leading(operand, values, operand.dtype, length)
     return (distinct, _leading(operand, counts, "int64", length)) if return_counts else distinct

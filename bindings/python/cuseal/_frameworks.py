@@ -31,6 +31,11 @@ class Framework:
     def contiguous(self, array: Any) -> Any:
         return array
 
+    def converted(self, array: Any, dtype: str) -> Any:
+        if not hasattr(array, "astype"):
+            raise UnsupportedError(f"a {type(array).__name__} must already have dtype {dtype}")
+        return array.astype(dtype)
+
     def permuted(self, array: Any, axes: Sequence[int]) -> Any:
         raise UnsupportedError(
             f"a {type(array).__name__} can be worked on along its last axis only"
@@ -80,6 +85,9 @@ class Torch(Framework):
 
     def contiguous(self, array: Any) -> Any:
         return array.resolve_conj().resolve_neg().contiguous()
+
+    def converted(self, array: Any, dtype: str) -> Any:
+        return array.to(getattr(sys.modules["torch"], dtype))
 
     def permuted(self, array: Any, axes: Sequence[int]) -> Any:
         return array.permute(tuple(axes))

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
+_NAMES: dict[Any, str] = {}
+
 
 def as_array(value: Any) -> Any:
     """Lists, scalars and plain buffers become NumPy's arrays."""
@@ -30,9 +32,17 @@ def dtype_name(dtype: Any) -> str:
     """NumPy's name for any framework's dtype."""
     if type(dtype).__module__ == "torch":
         return str(dtype).removeprefix("torch.")
-    import numpy
+    if dtype not in _NAMES:  # NumPy takes microseconds to spell one.
+        import numpy
 
-    return str(numpy.dtype(dtype).name)
+        _NAMES[dtype] = numpy.dtype(dtype).name
+    return _NAMES[dtype]
+
+
+def converted(array: Any, dtype: str) -> Any:
+    if dtype_name(array.dtype) == dtype:
+        return array
+    return framework_of(type(array)).converted(array, dtype)
 
 
 def axis_index(axis: int, rank: int, name: str = "axis") -> int:
@@ -67,25 +77,6 @@ class Operand:
     def empty(self, shape: Sequence[int], dtype: str) -> Any:
         return self.framework.empty(shape, dtype, self.gpu)
 
-    def run(
-        self, name: str, *arguments: Any, stream: Any, device: Any, threads: int | None
-    ) -> None:
-        if stream is not None and (device is not None or threads is not None):
-            raise InvalidArgumentError(
-                "`stream` says where to run, so leave out `device` and `threads`"
-            )
-        if self.gpu is not None and device is not None:
-            if str(device) not in ("auto", "cuda", f"cuda:{self.gpu}"):
-                raise InvalidArgumentError(
-                    f"`device` is {device}, but the array is on cuda:{self.gpu}"
-                )
-        elif self.gpu is None and (device is not None or threads is not None):
-            stream = stream_for(device or "cpu", threads)
-        kernel(name)(*arguments, stream=stream)
-        # The framework frees what was made here in the order of its own stream.
-        if stream is not None and self.gpu is not None:
-            _native.hand_back(self.array, stream)
-
     def destination(
         self, out: Any, shape: Sequence[int], dtype: str, is_final: bool = False
     ) -> Any:
@@ -109,6 +100,37 @@ class Operand:
         result = self.framework.adopt(written)
         inverse = [self.order.index(axis) for axis in range(len(self.order))]
         return self.framework.permuted(result, inverse) if self.is_permuted else result
+
+    def finished(self, written: Any, out: Any) -> Any:
+        """The function's result, from what `destination` gave."""
+        return out if written is out else delivered(self.restored(written), out)
+
+
+class Runner:
+    """Runs kernels on one operand, where the caller's `stream`, `device` and `threads` say."""
+
+    def __init__(self, operand: Operand, stream: Any, device: Any, threads: int | None) -> None:
+        if stream is not None and (device is not None or threads is not None):
+            raise InvalidArgumentError(
+                "`stream` says where to run, so leave out `device` and `threads`"
+            )
+        self._operand, self._stream, self.gpu = operand, stream, operand.gpu
+        if self.gpu is not None:
+            if device is not None and str(device) not in ("auto", "cuda", f"cuda:{self.gpu}"):
+                raise InvalidArgumentError(
+                    f"`device` is {device}, but the array is on cuda:{self.gpu}"
+                )
+        elif stream is not None:
+            self.gpu = _native.best_gpu()
+        elif device is not None or threads is not None:
+            self._stream = stream_for(device or "cpu", threads)
+            self.gpu = self._stream.gpu
+
+    def run(self, name: str, *arguments: Any) -> None:
+        kernel(name)(*arguments, stream=self._stream)
+        # The framework frees what was made for the call in the order of its own stream.
+        if self._stream is not None and self._operand.gpu is not None:
+            _native.hand_back(self._operand.array, self._stream)
 
 
 def companion(values: Any, dtype: str) -> Any:

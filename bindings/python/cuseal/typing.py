@@ -1,5 +1,6 @@
 """The types of arguments, for annotations."""
 
+from collections.abc import Sequence
 from typing import Any, Protocol, TypeAlias
 
 
@@ -26,4 +27,5 @@ class CuPyStream(Protocol):
 
 
 ArrayLike: TypeAlias = SupportsDLPack | SupportsBuffer
+Input: TypeAlias = ArrayLike | Sequence[Any]
 StreamLike: TypeAlias = int | SupportsCudaStream | TorchStream | CuPyStream

@@ -3,6 +3,7 @@
 
 #include <cuseal/cuseal.h>
 
+#include <dlfcn.h>
 #include <pybind11/pybind11.h>
 
 #include <stdexcept>
@@ -21,6 +22,21 @@ struct Failure : std::runtime_error {
 
 inline void check(cuseal_status status) {
   if (status != CUSEAL_OK) throw Failure(status, cuseal_last_error(), cuseal_last_error_cause());
+}
+
+// A function of a module that the library may have been built without.
+#define CUSEAL_OF_MODULE(function) ::cuseal::python::of_module<decltype(function)>(#function)
+
+template <class Function>
+Function* of_module(const char* name) {
+  Dl_info library{};
+  dladdr(cuseal_version(), &library);
+  void* found = dlsym(dlopen(library.dli_fname, RTLD_NOW | RTLD_NOLOAD), name);
+  if (found == nullptr) {
+    throw Failure(CUSEAL_UNSUPPORTED, std::string("this build lacks ") + name +
+                                          ": its module is not in CUSEAL_MODULES");
+  }
+  return reinterpret_cast<Function*>(found);
 }
 
 inline void raise_in_python(const Failure& failure) {

@@ -2,8 +2,11 @@
 
 #include "status.hpp"
 
+#include <pybind11/stl.h>
+
 #include <chrono>
 #include <future>
+#include <optional>
 
 namespace cuseal::python {
 
@@ -52,6 +55,11 @@ void order(cuseal_stream first, cuseal_stream second) {
 
 void bind_stream(py::module_& module) {
   py::class_<Stream, std::shared_ptr<Stream>>(module, "Stream")
+      .def_property_readonly("gpu",
+                             [](const Stream& stream) {
+                               return stream.is_cpu() ? std::nullopt
+                                                      : std::optional(stream.raw().device_id);
+                             })
       .def_static("on_cpu", &Stream::on_cpu)
       .def_static("on_gpu", &Stream::on_gpu, py::call_guard<py::gil_scoped_release>());
 }

@@ -7,6 +7,7 @@
 
 #include <cuseal/array.h>
 #include <cuseal/devices.h>
+#include <cuseal/fft.h>
 #include <cuseal/library.h>
 #include <cuseal/memory.h>
 #include <cuseal/plot.h>

@@ -30,6 +30,17 @@ struct Parameter {
   static const Tensor* tensor_in(T /*value*/) { return nullptr; }
 };
 
+// A handle that another function of the library has made. Bindings take it as its address.
+template <class Handle>
+  requires std::is_class_v<Handle>
+struct Parameter<const Handle*> {
+  using C = const Handle*;
+  static constexpr note::Parameter description = Parameter<std::uintptr_t>::description;
+
+  static C take(const char* name, C handle, Stream /*stream*/) { return &not_null(name, handle); }
+  static const Tensor* tensor_in(C /*handle*/) { return nullptr; }
+};
+
 template <class AnyView, std::uint8_t Flags, class T = typename AnyView::Element>
 struct TensorParameter {
   using C = ConstLike<cuseal_tensor, T>*;

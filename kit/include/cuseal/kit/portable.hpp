@@ -3,8 +3,10 @@
 
 #ifdef __CUDACC__
 #define CUSEAL_INLINE __host__ __device__ __forceinline__
+#define CUSEAL_INLINE_LAMBDA
 #else
 #define CUSEAL_INLINE __attribute__((always_inline)) inline
+#define CUSEAL_INLINE_LAMBDA __attribute__((always_inline))
 #endif
 
 #if defined(__CUDA_ARCH__) || defined(__clang__)
@@ -13,6 +15,13 @@
 #define CUSEAL_UNROLL  // nvcc's host pass rejects either pragma.
 #else
 #define CUSEAL_UNROLL _Pragma("GCC unroll 64")
+#endif
+
+// For a loop whose body is large.
+#ifdef __CUDA_ARCH__
+#define CUSEAL_KEEP_ROLLED _Pragma("unroll 1")
+#else
+#define CUSEAL_KEEP_ROLLED
 #endif
 
 namespace cuseal {

@@ -1,0 +1,35 @@
+"""The calls that scipy.fft hands to a back end."""
+
+from __future__ import annotations
+
+from cuseal._operand import as_array, dtype_name
+from cuseal.fft import _transforms
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+_NAMES = {f"{kind}{axes}" for kind in ("fft", "ifft", "rfft", "irfft") for axes in ("", "2", "n")}
+
+
+def call(method: Callable[..., Any], arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+    """NotImplemented leaves a call to SciPy."""
+    name = method.__name__
+    sizes = ("n", "axis") if name.endswith("fft") else ("s", "axes")
+    order = ("x", *sizes, "norm", "overwrite_x", "workers")
+    given = dict(zip(order, arguments, strict=False)) | keywords
+    if name not in _NAMES or given.get("plan") is not None:
+        return NotImplemented
+    x = as_array(given["x"])
+    if dtype_name(x.dtype) in ("float128", "complex256", "object"):
+        return NotImplemented
+    options = {key: given[key] for key in (*sizes, "norm") if key in given}
+    for key in {"s", "axes"} & set(options):
+        options[key] = (
+            [options[key]]
+            if hasattr(options[key], "__index__") and not hasattr(options[key], "__len__")
+            else options[key]
+        )
+    workers = given.get("workers")
+    return getattr(_transforms, name)(x, **options, threads=workers if (workers or 0) > 0 else None)

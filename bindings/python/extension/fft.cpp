@@ -1,0 +1,51 @@
+// Plans of Fourier transforms. Their functions go through the generic caller, by address.
+#include "dtype.hpp"
+#include "module.hpp"
+#include "status.hpp"
+#include "stream.hpp"
+
+#include <pybind11/stl.h>
+
+#include <memory>
+#include <vector>
+
+namespace cuseal::python {
+
+namespace py = pybind11;
+
+namespace {
+
+class FftPlan {
+ public:
+  FftPlan(const Stream& stream, const std::string& signal,
+          const std::vector<std::int64_t>& lengths) {
+    const py::gil_scoped_release unlocked;
+    cuseal_fft_plan* made = nullptr;
+    check(CUSEAL_OF_MODULE(cuseal_fft_plan_create)(
+        stream.raw(), dtype_named(signal).value_or(cuseal_dtype{}),
+        static_cast<int>(lengths.size()), lengths.data(), &made));
+    plan_ = {made, CUSEAL_OF_MODULE(cuseal_fft_plan_release)};
+  }
+
+  [[nodiscard]] std::uintptr_t address() const {
+    return reinterpret_cast<std::uintptr_t>(plan_.get());
+  }
+
+ private:
+  std::shared_ptr<cuseal_fft_plan> plan_;
+};
+
+}  // namespace
+
+void bind_fft(py::module_& module) {
+  py::class_<FftPlan>(module, "FftPlan")
+      .def(py::init<const Stream&, const std::string&, const std::vector<std::int64_t>&>())
+      .def("__index__", &FftPlan::address);
+  module.def("fast_length", [](std::int64_t least) {
+    const std::int64_t length = CUSEAL_OF_MODULE(cuseal_fft_fast_length)(least);
+    check(length == 0 ? CUSEAL_INVALID_ARGUMENT : CUSEAL_OK);
+    return length;
+  });
+}
+
+}  // namespace cuseal::python

@@ -1,0 +1,3 @@
+#include "cuda/fft/kernels.cuh"
+
+template struct cuseal::cuda::Fft<float>;

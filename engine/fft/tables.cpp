@@ -1,0 +1,93 @@
+#include "engine/fft/tables.hpp"
+
+#include "core/fft/factors.hpp"
+#include "cuda/runtime/memory.hpp"
+#include "engine/backends.hpp"
+
+#include <cmath>
+#include <cstring>
+
+namespace cuseal::engine {
+namespace {
+
+// e^(-2 pi i turn / whole), from an angle of at most an eighth of a turn, which rounds least.
+template <class Real>
+fft::Complex<Real> root_of(std::int64_t turn, std::int64_t whole) {
+  const std::int64_t quarters = (8 * turn + whole) / (2 * whole);
+  const double angle = std::numbers::pi / 2 * static_cast<double>(4 * turn - quarters * whole) /
+                       static_cast<double>(whole);
+  fft::Complex<Real> root{static_cast<Real>(std::cos(angle)), static_cast<Real>(-std::sin(angle))};
+  for (int i = 0; i < quarters % 4; ++i) root = root.times_minus_i();
+  return root;
+}
+
+}  // namespace
+
+template <class Real>
+void* Tables<Real>::reserve_bytes(std::size_t bytes) {
+  Buffer buffer = make_buffer(stream_, bytes, "a plan of these `lengths`");
+  // The plan may outlive the stream that made it.
+  buffer.get_deleter().stream =
+      Stream({stream_.device().device_type, stream_.device_id(), nullptr});
+  return buffers_.emplace_back(std::move(buffer)).get();
+}
+
+template <class Real>
+fft::Complex<Real>* Tables<Real>::reserve(std::size_t count) {
+  return static_cast<fft::Complex<Real>*>(reserve_bytes(count * sizeof(fft::Complex<Real>)));
+}
+
+template <class Real>
+template <class Item>
+const Item* Tables<Real>::keep(const std::vector<Item>& items) {
+  const std::size_t bytes = items.size() * sizeof(Item);
+  if (bytes == 0) return nullptr;
+  void* kept = reserve_bytes(bytes);
+  if (stream_.is_cpu()) {
+    std::memcpy(kept, items.data(), bytes);
+  } else {
+    // The driver has read pageable memory by the time that it returns.
+    with_cuda([&] { cuda::copy(stream_, items.data(), kept, bytes); });
+  }
+  return static_cast<const Item*>(kept);
+}
+
+template <class Real>
+fft::Schedule<Real> Tables<Real>::schedule(int length) {
+  fft::Schedule<Real> schedule{static_cast<unsigned>(length), 0, {}, nullptr};
+  std::vector<std::uint16_t> places{0};
+  unsigned span = length;
+  for (const unsigned radix : fft::radices_of(length)) {
+    span /= radix;
+    std::vector<fft::Complex<Real>> twiddles;
+    for (int row = 0; span > 1 && row < fft::twiddle_rows(radix); ++row) {
+      for (unsigned i = 0; i < span; ++i)
+        twiddles.push_back(root_of<Real>(i * fft::power_in_row(row), radix * span));
+    }
+    schedule.stages.at(schedule.count++) = {radix, span, keep(twiddles)};
+
+    const unsigned stride = schedule.count == 1 ? schedule.block_pitch() : span;
+    const std::size_t known = places.size();
+    for (std::size_t k = known; k < known * radix; ++k)
+      places.push_back(places[k - known] + stride);
+  }
+  schedule.places = keep(places);
+  return schedule;
+}
+
+template <class Real>
+fft::Roots<Real> Tables<Real>::roots(std::int64_t whole, std::int64_t count) {
+  constexpr std::int64_t low_count = fft::Roots<Real>::low_count;
+  std::vector<fft::Complex<Real>> low;
+  std::vector<fft::Complex<Real>> high;
+  for (std::int64_t power = 0; power < std::min(count, low_count); ++power)
+    low.push_back(root_of<Real>(power, whole));
+  for (std::int64_t power = 0; power < count; power += low_count)
+    high.push_back(root_of<Real>(power, whole));
+  return {keep(low), keep(high)};
+}
+
+template class Tables<float>;
+template class Tables<double>;
+
+}  // namespace cuseal::engine
