@@ -36,6 +36,7 @@ bench: setup-test package
 	python bench/startup.py
 	$(toolchain) cuseal build bench/peers.cu --no-rdc -o build/libpeers.so --build-dir build/peers
 	python bench/arrays.py build/libpeers.so
+	python bench/fft.py
 	cargo run -q --release -p bench-calls
 	$(toolchain) python bench/sealing.py
 	$(toolchain) python bench/diagnosing.py

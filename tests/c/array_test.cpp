@@ -1,8 +1,7 @@
 // The array primitives beside the standard library, between guard bytes. NumPy judges the rest.
-#include "support.hpp"
+#include "numbers.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <numeric>
 #include <random>
 
@@ -11,40 +10,6 @@ using namespace test;
 namespace {
 
 using Integers = std::vector<std::int64_t>;
-
-// `count` elements, at an address that suits them and no wider type.
-template <class T>
-class Numbers {
- public:
-  explicit Numbers(Shape shape)
-      : shape_(std::move(shape)), bytes_(backend, {size() * std::int64_t{sizeof(T)}}, sizeof(T)) {
-    tensor_ = bytes_.tensor();
-    tensor_.ndim = static_cast<int>(shape_.size());
-    tensor_.shape = shape_.data();
-    tensor_.dtype = {CUSEAL_INT, 8 * sizeof(T), 1};
-  }
-  Numbers(Shape shape, const std::vector<T>& values) : Numbers(std::move(shape)) {
-    bytes_.write({reinterpret_cast<const std::uint8_t*>(values.data()), values.size() * sizeof(T)});
-  }
-
-  operator cuseal_tensor*() { return &tensor_; }
-
-  [[nodiscard]] std::vector<T> read(std::int64_t count = -1) const {
-    std::vector<T> values(count < 0 ? size() : count);
-    const Bytes bytes = bytes_.read(0, values.size() * sizeof(T));
-    std::ranges::copy(bytes, reinterpret_cast<std::uint8_t*>(values.data()));
-    return values;
-  }
-
- private:
-  [[nodiscard]] std::int64_t size() const {
-    return std::reduce(shape_.begin(), shape_.end(), 1L, std::multiplies());
-  }
-
-  Shape shape_;
-  Array bytes_;
-  cuseal_tensor tensor_{};
-};
 
 std::vector<std::int32_t> random_numbers(std::int64_t count) {
   std::minstd_rand random(count);

@@ -6,6 +6,8 @@ pub const CUSEAL_MIN: i32 = 1;
 pub const CUSEAL_MAX: i32 = 2;
 pub const CUSEAL_ARGMIN: i32 = 3;
 pub const CUSEAL_ARGMAX: i32 = 4;
+pub const CUSEAL_FFT_MAX_RANK: i32 = 3;
+pub const CUSEAL_FFT_MAX_LENGTH: i32 = 268435456;
 pub const CUSEAL_SHABAL256_BYTES: i32 = 32;
 pub const CUSEAL_PLOT_SCOOPS: i32 = 4096;
 pub const CUSEAL_PLOT_SCOOP_BYTES: i32 = 64;
@@ -117,6 +119,56 @@ pub struct cuseal_cpu_info {
 }
 extern "C" {
     pub fn cuseal_get_cpu_info(info: *mut cuseal_cpu_info) -> cuseal_status;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct cuseal_fft_plan {
+    _unused: [u8; 0],
+}
+extern "C" {
+    pub fn cuseal_fft_plan_create(
+        stream: cuseal_stream,
+        signal: cuseal_dtype,
+        rank: i32,
+        lengths: *const i64,
+        plan: *mut *mut cuseal_fft_plan,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_fft_plan_release(plan: *mut cuseal_fft_plan);
+}
+extern "C" {
+    pub fn cuseal_fft_forward(
+        stream: cuseal_stream,
+        plan: *const cuseal_fft_plan,
+        input: *const cuseal_tensor,
+        axis: i32,
+        scale: f64,
+        out: *mut cuseal_tensor,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_fft_inverse(
+        stream: cuseal_stream,
+        plan: *const cuseal_fft_plan,
+        input: *const cuseal_tensor,
+        axis: i32,
+        scale: f64,
+        out: *mut cuseal_tensor,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_fft_convolve(
+        stream: cuseal_stream,
+        plan: *const cuseal_fft_plan,
+        input: *const cuseal_tensor,
+        filter: *const cuseal_tensor,
+        first: i64,
+        out: *mut cuseal_tensor,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_fft_fast_length(least: i64) -> i64;
 }
 extern "C" {
     pub fn cuseal_abi_version(major: *mut i32, minor: *mut i32);

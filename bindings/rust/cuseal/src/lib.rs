@@ -22,6 +22,7 @@
 pub mod array;
 mod buffer;
 mod devices;
+pub mod fft;
 mod library;
 mod memory;
 mod pinned;

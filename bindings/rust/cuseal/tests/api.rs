@@ -1,7 +1,10 @@
 //! The safe crate, on each back end that this machine has.
 
 use cuseal::array::{self, Operation, Order, Scan, Segments};
-use cuseal::{plot, Bool, Buffer, Device, ErrorKind, Pinned, Result, SharedMemory, Stream};
+use cuseal::fft::{Filter, Plan};
+use cuseal::{
+    plot, Bool, Buffer, Complex, Device, ErrorKind, Pinned, Result, SharedMemory, Stream,
+};
 use std::io::Write;
 
 /// Nonce 0 of this account starts so in Scavenger's published plot 10282355196851764065_0_8.
@@ -196,6 +199,40 @@ fn pinned_and_shared_memory_reach_the_device() -> Result<()> {
         cuseal::copy(&stream, &buffer, &mut pinned)?;
         cuseal::with_pinned(&stream, &mut own, |own| cuseal::copy(&stream, &buffer, own))??;
         assert_eq!((&pinned[..], &own[..]), (&[1, 2][..], &[1, 2][..]));
+        Ok(())
+    })
+}
+
+#[test]
+fn transforms_and_filters_give_what_numpy_gives() -> Result<()> {
+    let rounded =
+        |numbers: &[f64]| numbers.iter().map(|x| (x * 1e9).round() / 1e9).collect::<Vec<_>>();
+    on_each_backend(|new_stream| {
+        let (stream, image) = (new_stream(), [1.0, 2.0, 3.0, 4.0, 0.0, 1.0, 0.0, 0.0]);
+        let plan = Plan::<f64>::new(&new_stream(), &[2, 4])?;
+        let (mut spectrum, mut back) = (Buffer::zeroed(&stream, 6)?, [0.0; 8]);
+        plan.forward(&stream, &image, &mut spectrum)?;
+        let parts: Vec<f64> = spectrum.to_vec()?.iter().flat_map(|z| [z.re, z.im]).collect();
+        assert_eq!(rounded(&parts), [11., 0., -2., 1., -3., 0., 9., 0., -2., 3., -1., 0.]);
+        plan.inverse(&stream, &spectrum, &mut back)?;
+        assert_eq!(rounded(&back), image);
+        assert_eq!(
+            plan.forward(&stream, &image[1..], &mut spectrum).unwrap_err().kind(),
+            ErrorKind::InvalidArgument
+        );
+
+        let mut pair = [Complex { re: 1.0_f32, im: 2.0 }, Complex { re: 3.0, im: 0.0 }];
+        let plan = Plan::<Complex<f32>>::new(&stream, &[2])?;
+        plan.forward_in_place(&stream, &mut pair)?;
+        assert_eq!(pair[1], Complex { re: -2.0, im: 2.0 });
+        plan.inverse_in_place(&stream, &mut pair)?;
+        assert_eq!(pair[1], Complex { re: 3.0, im: 0.0 });
+
+        let mut full = [0.0; 10];
+        Filter::linear(&stream, &[1.0, -1.0], 4)?.apply(&stream, &image, &mut full)?;
+        assert_eq!(rounded(&full), [1., 1., 1., 1., -4., 0., 1., -1., 0., 0.]);
+        Filter::circular(&stream, &[1.0, -1.0], 4)?.apply(&stream, &image, &mut back)?;
+        assert_eq!(rounded(&back), [-3., 1., 1., 1., 0., 1., -1., 0.]);
         Ok(())
     })
 }

@@ -1,0 +1,265 @@
+//! Fourier transforms of any length, and convolution.
+//!
+//! ```
+//! use cuseal::{fft::Plan, Complex, Stream};
+//!
+//! let stream = Stream::best()?;
+//! let mut spectrum = [Complex::default(); 3];
+//! Plan::<f32>::new(&stream, &[4])?.forward(&stream, &[1.0, 2.0, 3.0, 4.0], &mut spectrum)?;
+//! assert_eq!(spectrum[1], Complex { re: -2.0, im: 2.0 });
+//! # Ok::<(), cuseal::Error>(())
+//! ```
+//!
+//! A memory holds a batch of signals or spectra, back to back in row-major order.
+
+use crate::memory::ordered;
+use crate::{call, sys, Buffer, Complex, Element, Error, Memory, Result, Stream};
+use std::marker::PhantomData;
+use std::ptr;
+
+/// The elements of a signal: `f32`, `f64`, or a [`Complex`] of either.
+pub trait Sample: Element {
+    /// The elements of its spectrum.
+    type Spectrum: Sample;
+}
+
+macro_rules! samples {
+    ($($real:ty),+) => {$(
+        impl Sample for $real {
+            type Spectrum = Complex<$real>;
+        }
+        impl Sample for Complex<$real> {
+            type Spectrum = Self;
+        }
+    )+};
+}
+
+samples!(f32, f64);
+
+/// A length from `least` on that transforms quickly.
+pub fn fast_length(least: usize) -> Result<usize> {
+    // SAFETY: it takes no pointer.
+    match unsafe { sys::cuseal_fft_fast_length(least as i64) } {
+        0 => Err(Error::invalid_argument(format!("`least` must be from 1 to 2^28, not {least}"))),
+        length => Ok(length as usize),
+    }
+}
+
+/// The transform of signals of one shape. Any threads, and any streams of its device, can share it.
+#[derive(Debug)]
+pub struct Plan<T> {
+    raw: *mut sys::cuseal_fft_plan,
+    stream: Stream,
+    signal: Vec<usize>,
+    spectrum: Vec<usize>,
+    sample: PhantomData<T>,
+}
+
+// SAFETY: a plan never changes.
+unsafe impl<T> Send for Plan<T> {}
+// SAFETY: as above.
+unsafe impl<T> Sync for Plan<T> {}
+
+impl<T: Sample> Plan<T> {
+    /// For one to three dimensions. A real signal's spectrum has `length / 2 + 1` on the last.
+    pub fn new(stream: &Stream, lengths: &[usize]) -> Result<Self> {
+        let extents: Vec<i64> = lengths.iter().map(|&length| length as i64).collect();
+        let (rank, mut raw) = (lengths.len().try_into().unwrap_or(0), ptr::null_mut());
+        // SAFETY: the stream is alive, and the pointers are to locals.
+        unsafe {
+            call!(cuseal_fft_plan_create(
+                stream.as_raw(),
+                T::DTYPE,
+                rank,
+                extents.as_ptr(),
+                &mut raw
+            ))
+        }?;
+        let mut spectrum = lengths.to_vec();
+        if T::DTYPE.code != T::Spectrum::DTYPE.code {
+            spectrum[lengths.len() - 1] = lengths[lengths.len() - 1] / 2 + 1;
+        }
+        Ok(Self {
+            raw,
+            stream: stream.clone(),
+            signal: lengths.to_vec(),
+            spectrum,
+            sample: PhantomData,
+        })
+    }
+
+    /// As `numpy.fft.fftn` or `rfftn`.
+    pub fn forward(
+        &self,
+        stream: &Stream,
+        signal: &(impl Memory<T> + ?Sized),
+        spectrum: &mut (impl Memory<T::Spectrum> + ?Sized),
+    ) -> Result<()> {
+        let owners = [signal.owner(), spectrum.owner()];
+        let shape = batch_of(&self.spectrum, spectrum.len());
+        let input = signal.view().reshape(&batch_of(&self.signal, signal.len()))?;
+        let out = spectrum.view_mut().reshape(&shape)?;
+        self.run(stream, owners, false, input.as_raw(), out.as_raw())
+    }
+
+    /// Undoes [`forward`](Self::forward), with its scale of one over the size.
+    pub fn inverse(
+        &self,
+        stream: &Stream,
+        spectrum: &(impl Memory<T::Spectrum> + ?Sized),
+        signal: &mut (impl Memory<T> + ?Sized),
+    ) -> Result<()> {
+        let owners = [spectrum.owner(), signal.owner()];
+        let shape = batch_of(&self.signal, signal.len());
+        let input = spectrum.view().reshape(&batch_of(&self.spectrum, spectrum.len()))?;
+        let out = signal.view_mut().reshape(&shape)?;
+        self.run(stream, owners, true, input.as_raw(), out.as_raw())
+    }
+
+    /// As [`forward`](Self::forward). Each row of the spectrum starts with a real signal's row.
+    pub fn forward_in_place(
+        &self,
+        stream: &Stream,
+        data: &mut (impl Memory<T::Spectrum> + ?Sized),
+    ) -> Result<()> {
+        self.in_place(stream, data, false)
+    }
+
+    /// As [`inverse`](Self::inverse).
+    pub fn inverse_in_place(
+        &self,
+        stream: &Stream,
+        data: &mut (impl Memory<T::Spectrum> + ?Sized),
+    ) -> Result<()> {
+        self.in_place(stream, data, true)
+    }
+
+    fn in_place(
+        &self,
+        stream: &Stream,
+        data: &mut (impl Memory<T::Spectrum> + ?Sized),
+        is_inverse: bool,
+    ) -> Result<()> {
+        let (owners, shape) = ([data.owner(), data.owner()], batch_of(&self.spectrum, data.len()));
+        let data = data.view_mut().reshape(&shape)?;
+        self.run(stream, owners, is_inverse, data.as_raw(), data.as_raw())
+    }
+
+    fn run(
+        &self,
+        stream: &Stream,
+        [first, second]: [Option<Stream>; 2],
+        is_inverse: bool,
+        input: sys::cuseal_tensor,
+        mut out: sys::cuseal_tensor,
+    ) -> Result<()> {
+        let size: f64 = self.signal.iter().map(|&length| length as f64).product();
+        // SAFETY: the callers' views are alive, `ordered` keeps their memories for as long as the
+        // kernels run, and dropping the plan waits for them.
+        ordered(stream, &[first, second], || unsafe {
+            match is_inverse {
+                false => {
+                    call!(cuseal_fft_forward(stream.as_raw(), self.raw, &input, -1, 1.0, &mut out))
+                }
+                true => call!(cuseal_fft_inverse(
+                    stream.as_raw(),
+                    self.raw,
+                    &input,
+                    -1,
+                    1.0 / size,
+                    &mut out
+                )),
+            }
+        })
+    }
+}
+
+impl<T> Drop for Plan<T> {
+    fn drop(&mut self) {
+        // SAFETY: we own it, and its own context may not be the one that the release waits for.
+        unsafe {
+            sys::cuseal_stream_synchronize_all(self.stream.as_raw());
+            sys::cuseal_fft_plan_release(self.raw);
+        }
+    }
+}
+
+/// A `len` that is no whole number of items gives a shape that `reshape` refuses.
+fn batch_of(item: &[usize], len: usize) -> Vec<usize> {
+    [&[item.iter().fold(len, |count, length| count / length)], item].concat()
+}
+
+/// Taps that are prepared once, for rows of one length.
+#[derive(Debug)]
+pub struct Filter<T: Sample> {
+    plan: Plan<T::Spectrum>,
+    spectrum: Buffer<T::Spectrum>,
+    row_length: usize,
+    result_length: usize,
+}
+
+impl<T: Sample> Filter<T> {
+    /// For the whole linear convolution, of `row_length + taps.len() - 1` elements.
+    pub fn linear(
+        stream: &Stream,
+        taps: &(impl Memory<T> + ?Sized),
+        row_length: usize,
+    ) -> Result<Self> {
+        let full = row_length.saturating_add(taps.len()).saturating_sub(1);
+        Self::new(stream, taps, row_length, full, fast_length(full)?)
+    }
+
+    /// For the circular convolution, of `row_length` elements.
+    pub fn circular(
+        stream: &Stream,
+        taps: &(impl Memory<T> + ?Sized),
+        row_length: usize,
+    ) -> Result<Self> {
+        Self::new(stream, taps, row_length, row_length, row_length)
+    }
+
+    fn new(
+        stream: &Stream,
+        taps: &(impl Memory<T> + ?Sized),
+        row_length: usize,
+        result_length: usize,
+        points: usize,
+    ) -> Result<Self> {
+        if row_length == 0 || !(1..=points).contains(&taps.len()) {
+            return Err(Error::invalid_argument(format!(
+                "{} `taps` do not suit rows of {row_length}",
+                taps.len()
+            )));
+        }
+        let plan = Plan::new(stream, &[points])?;
+        let mut spectrum = Buffer::zeroed(stream, points)?;
+        let owners = [taps.owner(), Some(stream.clone())];
+        plan.run(stream, owners, false, taps.view().as_raw(), spectrum.view_mut().as_raw())?;
+        stream.synchronize()?;
+        Ok(Self { plan, spectrum, row_length, result_length })
+    }
+
+    /// Convolves each row, in one trip through memory where the length fits on chip.
+    pub fn apply(
+        &self,
+        stream: &Stream,
+        rows: &(impl Memory<T> + ?Sized),
+        out: &mut (impl Memory<T> + ?Sized),
+    ) -> Result<()> {
+        let (owners, shape) =
+            ([rows.owner(), out.owner()], batch_of(&[self.result_length], out.len()));
+        let rows = rows.view().reshape(&batch_of(&[self.row_length], rows.len()))?;
+        let (filter, out) = (self.spectrum.view(), out.view_mut().reshape(&shape)?);
+        // SAFETY: as in `Plan::run`. The plan is dropped, and so waits, before the spectrum is.
+        ordered(stream, &owners, || unsafe {
+            call!(cuseal_fft_convolve(
+                stream.as_raw(),
+                self.plan.raw,
+                &rows.as_raw(),
+                &filter.as_raw(),
+                0,
+                &mut out.as_raw()
+            ))
+        })
+    }
+}
