@@ -63,6 +63,12 @@ def primitives() -> None:
     )
     mask, count = floats > 0, longs.new_empty([])
 
+    on_gpu(
+        "compress of 2^28 int32, by the C function",
+        cuseal=partial(cuseal.load(cuseal.library_path()).compress, integers, mask, keys, count),
+        CUB=partial(PEERS.compress, integers, mask, keys, count, scratch),
+    )
+
     def compress_with_cub() -> None:
         PEERS.compress(integers, mask, keys, count, scratch)
         count.item()

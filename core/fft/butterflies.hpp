@@ -12,6 +12,8 @@
 namespace cuseal::fft {
 
 inline constexpr std::array radices{16, 15, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1};
+// They save a stage of some powers of two, and take twice the registers.
+inline constexpr std::array wide_radices{32, 16};
 
 template <class Part, int Radix>
 using Points = std::array<Complex<Part>, Radix>;
@@ -27,10 +29,14 @@ CUSEAL_INLINE void repeat(const Body& body) {
   for_each_of(body, std::make_integer_sequence<int, Count>());
 }
 
-template <class Body>
+constexpr int radix_at(bool is_wide, int index) {
+  return is_wide ? wide_radices[index] : radices[index];
+}
+
+template <bool IsWide = false, class Body>
 CUSEAL_INLINE void with_radix(int radix, const Body& body) {
-  repeat<radices.size()>([&](auto index) CUSEAL_INLINE_LAMBDA {
-    constexpr int candidate = std::get<index.value>(radices);
+  repeat<IsWide ? wide_radices.size() : radices.size()>([&](auto index) CUSEAL_INLINE_LAMBDA {
+    constexpr int candidate = radix_at(IsWide, index.value);
     if (radix == candidate) body(std::integral_constant<int, candidate>());
   });
 }
@@ -132,8 +138,8 @@ struct Butterfly {
   }
 };
 
-// Point k takes the k-th power of a root. A table has a row for each of the powers 1, 2, 3, 4, 8
-// and 12, and the others are one product away: arithmetic is cheaper than the loads.
+// Point k takes the k-th power of a root. A table has a row for the powers 1, 2 and 3 and for the
+// multiples of 4, and the others are one product away: arithmetic is cheaper than the loads.
 constexpr int twiddle_rows(int radix) { return std::min(radix - 1, 3) + (radix - 1) / 4; }
 constexpr int power_in_row(int row) { return row < 3 ? row + 1 : 4 * (row - 2); }
 
@@ -141,7 +147,7 @@ template <class Part, std::size_t Radix, class Real>
 CUSEAL_INLINE void twiddle(std::array<Complex<Part>, Radix>& points, const Complex<Real>* column,
                            unsigned row_length) {
   constexpr int rows = twiddle_rows(Radix);
-  std::array<Complex<Real>, 6> roots;
+  std::array<Complex<Real>, twiddle_rows(32)> roots;
   CUSEAL_UNROLL
   for (int row = 0; row < rows; ++row) roots[row] = read(column + row * row_length);
   CUSEAL_UNROLL

@@ -41,12 +41,29 @@ bool is_smooth(std::int64_t length) {
 
 std::vector<int> radices_of(std::int64_t length) {
   if (length == 1) return {1};
+  // In one stage, each thread of a GPU would read a row by itself.
+  if (length == 8 || length == 12 || length == 16) return {static_cast<int>(length / 4), 4};
   std::vector<int> chosen;
   std::vector<int> best;
   search(length, chosen, best);
   // The first stage reads runs as long as the rest of the length.
   if (best.size() == 2) std::ranges::reverse(best);
   return best;
+}
+
+std::vector<int> wide_radices_of(std::int64_t length) {
+  switch (length) {
+    case 1 << 9:
+      return {16, 32};
+    case 1 << 10:
+      return {32, 32};
+    case 1 << 13:
+      return {32, 16, 16};
+    case 1 << 14:
+      return {32, 32, 16};
+    default:
+      return radices_of(length);
+  }
 }
 
 std::vector<int> split(std::int64_t length, int limit) {

@@ -12,6 +12,9 @@ bool is_smooth(std::int64_t length);
 // Of a smooth length: as few as there can be, as even as they can be, in the order of the stages.
 std::vector<int> radices_of(std::int64_t length);
 
+// As radices_of, but of the wide radices if they make fewer stages.
+std::vector<int> wide_radices_of(std::int64_t length);
+
 // Cuts a smooth length into two or more, none above `limit`, for a pass through memory each.
 std::vector<int> split(std::int64_t length, int limit);
 

@@ -128,6 +128,7 @@ struct Capacity {
   int longest_column;  // Several neighbours go together, to use whole lines of the cache.
   int longest_part;    // Of a length that is split.
   int fewest_lines;    // With fewer, splitting the length gives it more to work on at once.
+  bool has_wide_radices;
 };
 
 }  // namespace cuseal::fft

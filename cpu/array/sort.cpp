@@ -59,7 +59,7 @@ class Sorter {
     }
     for (std::int64_t i = 0; i < size; ++i) {
       if (out.keys != nullptr) out.keys[i] = items[i].key;
-      if (HasValues) out.values[i] = items[i].value;
+      if (out.values != nullptr) out.values[i] = items[i].value;
     }
   }
 

@@ -15,7 +15,7 @@ constexpr std::int64_t points_per_task = 1 << 16;
 // A tile of the longest row takes 256 KiB, which suits the second level of the cache.
 template <class Real>
 fft::Capacity Fft<Real>::capacity() {
-  return {4096, 4096, 1024, widest_vector / sizeof(Real) / 2};
+  return {4096, 4096, 1024, widest_vector / sizeof(Real) / 2, false};
 }
 
 template <class Real>

@@ -8,11 +8,13 @@
 #include <cub/block/block_radix_rank.cuh>
 #include <cub/block/block_scan.cuh>
 
+#include <array>
 #include <cstdint>
 #include <type_traits>
 
 namespace cuseal::cuda::onesweep {
 
+// NOLINTBEGIN(modernize-avoid-c-arrays): CUB takes them.
 inline constexpr int digit_bits = 8;
 inline constexpr int digits = 1 << digit_bits;
 
@@ -92,8 +94,8 @@ struct Progress {
 
   __device__ Progress(Count* all, unsigned tile, int pass)
       : words(all + std::size_t{tile} * digits + threadIdx.x),
-        counted(Count(2 * pass + 1) << stage_shift),
-        placed(Count(2 * pass + 2) << stage_shift) {}
+        counted((2ULL * pass + 1) << stage_shift),
+        placed((2ULL * pass + 2) << stage_shift) {}
 
   // The keys of this digit in earlier tiles, and of smaller digits in all.
   [[nodiscard]] __device__ Count look_back() const {
@@ -125,12 +127,11 @@ struct Pass {
   Count* tiles_taken;
 };
 
-template <int Threads, int Items, int Resident, bool Dual = false>
+template <int Threads, int Items, int Resident>
 struct Tile {
   static constexpr int threads = Threads;
   static constexpr int items = Items;
   static constexpr int resident = Resident;
-  static constexpr bool dual = Dual;
   static constexpr int size = Threads * Items;
 };
 
@@ -155,61 +156,13 @@ struct Sweep {
   Pass pass;
   unsigned tile;
 
-  template <bool IsWhole>
   __device__ __forceinline__ void run() {
-    const std::int64_t start = std::int64_t{tile} * Tile::size;
-    const int size = IsWhole
-                         ? Tile::size
-                         : static_cast<int>(std::min<std::int64_t>(pass.size - start, Tile::size));
-    // A warp holds consecutive keys, which keeps the ranking stable.
-    const int first =
-        threadIdx.x / warp_threads * warp_threads * Tile::items + threadIdx.x % warp_threads;
-    const auto load = [&](auto& items, const auto& at, auto padding) {
-#pragma unroll
-      for (int i = 0; i < Tile::items; ++i) {
-        const bool exists = IsWhole || first + i * warp_threads < size;
-        items[i] = exists ? at(start + first + i * warp_threads) : padding;
-      }
-    };
-
-    Key keys[Tile::items];
-    load(keys, [&](std::int64_t i) { return buffers.keys[i]; }, of.order.last());
-    int places[Tile::items];
-    sort_in_shared_memory(keys, places);
-
-    unsigned digit_at[Tile::items];
-#pragma unroll
-    for (int i = 0; i < Tile::items; ++i) {
-      const int place = threadIdx.x + i * Tile::threads;
-      const Key key = shared.keys[place];
-      digit_at[i] = of.Digit(key);
-      if ((IsWhole || place < size) && (!has_values || buffers.sorted_keys != nullptr)) {
-        buffers.sorted_keys[shared.destinations[digit_at[i]] + place] = key;
-      }
-    }
-
-    if constexpr (has_values) {
-      Value values[Tile::items];
-      if (buffers.values == nullptr) {
-        load(values, [](std::int64_t i) { return static_cast<Value>(i); }, Value{});
-      } else {
-        load(values, [&](std::int64_t i) { return buffers.values[i]; }, Value{});
-      }
-      exchange(shared.values, values, places);
-      __syncthreads();
-      if (sizeof(Value) < sizeof(Count) && buffers.widens) {
-        store_values<IsWhole>(reinterpret_cast<Count*>(buffers.sorted_values), digit_at, size);
-      } else {
-        store_values<IsWhole>(buffers.sorted_values, digit_at, size);
-      }
-    }
-  }
-
- private:
-  __device__ __forceinline__ void sort_in_shared_memory(Key (&keys)[Tile::items],
-                                                        int (&places)[Tile::items]) {
-    const bool has_digit = threadIdx.x < digits;
     const Progress progress(pass.progress, tile, of.pass);
+    const bool has_digit = threadIdx.x < digits;
+    Items<Key> keys;
+    load(keys, [&](std::int64_t i) { return buffers.keys[i]; }, of.order.last());
+
+    Items<int> places;
     int count = 0;
     int first_place[1];
     Ranking(shared.ranking).RankKeys(keys, places, of, first_place, [&](int (&counts)[1]) {
@@ -218,30 +171,88 @@ struct Sweep {
       if (has_digit && tile > 0) *progress.words = progress.counted | count;
     });
     exchange(shared.keys, keys, places);
+
+    // The values arrive while the tile waits for those before it.
+    Items<Value> values;  // NOLINT(misc-const-correctness): it is written where there are any.
+    if constexpr (has_values) {
+      if (buffers.values == nullptr) {
+        load(values, [](std::int64_t i) { return static_cast<Value>(i); }, Value{});
+      } else {
+        load(values, [&](std::int64_t i) { return buffers.values[i]; }, Value{});
+      }
+    }
     if (has_digit) {
       const Count before = tile == 0 ? pass.starts[threadIdx.x] : progress.look_back();
       *progress.words = progress.placed | (before + count);
       shared.destinations[threadIdx.x] = before - first_place[0];
     }
     __syncthreads();
+
+    const PackedDigits digit_at = store_keys();
+    if constexpr (has_values) {
+      exchange(shared.values, values, places);
+      __syncthreads();
+      if (sizeof(Value) < sizeof(Count) && buffers.widens) {
+        store_values(reinterpret_cast<Count*>(buffers.sorted_values), digit_at);
+      } else {
+        store_values(buffers.sorted_values, digit_at);
+      }
+    }
+  }
+
+ private:
+  template <class Item>
+  using Items = Item[Tile::items];
+  // Four to a register.
+  using PackedDigits = std::array<unsigned, divide_up(Tile::items, 4)>;
+
+  [[nodiscard]] __device__ __forceinline__ int size() const {
+    return static_cast<int>(
+        std::min<std::int64_t>(pass.size - std::int64_t{tile} * Tile::size, Tile::size));
+  }
+
+  // A warp holds consecutive items, which keeps the ranking stable.
+  template <class Item, class At>
+  __device__ __forceinline__ void load(Items<Item>& items, const At& at, Item padding) const {
+    const int first =
+        threadIdx.x / warp_threads * warp_threads * Tile::items + threadIdx.x % warp_threads;
+#pragma unroll
+    for (int i = 0; i < Tile::items; ++i) {
+      const bool exists = first + i * warp_threads < size();
+      items[i] = exists ? at(std::int64_t{tile} * Tile::size + first + i * warp_threads) : padding;
+    }
   }
 
   template <class Item>
-  __device__ __forceinline__ static void exchange(Item* to, const Item (&items)[Tile::items],
-                                                  const int (&places)[Tile::items]) {
+  __device__ __forceinline__ static void exchange(Item* to, const Items<Item>& items,
+                                                  const Items<int>& places) {
     __syncthreads();
 #pragma unroll
     for (int i = 0; i < Tile::items; ++i) to[places[i]] = items[i];
   }
 
-  template <bool IsWhole, class Stored>
-  __device__ __forceinline__ void store_values(Stored* out, const unsigned (&digit_at)[Tile::items],
-                                               int size) {
+  [[nodiscard]] __device__ __forceinline__ PackedDigits store_keys() const {
+    PackedDigits digit_at{};
 #pragma unroll
     for (int i = 0; i < Tile::items; ++i) {
       const int place = threadIdx.x + i * Tile::threads;
-      if (IsWhole || place < size)
-        out[shared.destinations[digit_at[i]] + place] = shared.values[place];
+      const Key key = shared.keys[place];
+      const unsigned digit = of.Digit(key);
+      digit_at[i / 4] |= digit << (i % 4 * digit_bits);
+      if (place < size() && (!has_values || buffers.sorted_keys != nullptr)) {
+        buffers.sorted_keys[shared.destinations[digit] + place] = key;
+      }
+    }
+    return digit_at;
+  }
+
+  template <class Stored>
+  __device__ __forceinline__ void store_values(Stored* out, const PackedDigits& digit_at) const {
+#pragma unroll
+    for (int i = 0; i < Tile::items; ++i) {
+      const int place = threadIdx.x + i * Tile::threads;
+      const unsigned digit = (digit_at[i / 4] >> (i % 4 * digit_bits)) % digits;
+      if (place < size()) out[shared.destinations[digit] + place] = shared.values[place];
     }
   }
 };
@@ -265,11 +276,8 @@ __global__ void __launch_bounds__(Tile::threads, resident_blocks<Tile>())
   // Tiles are taken in the order in which blocks start, so none waits for one that cannot run.
   if (threadIdx.x == 0) tile = atomicAdd(pass.tiles_taken, 1);
   __syncthreads();
-  Work work{shared, of, buffers, pass, tile};
-  if constexpr (Tile::dual) {
-    if ((std::int64_t{tile} + 1) * Tile::size <= pass.size) return work.template run<true>();
-  }
-  work.template run<false>();
+  Work{shared, of, buffers, pass, tile}.run();
 }
+// NOLINTEND(modernize-avoid-c-arrays)
 
 }  // namespace cuseal::cuda::onesweep

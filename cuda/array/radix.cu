@@ -14,17 +14,18 @@ using namespace onesweep;
 template <class Key, class Value>
 using TileFor = std::conditional_t<
     std::is_same_v<Value, NoValue>,
-    std::conditional_t<sizeof(Key) == 4, Tile<384, 19, 3>, Tile<384, 15, 3>>,
-    std::conditional_t<sizeof(Key) == 4 && sizeof(Value) == 4, Tile<384, 17, 2>, Tile<384, 14, 2>>>;
+    std::conditional_t<sizeof(Key) == 4, Tile<384, 19, 3>, Tile<256, 22, 3>>,
+    std::conditional_t<sizeof(Key) == 4 && sizeof(Value) == 4, Tile<384, 26, 2>, Tile<384, 14, 2>>>;
 
 template <class Key, bool IsFloat, class Value, class Tile = TileFor<Key, Value>>
 void sort_as(Stream stream, const array::Sort& job, int passes) {
   constexpr bool has_values = !std::is_same_v<Value, NoValue>;
+  constexpr int most_passes = sizeof(Key);
   const std::int64_t size = job.segments.size;
   const auto tiles = static_cast<unsigned>(divide_up<std::int64_t>(size, Tile::size));
-  const std::size_t words = (sizeof(Key) + 1 + tiles) * digits;
+  const std::size_t words = (most_passes + 1UL + tiles) * digits;
   const Scratch<Count> counts(stream, words, "sorting");
-  Count* const tiles_taken = counts.data() + sizeof(Key) * digits;
+  Count* const tiles_taken = counts.data() + std::size_t{most_passes} * digits;
   const Scratch<Key> spare_keys(stream, job.sorted_keys == nullptr ? 2 * size : size, "sorting");
   const Scratch<Value> spare_values(stream, has_values ? size : 0, "sorting");
 
@@ -58,7 +59,7 @@ template <class Key, bool IsFloat>
 void sort_keys_as(Stream stream, const array::Sort& job, int passes) {
   if (job.value_bytes == 0) return sort_as<Key, IsFloat, NoValue>(stream, job, passes);
   // Indices travel in four bytes where they fit.
-  const bool are_short = job.wants_indices() && job.segments.size <= UINT32_MAX;
+  const bool are_short = job.wants_indices() && job.segments.size <= std::int64_t{UINT32_MAX};
   array::with_width(are_short ? 4 : job.value_bytes,
                     [&]<class Value>(Value) { sort_as<Key, IsFloat, Value>(stream, job, passes); });
 }

@@ -8,6 +8,7 @@
 
 #include <cub/block/block_reduce.cuh>
 
+#include <array>
 #include <bit>
 
 namespace cuseal::cuda {
@@ -41,7 +42,7 @@ __device__ typename Op::State fold_share(Op op, const typename Op::In* row, std:
   using In = typename Op::In;
   constexpr int width = vector_bytes / sizeof(In);
   struct alignas(vector_bytes) Vector {
-    In elements[width];
+    std::array<In, width> elements;
   };
   typename Op::State state = op.empty();
   const auto add_singly = [&](std::int64_t first, std::int64_t end) {
@@ -63,7 +64,7 @@ __device__ typename Op::State fold_share(Op op, const typename Op::In* row, std:
   std::int64_t i = lane;
 #pragma unroll 1
   for (; i + (vectors_in_flight - 1) * lanes < count; i += vectors_in_flight * lanes) {
-    Vector loaded[vectors_in_flight];
+    std::array<Vector, vectors_in_flight> loaded;
 #pragma unroll
     for (int k = 0; k < vectors_in_flight; ++k) loaded[k] = vectors[i + k * lanes];
 #pragma unroll

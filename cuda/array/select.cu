@@ -5,10 +5,47 @@
 #include "cuda/runtime/launch.cuh"
 
 #include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/permutation_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
 #include <cub/device/device_select.cuh>
 
 namespace cuseal::cuda {
 namespace {
+
+// Where an item goes, after those of the earlier parts.
+struct After {
+  const std::int64_t* earlier;  // NULL for the first part.
+
+  __device__ std::int64_t operator()(std::int64_t place) const {
+    return earlier == nullptr ? place : place + *earlier;
+  }
+};
+
+struct AddPart {
+  std::int64_t* total;
+  const std::int64_t* part;
+
+  __device__ void operator()(std::int64_t /*only*/) const { *total += *part; }
+};
+
+// CUB faults once it has selected some billions of items, so it is given a part at a time.
+// select(scratch, bytes, first, size, out, count)
+template <class Item, class Select>
+void select_in_parts(Stream stream, std::int64_t size, Item* out, std::int64_t* count,
+                     const Select& select) {
+  constexpr std::int64_t longest_part = 1 << 30;
+  const Scratch<std::int64_t> later_count(stream, size > longest_part ? 1 : 0);
+  for (std::int64_t first = 0; first < size; first += longest_part) {
+    const auto part = static_cast<int>(std::min(longest_part, size - first));
+    const auto places = thrust::make_transform_iterator(thrust::counting_iterator<std::int64_t>(0),
+                                                        After{first == 0 ? nullptr : count});
+    run_cub(stream, part, [&](void* scratch, std::size_t& bytes) {
+      return select(scratch, bytes, first, part, thrust::make_permutation_iterator(out, places),
+                    first == 0 ? count : later_count.data());
+    });
+    if (first > 0) for_each_index(stream, 1, AddPart{count, later_count.data()});
+  }
+}
 
 template <class Bits>
 struct StartsRun {
@@ -39,10 +76,12 @@ struct DescribeRun {
 
 void run(Stream stream, const array::Compress& job) {
   array::with_width(job.element_bytes, [&]<class Bits>(Bits) {
-    run_cub(stream, job.size, [&](void* scratch, std::size_t& bytes) {
-      return cub::DeviceSelect::Flagged(scratch, bytes, static_cast<const Bits*>(job.in), job.mask,
-                                        static_cast<Bits*>(job.out), job.count, job.size, stream);
-    });
+    const auto select = [&](void* scratch, std::size_t& bytes, std::int64_t first, int size,
+                            auto out, std::int64_t* count) {
+      return cub::DeviceSelect::Flagged(scratch, bytes, static_cast<const Bits*>(job.in) + first,
+                                        job.mask + first, out, count, size, stream);
+    };
+    select_in_parts(stream, job.size, static_cast<Bits*>(job.out), job.count, select);
   });
 }
 
@@ -53,10 +92,12 @@ void run(Stream stream, const array::Unique& job) {
     const Scratch<std::int64_t> starts(stream, job.size, "finding the runs");
     const StartsRun<Bits> starts_run{array::Order<Bits>::for_sorting(job.dtype, false),
                                      sorted.data()};
-    run_cub(stream, job.size, [&](void* scratch, std::size_t& bytes) {
-      return cub::DeviceSelect::If(scratch, bytes, thrust::counting_iterator<std::int64_t>(0),
-                                   starts.data(), job.count, job.size, starts_run, stream);
-    });
+    const auto select = [&](void* scratch, std::size_t& bytes, std::int64_t first, int size,
+                            auto out, std::int64_t* count) {
+      return cub::DeviceSelect::If(scratch, bytes, thrust::counting_iterator<std::int64_t>(first),
+                                   out, count, size, starts_run, stream);
+    };
+    select_in_parts(stream, job.size, starts.data(), job.count, select);
     for_each_index(stream, job.size, DescribeRun<Bits>{job, sorted.data(), starts.data()});
   });
 }

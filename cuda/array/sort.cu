@@ -10,8 +10,6 @@
 
 #include <cub/block/block_radix_sort.cuh>
 
-#include <bit>
-
 namespace cuseal::cuda {
 namespace {
 
@@ -34,6 +32,7 @@ __device__ void store(void* to, std::size_t bytes, std::int64_t index, std::uint
   }
 }
 
+// NOLINTBEGIN(modernize-avoid-c-arrays): CUB takes them.
 // A block takes as many whole rows as fit, and sorts them by key and then by row.
 template <class Key>
 __global__ void __launch_bounds__(block_threads)
@@ -89,6 +88,8 @@ __global__ void __launch_bounds__(block_threads)
     if (job.value_bytes > 0) store(job.sorted_values, job.value_bytes, start + place, moved[1][i]);
   }
 }
+
+// NOLINTEND(modernize-avoid-c-arrays)
 
 struct FindSegment {
   array::Segments segments;

@@ -2,30 +2,11 @@
 #pragma once
 
 #include "cuda/fft/fft.hpp"
-#include "cuda/fft/tiling.hpp"
+#include "cuda/fft/tiles.cuh"
 #include "cuda/runtime/devices.hpp"
 #include "cuda/runtime/launch.cuh"
 
-#include <cuseal/kit/driver.hpp>
-
 namespace cuseal::cuda {
-
-template <class Real>
-__global__ void __launch_bounds__(most_tile_threads<Real>)
-    transform_tiles(const __grid_constant__ Tile<Real> tile) {
-  extern __shared__ double2 tile_memory[];
-  const TileWorker<Real> worker{tile, reinterpret_cast<fft::Complex<Real>*>(tile_memory),
-                                blockIdx.x * tile.columns, threadIdx.x, blockDim.x};
-  if (tile.loads_first()) worker.load();
-#pragma unroll 1
-  for (int step = 0; step < tile.step_count; ++step) {
-    if (!tile.steps[step].loads) __syncthreads();
-    worker.run(tile.steps[step]);
-  }
-  if (!tile.stores_last()) return;
-  __syncthreads();
-  worker.store();
-}
 
 template <class Real>
 struct MoveOne {
@@ -44,10 +25,6 @@ struct MoveOne {
   }
 };
 
-inline int most_shared_bytes(int device_id) {
-  return device_attribute(device_id, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
-}
-
 template <class Real>
 fft::Capacity Fft<Real>::capacity(int device_id) {
   return capacity_of(most_shared_bytes(device_id), sizeof(fft::Complex<Real>));
@@ -55,16 +32,18 @@ fft::Capacity Fft<Real>::capacity(int device_id) {
 
 template <class Real>
 void Fft<Real>::run(Stream stream, const fft::Pass<Real>& pass) {
-  constexpr std::size_t shared_without_asking = 48 << 10;
-  const int most = most_shared_bytes(stream.device_id());
-  const auto [tile, blocks, threads, shared_bytes] = tiling_of(pass, most);
-  if (shared_bytes > shared_without_asking) {
-    check(cudaFuncSetAttribute(transform_tiles<Real>, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               most),
-          "asking for shared memory");
+  const int device_id = stream.device_id();
+  const Tiling<Real> tiling = tiling_of(
+      pass, {static_cast<unsigned>(multiprocessors(device_id)), most_shared_bytes(device_id)});
+  const bool filters = pass.filter != nullptr;
+  if constexpr (std::is_same_v<Real, float>) {
+    if (tiling.is_wide) {
+      return filters ? launch_tiles<Real, true, true>(stream, tiling)
+                     : launch_tiles<Real, true, false>(stream, tiling);
+    }
   }
-  transform_tiles<<<blocks, threads, shared_bytes, stream>>>(tile);
-  check(cudaGetLastError(), "launching a kernel");
+  filters ? launch_tiles<Real, false, true>(stream, tiling)
+          : launch_tiles<Real, false, false>(stream, tiling);
 }
 
 template <class Real>

@@ -76,6 +76,8 @@ struct Tile {
   unsigned column_pitch;
   Divisor by_columns, by_blocks, by_block_length, by_width, by_inner;
   Spread loading{}, storing{};  // For a source or a sink that is not plain.
+  unsigned adjacent = 0;        // Points of the source that share a line of the cache.
+  unsigned look_ahead = 0;  // How many columns later the tile is that this one prefetches, or 0.
   int step_count = 0;
   std::array<Step<Real>, 15> steps{};
 
@@ -98,12 +100,25 @@ struct TileWorker {
     fft::with_format(tile.pass.source.format, [&](auto as) { load_as<as.value>(); });
   }
 
+  // The start of each line of the cache that the tile's source lies in.
+  template <class Visit>
+  CUSEAL_INLINE void for_each_source_line(const Visit& visit) const {
+    const unsigned count = tile.columns * tile.pass.schedule.length;
+    CUSEAL_KEEP_ROLLED
+    for (unsigned number = thread * tile.adjacent; number < count;
+         number += threads * tile.adjacent) {
+      const auto [column, point] = tile.loading(number);
+      visit(tile.pass.source.complexes() + source_line(column).at(point));
+    }
+  }
+
+  template <bool IsWide, bool Filters>
   CUSEAL_INLINE void run(const Step<Real>& step) const {
-    fft::with_radix(step.radix, [&](auto radix) {
+    fft::with_radix<IsWide>(step.radix, [&](auto radix) {
       const unsigned count = tile.columns * step.per_column;
       CUSEAL_KEEP_ROLLED
       for (unsigned number = thread; number < count; number += threads)
-        butterfly<radix.value>(step, number);
+        butterfly<radix.value, Filters>(step, number);
     });
   }
 
@@ -190,7 +205,7 @@ struct TileWorker {
                 group * step.radix * step.span + index};
   }
 
-  template <int Radix>
+  template <int Radix, bool Filters>
   CUSEAL_INLINE void butterfly(const Step<Real>& step, unsigned number) const {
     const fft::Pass<Real>& pass = tile.pass;
     const Spot spot = locate(step, number);
@@ -207,8 +222,8 @@ struct TileWorker {
       for (int k = 0; k < Radix; ++k) own[k] = fft::read(points + spot.place + k * step.stride);
     }
 
-    if (step.twiddles_before) fft::twiddle(own, step.twiddles + spot.index, step.span);
-    if (step.filters) {
+    if (Filters && step.twiddles_before) fft::twiddle(own, step.twiddles + spot.index, step.span);
+    if (Filters && step.filters) {
       fft::Butterfly<Real>::run(own);
       CUSEAL_UNROLL
       for (int k = 0; k < Radix; ++k)
@@ -221,17 +236,17 @@ struct TileWorker {
       CUSEAL_UNROLL
       for (int k = 0; k < Radix; ++k) fft::write(points + spot.place + k * step.stride, own[k]);
     } else if (exists(spot.column)) {
-      store_to_memory(step, spot, own);
+      store_to_memory<!Filters>(step, spot, own);
     }
   }
 
-  template <std::size_t Radix>
+  template <bool MayHaveRest, std::size_t Radix>
   CUSEAL_INLINE void store_to_memory(const Step<Real>& step, Spot spot,
                                      std::array<Point, Radix>& own) const {
     const fft::Pass<Real>& pass = tile.pass;
     const auto [outer, within] = tile.by_width(first_column + spot.column);
     const unsigned rest = tile.by_inner(within).quotient;
-    if (pass.rest > 1) {
+    if (MayHaveRest && pass.rest > 1) {
       const unsigned power = rest * pass.root_step;
       const unsigned once = Radix > 1 ? power * step.per_column : 0;
       fft::twiddle_by_powers(own, pass.roots[power * spot.index], pass.roots[once],

@@ -1,20 +1,18 @@
 #include "cuda/fft/tiling.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <span>
 
 namespace cuseal::cuda {
 namespace {
 
-int tune(const char* name, int usual) {
-  const char* value = std::getenv(name);
-  return value ? atoi(value) : usual;
-}
-
 constexpr unsigned warp = 32;
 constexpr unsigned bank_bytes = 128;
 constexpr unsigned sector_bytes = 32;
+constexpr unsigned fewest_threads = 64;
+constexpr unsigned most_threads = 512;
+constexpr unsigned small_tile_bytes = 36 << 10;
+constexpr unsigned prefetched_bytes = 64 << 10;  // For each multiprocessor.
 
 template <class Real>
 unsigned columns_for(const fft::Pass<Real>& pass, unsigned threads_per_column,
@@ -22,11 +20,13 @@ unsigned columns_for(const fft::Pass<Real>& pass, unsigned threads_per_column,
   constexpr unsigned point_bytes = sizeof(fft::Complex<Real>);
   const unsigned column_bytes =
       (pass.schedule.footprint() + bank_bytes / point_bytes) * point_bytes;
-  unsigned columns = std::max(tune("T_THREADS", 128) / threads_per_column, 1U);
+  unsigned columns = std::max(fewest_threads / threads_per_column, 1U);
   if (pass.rest * pass.inner > 1) {
-    // Whole lines of the cache while several blocks still fit on a multiprocessor, else half lines.
-    const unsigned run_bytes = std::clamp<unsigned>(
-        tune("T_TILE", 36) * 1024 / column_bytes * point_bytes, tune("T_RUN", 64), bank_bytes);
+    // Whole lines of the cache if four blocks still fit on a multiprocessor, and halves if two do.
+    const unsigned fitting_bytes = small_tile_bytes / column_bytes * point_bytes;
+    const unsigned run_bytes =
+        std::clamp(fitting_bytes < bank_bytes / 2 ? 2 * fitting_bytes : fitting_bytes, sector_bytes,
+                   bank_bytes);
     columns = std::bit_floor(std::max(columns, run_bytes / point_bytes));
   }
   while (columns > 1 &&
@@ -56,6 +56,9 @@ void add_steps(Tile<Real>& tile) {
   tile.loading = spread(pass.rest * pass.inner, schedule.length);
   tile.storing = spread(pass.inner, pass.sink.items());
 
+  tile.adjacent = bank_bytes / sizeof(fft::Complex<Real>);
+  if (tile.loading.across_columns) tile.adjacent = std::min(tile.adjacent, tile.columns);
+
   const int last = schedule.count - 1;
   tile.step_count = pass.filter == nullptr ? schedule.count : 2 * last + 1;
   for (int index = 0; index < tile.step_count; ++index) {
@@ -80,15 +83,16 @@ void add_steps(Tile<Real>& tile) {
 }  // namespace
 
 template <class Real>
-Tiling<Real> tiling_of(const fft::Pass<Real>& pass, std::size_t most_shared_bytes) {
+Tiling<Real> tiling_of(const fft::Pass<Real>& pass, Multiprocessors multiprocessors) {
   const fft::Schedule<Real>& schedule = pass.schedule;
   const auto stages = std::span(schedule.stages).first(schedule.count);
-  unsigned radix = std::ranges::max(stages, {}, &fft::Stage<Real>::radix).radix;
-  if (tune("T_MINRADIX", 0))
-    radix = std::max(8U, std::ranges::min(stages, {}, &fft::Stage<Real>::radix).radix);
-  const unsigned threads_per_column =
-      divide_up(schedule.length, std::max<unsigned>(radix, tune("T_PER", 1)));
-  const unsigned columns = columns_for(pass, threads_per_column, most_shared_bytes);
+  const bool is_wide = std::ranges::max(stages, {}, &fft::Stage<Real>::radix).radix > 16 ||
+                       (std::getenv("T_W") && sizeof(Real) == 4 &&
+                        std::ranges::min(stages, {}, &fft::Stage<Real>::radix).radix == 16);
+  // Uneven stages leave fewer threads idle if each has more to do.
+  const bool is_uneven = schedule.count > 3 && !std::has_single_bit(schedule.length);
+  const unsigned threads_per_column = divide_up(schedule.length, is_wide || is_uneven ? 32U : 16U);
+  const unsigned columns = columns_for(pass, threads_per_column, multiprocessors.most_shared_bytes);
 
   Tile<Real> tile{pass,
                   columns,
@@ -99,23 +103,30 @@ Tiling<Real> tiling_of(const fft::Pass<Real>& pass, std::size_t most_shared_byte
                   Divisor(pass.rest * pass.inner),
                   Divisor(pass.inner)};
   add_steps(tile);
+  const std::size_t shared_bytes =
+      std::size_t{columns} * tile.column_pitch * sizeof(fft::Complex<Real>);
+  // Prefetching keeps memory busy while every resident tile computes. Single sectors are not worth
+  // it.
+  if (pass.source.is_plain() && tile.adjacent * sizeof(fft::Complex<Real>) > sector_bytes) {
+    tile.look_ahead =
+        columns * std::max<unsigned>(prefetched_bytes * multiprocessors.count / shared_bytes, 1);
+  }
   const unsigned wanted = columns * threads_per_column;
-  const unsigned rounds =
-      divide_up(wanted, std::min<unsigned>(most_tile_threads<Real>, tune("T_MOST", 1024)));
-  return {tile, divide_up(pass.columns(), columns), divide_up(wanted, rounds * warp) * warp,
-          std::size_t{columns} * tile.column_pitch * sizeof(fft::Complex<Real>)};
+  const unsigned threads = divide_up(wanted, divide_up(wanted, most_threads) * warp) * warp;
+  return {tile, divide_up(pass.columns(), columns), threads, shared_bytes, is_wide};
 }
 
-template Tiling<float> tiling_of(const fft::Pass<float>&, std::size_t);
-template Tiling<double> tiling_of(const fft::Pass<double>&, std::size_t);
+template Tiling<float> tiling_of(const fft::Pass<float>&, Multiprocessors);
+template Tiling<double> tiling_of(const fft::Pass<double>&, Multiprocessors);
 
 fft::Capacity capacity_of(std::size_t most_shared_bytes, std::size_t point_bytes) {
   constexpr int padding = 64;
-  const int longest_row = std::min<int>(static_cast<int>(most_shared_bytes / point_bytes) - padding,
-                                        tune("T_ROW", 1 << 15));
+  const int longest_row = static_cast<int>(most_shared_bytes / point_bytes) - padding;
   const int longest_column =
-      std::min<int>(static_cast<int>(most_shared_bytes / sector_bytes) - padding, 2048);
-  return {longest_row, longest_column, std::min(longest_column, tune("T_PART", 1024)), 1};
+      std::min(static_cast<int>(most_shared_bytes / sector_bytes) - padding, 2048);
+  const bool is_single = point_bytes == sizeof(fft::Complex<float>);
+  return {longest_row, longest_column, is_single ? longest_column : longest_column / 2, 1,
+          is_single};
 }
 
 }  // namespace cuseal::cuda

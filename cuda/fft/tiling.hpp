@@ -7,9 +7,16 @@
 
 namespace cuseal::cuda {
 
-// Each thread then has 64 registers in single precision, and 128 in double.
+// Each thread then has 128 registers, or 64 with the usual radices in single precision.
 template <class Real>
-inline constexpr unsigned most_tile_threads = 4096 / sizeof(Real);
+constexpr unsigned most_tile_threads(bool is_wide) {
+  return is_wide || sizeof(Real) == 8 ? 512 : 1024;
+}
+
+struct Multiprocessors {
+  unsigned count;
+  std::size_t most_shared_bytes;
+};
 
 template <class Real>
 struct Tiling {
@@ -17,10 +24,11 @@ struct Tiling {
   unsigned blocks;
   unsigned threads;
   std::size_t shared_bytes;
+  bool is_wide;
 };
 
 template <class Real>
-Tiling<Real> tiling_of(const fft::Pass<Real>& pass, std::size_t most_shared_bytes);
+Tiling<Real> tiling_of(const fft::Pass<Real>& pass, Multiprocessors multiprocessors);
 
 fft::Capacity capacity_of(std::size_t most_shared_bytes, std::size_t point_bytes);
 

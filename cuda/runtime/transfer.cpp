@@ -38,7 +38,7 @@ constinit std::array<Lane, most_lanes> ring;
 class TakenLane {
  public:
   explicit TakenLane(Stream stream) : stream_(stream) {
-    const auto free =
+    auto* const free =
         std::ranges::find_if(ring, [](Lane& lane) { return !lane.is_taken.test_and_set(); });
     if (free != ring.end()) lane_.reset(&*free);
   }
@@ -103,8 +103,8 @@ bool through_the_ring(Stream stream, std::size_t bytes, const Cancellation& canc
   CUcontext context = nullptr;
   check(cuCtxGetCurrent(&context), "asking for the current context");
   const std::size_t pieces = divide_up(bytes, chunk_bytes);
-  const auto threads =
-      std::min<std::size_t>({most_lanes, pieces / 4, std::size_t(os::available_processors())});
+  const auto threads = std::min<std::size_t>(
+      {most_lanes, pieces / 4, static_cast<std::size_t>(os::available_processors())});
   std::atomic<bool> had_lane = false;
   os::share_tasks(pieces, static_cast<int>(threads), [&](os::Tasks& tasks) {
     const ContextGuard guard(context);

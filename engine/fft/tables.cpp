@@ -53,11 +53,12 @@ const Item* Tables<Real>::keep(const std::vector<Item>& items) {
 }
 
 template <class Real>
-fft::Schedule<Real> Tables<Real>::schedule(int length) {
+fft::Schedule<Real> Tables<Real>::schedule(int length, const fft::Capacity& capacity) {
   fft::Schedule<Real> schedule{static_cast<unsigned>(length), 0, {}, nullptr};
   std::vector<std::uint16_t> places{0};
   unsigned span = length;
-  for (const unsigned radix : fft::radices_of(length)) {
+  const auto radices_of = capacity.has_wide_radices ? fft::wide_radices_of : fft::radices_of;
+  for (const unsigned radix : radices_of(length)) {
     span /= radix;
     std::vector<fft::Complex<Real>> twiddles;
     for (int row = 0; span > 1 && row < fft::twiddle_rows(radix); ++row) {
@@ -78,13 +79,12 @@ fft::Schedule<Real> Tables<Real>::schedule(int length) {
 template <class Real>
 fft::Roots<Real> Tables<Real>::roots(std::int64_t whole, std::int64_t count) {
   constexpr std::int64_t low_count = fft::Roots<Real>::low_count;
-  std::vector<fft::Complex<Real>> low;
-  std::vector<fft::Complex<Real>> high;
-  for (std::int64_t power = 0; power < std::min(count, low_count); ++power)
-    low.push_back(root_of<Real>(power, whole));
-  for (std::int64_t power = 0; power < count; power += low_count)
-    high.push_back(root_of<Real>(power, whole));
-  return {keep(low), keep(high)};
+  const auto powers = [&](std::int64_t size, std::int64_t step) {
+    std::vector<fft::Complex<Real>> table(size);
+    for (std::int64_t i = 0; i < size; ++i) table[i] = root_of<Real>(i * step, whole);
+    return keep(table);
+  };
+  return {powers(std::min(count, low_count), 1), powers(divide_up(count, low_count), low_count)};
 }
 
 template class Tables<float>;

@@ -17,7 +17,7 @@ class Tables {
   [[nodiscard]] Stream stream() const { return stream_; }
 
   fft::Complex<Real>* reserve(std::size_t count);
-  fft::Schedule<Real> schedule(int length);
+  fft::Schedule<Real> schedule(int length, const fft::Capacity& capacity);
   // The first `count` powers.
   fft::Roots<Real> roots(std::int64_t whole, std::int64_t count);
 

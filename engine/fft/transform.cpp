@@ -7,7 +7,7 @@
 #include "engine/backends.hpp"
 
 #include <algorithm>
-#include <cstdlib>
+#include <utility>
 
 namespace cuseal::engine {
 namespace {
@@ -15,10 +15,7 @@ namespace {
 constexpr int shortest_to_split = 256;
 // A slab of lines is at most so large, unless one index of the outer axis is larger.
 constexpr std::int64_t points_on_chip_at_once = 1 << 30;
-std::int64_t points_in_work_at_once(Stream stream) {
-  if (const char* value = std::getenv("T_WORK")) return 1LL << atoi(value);
-  return stream.is_cpu() ? 1 << 21 : 1 << 26;
-}
+std::int64_t points_in_work_at_once(Stream stream) { return stream.is_cpu() ? 1 << 21 : 1 << 26; }
 
 template <template <class> class Job, class Real>
 void submit(Stream stream, const Job<Real>& job) {
@@ -38,11 +35,12 @@ template <class Real>
 Transform<Real>::Transform(Tables<Real>& tables, std::int64_t length)
     : length_(length), capacity_(capacity_of<Real>(tables.stream())) {
   if (fft::is_smooth(length)) {
-    if (length <= capacity_.longest_row) whole_ = tables.schedule(static_cast<int>(length));
+    if (length <= capacity_.longest_row)
+      whole_ = tables.schedule(static_cast<int>(length), capacity_);
     if (length > capacity_.longest_column ||
         (capacity_.fewest_lines > 1 && length >= shortest_to_split)) {
       for (const int part : fft::split(length, capacity_.longest_part))
-        parts_.push_back(tables.schedule(part));
+        parts_.push_back(tables.schedule(part, capacity_));
       roots_ = tables.roots(length, length);
     }
     return;
@@ -61,7 +59,7 @@ Transform<Real>::Transform(Tables<Real>& tables, std::int64_t length)
 
 template <class Real>
 bool Transform<Real>::fits_on_chip(const Batch<Real>& batch) const {
-  if (parts_.empty()) return whole_.has_value();
+  if (parts_.empty()) return whole_.length > 0;
   const int longest = batch.inner == 1 ? capacity_.longest_row : capacity_.longest_column;
   return std::cmp_less_equal(length_, longest) &&
          batch.outer * batch.inner >= capacity_.fewest_lines;
@@ -77,8 +75,8 @@ void Transform<Real>::run(Stream stream, Batch<Real> batch,
   for (std::int64_t left = batch.outer; left > 0; left -= slab) {
     batch.outer = std::min(slab, left);
     if (fits) {
-      fft::Pass<Real> pass{*whole_, batch.source, batch.sink, static_cast<unsigned>(batch.outer),
-                           batch.inner};  // NOLINT(bugprone-unchecked-optional-access)
+      fft::Pass<Real> pass{whole_, batch.source, batch.sink, static_cast<unsigned>(batch.outer),
+                           batch.inner};
       pass.filter = filter;
       if (filter != nullptr) finish_inverse(pass.sink);
       submit(stream, pass);

@@ -5,7 +5,6 @@
 #include "engine/fft/tables.hpp"
 
 #include <memory>
-#include <optional>
 #include <vector>
 
 namespace cuseal::engine {
@@ -42,7 +41,7 @@ class Transform {
 
   unsigned length_;
   fft::Capacity capacity_;
-  std::optional<fft::Schedule<Real>> whole_;
+  fft::Schedule<Real> whole_{};  // Of length 0 if it does not fit on chip.
   std::vector<fft::Schedule<Real>> parts_;
   fft::Roots<Real> roots_;
 

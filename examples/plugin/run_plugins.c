@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 #include <stdio.h>
+#include <string.h>
 
 int main(int argc, char** argv) {
   int failed = 0;
@@ -15,7 +16,8 @@ int main(int argc, char** argv) {
       return 1;
     }
     char answer[1024];
-    __typeof__(plugin_run)* typed_run = __extension__(__typeof__(plugin_run)*) run;
+    int (*typed_run)(const char*, char*, size_t) = NULL;
+    memcpy((void*)&typed_run, (void*)&run, sizeof run);
     failed |= typed_run(argv[1], answer, sizeof answer);
     puts(answer);
   }

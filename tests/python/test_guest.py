@@ -147,7 +147,9 @@ class TestWithTheWholeGpu:
         a[-5], a[3] = -7, 9
         assert (cuseal.sum(a).item(), cuseal.argmin(a).item()) == (size, size - 5)
         assert cuseal.compress(a != 1, a).tolist() == [9, -7]
-        assert len(cuseal.compress(a != 9, a)) == size - 1
+        most = cuseal.compress(a != 9, a)
+        assert (len(most), most[-5].item(), cuseal.sum(most).item()) == (size - 1, -7, size - 9)
+        del most
         torch.cuda.empty_cache()
 
         # The running sum wraps, so that the first 2^20 numbers come twice.
@@ -159,3 +161,7 @@ class TestWithTheWholeGpu:
         assert a[2**31 : 2**31 + 5].tolist() == [0, 1, 1, 2, 2]
         steps = ((a[i : i + 2**28 + 1].diff() > 0).sum().item() for i in range(0, size, 2**28))
         assert sum(steps) == 2**32 - 1
+
+        values, counts = cuseal.unique(a[2**30 + 2**29 :][: 2**30 + 2**21], return_counts=True)
+        assert (len(values), cuseal.max(counts).item()) == (2**30 + 2**20, 2)
+        assert values[-1].item() == 2**29 + 2**20 - 1

@@ -266,8 +266,8 @@ min, max, argmin, argmax = map(_extreme, ("min", "max", "argmin", "argmax"))
 
 
 def _leading(operand: Operand, written: Any, dtype: str, count: int) -> Any:
-    """Unless it is most of the array, a copy, so that the rest can be freed."""
-    if 2 * count > len(written) or count == 0:
+    """If it is a small part of the array, a copy, so that the rest can be freed."""
+    if 8 * count > len(written) or count == 0:
         return operand.framework.adopt(written[:count])
     short = operand.empty([count], dtype)
     kernel("copy")(written[:count], short)

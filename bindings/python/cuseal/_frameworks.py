@@ -59,7 +59,8 @@ class CuPy(NumPy):
     name = "cupy"
 
     def current_stream(self, device_id: int) -> int:
-        return int(sys.modules["cupy"].cuda.get_current_stream(device_id).ptr)
+        handle: int = sys.modules["cupy"].cuda.get_current_stream(device_id).ptr
+        return handle
 
     def empty(self, shape: Sequence[int], dtype: str, gpu: int | None) -> Any:
         cupy = sys.modules["cupy"]

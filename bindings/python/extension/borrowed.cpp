@@ -144,8 +144,8 @@ void Borrowed::take_attributes() {
   const int rank = static_cast<int>(extents.size());
   require_rank_in_range(rank);
   for (int axis = 0; axis < rank; ++axis) {
-    shape_[axis] = extents[axis].cast<std::int64_t>();
-    strides_[axis] = steps[axis].cast<std::int64_t>();
+    shape_[axis] = PyLong_AsLongLong(PyTuple_GET_ITEM(extents.ptr(), axis));
+    strides_[axis] = PyLong_AsLongLong(PyTuple_GET_ITEM(steps.ptr(), axis));
   }
   tensor_ = {PyLong_AsVoidPtr(get_attribute(memory, ptr).ptr()),
              {CUSEAL_CUDA, get_attribute(memory, device_id).cast<int>()},

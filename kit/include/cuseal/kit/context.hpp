@@ -49,26 +49,43 @@ inline CUcontext retain_primary_context(CUdevice device) {
 // Pushes and pops through the driver, because cudaSetDevice would replace a caller's own context.
 class ContextGuard {
  public:
-  explicit ContextGuard(CUcontext context) {
-    check(cuCtxPushCurrent(context), "entering the context");
-  }
+  explicit ContextGuard(CUcontext context) : ContextGuard(context, current_context()) {}
 
-  explicit ContextGuard(Stream stream) : ContextGuard(context_of(stream)) {
-    if (!is_default(stream) && current_device() != stream.device_id()) {
-      refuse("stream", "says cuda:", stream.device_id(),
-             ", but its handle belongs to cuda:", current_device());
-    }
-  }
+  explicit ContextGuard(Stream stream) : ContextGuard(stream, current_context()) {}
 
   ~ContextGuard() {
-    CUcontext popped = nullptr;
-    cuCtxPopCurrent(&popped);
+    CUcontext left = nullptr;
+    if (was_current_ == nullptr) {
+      cuCtxPopCurrent(&left);
+    } else if (cuCtxGetCurrent(&left) == CUDA_SUCCESS && left != was_current_) {
+      cuCtxSetCurrent(was_current_);
+    }
   }
 
   ContextGuard(const ContextGuard&) = delete;
   ContextGuard& operator=(const ContextGuard&) = delete;
 
  private:
+  ContextGuard(CUcontext context, CUcontext current)
+      : was_current_(context == current ? current : nullptr) {
+    if (was_current_ == nullptr) check(cuCtxPushCurrent(context), "entering the context");
+  }
+
+  ContextGuard(Stream stream, CUcontext current)
+      : ContextGuard(context_of(stream, current), current) {
+    if (!is_default(stream) && current_device() != stream.device_id()) {
+      refuse("stream", "says cuda:", stream.device_id(),
+             ", but its handle belongs to cuda:", current_device());
+    }
+  }
+
+  static CUcontext current_context() {
+    start_driver();
+    CUcontext context = nullptr;
+    check(cuCtxGetCurrent(&context), "asking for the current context");
+    return context;
+  }
+
   static bool is_default(CUstream handle) {
     return handle == nullptr || handle == CU_STREAM_LEGACY || handle == CU_STREAM_PER_THREAD;
   }
@@ -81,16 +98,14 @@ class ContextGuard {
 
   // The stream's own; for a default stream the current one if it is on the device, else the
   // primary.
-  static CUcontext context_of(Stream stream) {
-    start_driver();
-    CUcontext context = nullptr;
+  static CUcontext context_of(Stream stream, CUcontext current) {
     if (!is_default(stream)) {
+      CUcontext context = nullptr;
       check(cuStreamGetCtx(stream, &context), "asking for the context of `stream`");
       return context;
     }
-    check(cuCtxGetCurrent(&context), "asking for the current context");
-    const bool fits = context != nullptr && current_device() == stream.device_id();
-    return fits ? context : primary_context(stream.device_id());
+    const bool fits = current != nullptr && current_device() == stream.device_id();
+    return fits ? current : primary_context(stream.device_id());
   }
 
   // Kept for good: making it again would cost a quarter of a second.
@@ -100,6 +115,8 @@ class ContextGuard {
         device_id, [&] { return retain_primary_context(gpu("stream", device_id)); },
         [&](CUcontext) { cuDevicePrimaryCtxRelease(device_id); });
   }
+
+  CUcontext was_current_;  // NULL if the context had to be pushed.
 };
 
 }  // namespace cuseal

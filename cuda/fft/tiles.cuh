@@ -1,0 +1,61 @@
+// The kernel that runs a pass.
+#pragma once
+
+#include "cuda/fft/tiling.hpp"
+#include "cuda/runtime/devices.hpp"
+
+#include <cuseal/kit/driver.hpp>
+#include <cuseal/kit/stream.hpp>
+
+namespace cuseal::cuda {
+
+// What a kernel cannot do takes none of its registers.
+template <class Real, bool IsWide, bool Filters>
+__global__ void __launch_bounds__(most_tile_threads<Real>(IsWide))
+    transform_tiles(const __grid_constant__ Tile<Real> tile) {
+  extern __shared__ double2 tile_memory[];  // NOLINT(modernize-avoid-c-arrays)
+  const TileWorker<Real> worker{tile, reinterpret_cast<fft::Complex<Real>*>(tile_memory),
+                                blockIdx.x * tile.columns, threadIdx.x, blockDim.x};
+  if (tile.loads_first()) worker.load();
+#pragma unroll 1
+  for (int step = 0; step < tile.step_count; ++step) {
+    if (!tile.steps[step].loads) __syncthreads();
+    worker.template run<IsWide, Filters>(tile.steps[step]);
+    // Any sooner, it would hold up this tile's own loads. The usual filter is bound by arithmetic.
+    if ((IsWide || !Filters) && step == 0 && tile.look_ahead > 0) {
+      TileWorker<Real> later = worker;
+      later.first_column += tile.look_ahead;
+      later.for_each_source_line(
+          [](const void* line) { asm volatile("prefetch.global.L2 [%0];" ::"l"(line)); });
+    }
+  }
+  if (!tile.stores_last()) return;
+  __syncthreads();
+  worker.store();
+}
+
+inline std::size_t most_shared_bytes(int device_id) {
+  return device_attribute(device_id, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+}
+
+template <class Real, bool IsWide, bool Filters>
+void launch_tiles(Stream stream, const Tiling<Real>& tiling) {
+  constexpr std::size_t shared_without_asking = 48 << 10;
+  if (tiling.shared_bytes > shared_without_asking) {
+    check(cudaFuncSetAttribute(transform_tiles<Real, IsWide, Filters>,
+                               cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               static_cast<int>(most_shared_bytes(stream.device_id()))),
+          "asking for shared memory");
+  }
+  transform_tiles<Real, IsWide, Filters>
+      <<<tiling.blocks, tiling.threads, tiling.shared_bytes, stream>>>(tiling.tile);
+  check(cudaGetLastError(), "launching a kernel");
+}
+
+// In files of their own, so that the first plain transform need not load them.
+extern template void launch_tiles<float, true, false>(Stream, const Tiling<float>&);
+extern template void launch_tiles<float, true, true>(Stream, const Tiling<float>&);
+extern template void launch_tiles<float, false, true>(Stream, const Tiling<float>&);
+extern template void launch_tiles<double, false, true>(Stream, const Tiling<double>&);
+
+}  // namespace cuseal::cuda
