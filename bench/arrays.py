@@ -125,15 +125,19 @@ def calls() -> None:
         for _ in range(count):
             cuseal.cumsum(x, out=out)
 
-    contenders = {"Python": from_python, "C": partial(PEERS.scan_from_c, address, count, x, out)}
+    contenders: dict[str, Any] = {
+        "Python": from_python,
+        "C": partial(PEERS.scan_from_c, address, count, x, out),
+    }
     seconds = seconds_per_call(contenders, rounds=101, wait=torch.cuda.synchronize)
     report("cumsum of a small PyTorch tensor", {k: v / count for k, v in seconds.items()}, "us")
 
 
 def host() -> None:
+    peers: dict[str, Any] = {"sort": partial(np.sort, kind="stable"), "cumsum": np.cumsum}
     generator = np.random.default_rng(0)
     for x in (generator.integers(-(2**31), 2**31, 1 << 24, "i4"), generator.random(1 << 24, "f4")):
-        for name, theirs in {"sort": partial(np.sort, kind="stable"), "cumsum": np.cumsum}.items():
+        for name, theirs in peers.items():
             contenders = {"cuseal": partial(getattr(cuseal, name), x), "NumPy": partial(theirs, x)}
             report(
                 f"{name} of 2^24 {x.dtype} on the CPU",

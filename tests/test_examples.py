@@ -3,7 +3,9 @@
 import re
 import sys
 
+import numpy as np
 import pytest
+from scipy.io import wavfile
 
 import cuseal
 from support import BUILD, INCLUDES, LIBRARY, ROOT, fails, needed_libraries, run
@@ -48,3 +50,13 @@ def test_own_kernels_from_rust(device):
     assert re.fullmatch(
         rf"SwiGLU from Rust on {device}(:0)?: \[-0.8068, 0.0000, 5.2848\]\n", output
     )
+
+
+def test_the_low_pass_filter_keeps_the_low_tone(tmp_path):
+    low, high = (8000 * np.sin(2 * np.pi * hertz * np.arange(8000) / 8000) for hertz in (200, 3000))
+    wavfile.write(tmp_path / "in.wav", 8000, np.stack([low + high, high], 1).round().astype("i2"))
+    run(
+        sys.executable, ROOT / "examples/python/low_pass.py", "in.wav", "out.wav", 900, cwd=tmp_path
+    )
+    left, right = wavfile.read(tmp_path / "out.wav")[1][200:-200].T
+    assert max(abs(left - low[200:-200]).max(), abs(right).max()) < 3

@@ -86,9 +86,7 @@ template <class Real>
 Tiling<Real> tiling_of(const fft::Pass<Real>& pass, Multiprocessors multiprocessors) {
   const fft::Schedule<Real>& schedule = pass.schedule;
   const auto stages = std::span(schedule.stages).first(schedule.count);
-  const bool is_wide = std::ranges::max(stages, {}, &fft::Stage<Real>::radix).radix > 16 ||
-                       (std::getenv("T_W") && sizeof(Real) == 4 &&
-                        std::ranges::min(stages, {}, &fft::Stage<Real>::radix).radix == 16);
+  const bool is_wide = std::ranges::max(stages, {}, &fft::Stage<Real>::radix).radix > 16;
   // Uneven stages leave fewer threads idle if each has more to do.
   const bool is_uneven = schedule.count > 3 && !std::has_single_bit(schedule.length);
   const unsigned threads_per_column = divide_up(schedule.length, is_wide || is_uneven ? 32U : 16U);

@@ -35,8 +35,7 @@ TEST_CASE("rows are sorted stably, in place too") {
     for (std::int64_t start = 0; start < std::ssize(numbers); start += shape[1]) {
       const std::span row(&expected_indices[start], shape[1]);
       std::iota(row.begin(), row.end(), 0);
-      std::stable_sort(row.begin(), row.end(),
-                       [&](auto a, auto b) { return numbers[start + a] > numbers[start + b]; });
+      std::ranges::sort(row, {}, [&](auto i) { return std::pair(-numbers[start + i], i); });
       for (const std::int64_t index : row) expected.push_back(numbers[start + index]);
     }
 

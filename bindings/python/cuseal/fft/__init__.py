@@ -1,7 +1,7 @@
 """Fourier transforms of any length, with numpy.fft's arguments and results, and convolution.
 
-Arrays of NumPy, PyTorch, CuPy and JAX are taken as `cuseal.sort` takes them, with the same `stream`,
-`device` and `threads`. The first call at a length makes a plan, and blocks while it does.
+Arrays of NumPy, PyTorch, CuPy and JAX are taken as `cuseal.sort` takes them, with the same
+`stream`, `device` and `threads`. The first call at a length makes a plan, and blocks.
 
 This module is also a back end for SciPy: `with scipy.fft.set_backend(cuseal.fft): ...`
 """

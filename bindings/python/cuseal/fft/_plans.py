@@ -30,7 +30,7 @@ def plan_for(gpu: int | None, signal: str, lengths: tuple[int, ...]) -> _native.
 
 
 def clear_plans() -> None:
-    """Frees the cached plans. A captured CUDA graph needs its plans for as long as it is replayed."""
+    """Frees the cached plans. A captured CUDA graph needs its plans while it is replayed."""
     _plans.clear()
 
 
