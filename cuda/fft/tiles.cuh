@@ -21,8 +21,8 @@ __global__ void __launch_bounds__(most_tile_threads<Real>(IsWide))
   for (int step = 0; step < tile.step_count; ++step) {
     if (!tile.steps[step].loads) __syncthreads();
     worker.template run<IsWide, Filters>(tile.steps[step]);
-    // Any sooner, it would hold up this tile's own loads.
-    if (step == 0 && tile.look_ahead > 0) {
+    // Any sooner, it would hold up this tile's own loads. The usual filter is bound by arithmetic.
+    if ((IsWide || !Filters) && step == 0 && tile.look_ahead > 0) {
       TileWorker<Real> later = worker;
       later.first_column += tile.look_ahead;
       later.for_each_source_line(
