@@ -4,19 +4,30 @@
 #include "cuda/runtime/memory.hpp"
 #include "engine/backends.hpp"
 
-#include <cmath>
 #include <cstring>
+#include <numbers>
 
 namespace cuseal::engine {
 namespace {
+
+// cos(x) for a first power of 0, and sin(x) / x for 1, up to pi / 4. With libm's, the static twin
+// would need -lm.
+template <int First>
+long double taylor_series(long double square) {
+  long double sum = 1;
+  CUSEAL_UNROLL
+  for (int power = First + 16; power > First; power -= 2)
+    sum = 1 - square * (1.0L / (power * (power - 1))) * sum;
+  return sum;
+}
 
 // e^(-2 pi i turn / whole), from an angle of at most an eighth of a turn, which rounds least.
 template <class Real>
 fft::Complex<Real> root_of(std::int64_t turn, std::int64_t whole) {
   const std::int64_t quarters = (8 * turn + whole) / (2 * whole);
-  const double angle = std::numbers::pi / 2 * static_cast<double>(4 * turn - quarters * whole) /
-                       static_cast<double>(whole);
-  fft::Complex<Real> root{static_cast<Real>(std::cos(angle)), static_cast<Real>(-std::sin(angle))};
+  const long double angle = std::numbers::pi_v<long double> / 2 * (4 * turn - quarters * whole) / whole;
+  fft::Complex<Real> root{static_cast<Real>(taylor_series<0>(angle * angle)),
+                          static_cast<Real>(-angle * taylor_series<1>(angle * angle))};
   for (int i = 0; i < quarters % 4; ++i) root = root.times_minus_i();
   return root;
 }
@@ -27,8 +38,7 @@ template <class Real>
 void* Tables<Real>::reserve_bytes(std::size_t bytes) {
   Buffer buffer = make_buffer(stream_, bytes, "a plan of these `lengths`");
   // The plan may outlive the stream that made it.
-  buffer.get_deleter().stream =
-      Stream({stream_.device().device_type, stream_.device_id(), nullptr});
+  buffer.get_deleter().stream = stream_.default_of_its_device();
   return buffers_.emplace_back(std::move(buffer)).get();
 }
 

@@ -25,6 +25,9 @@ class Stream {
   [[nodiscard]] int device_id() const { return raw_.device_id; }
   [[nodiscard]] cuseal_device device() const { return {raw_.device_type, raw_.device_id}; }
   [[nodiscard]] void* handle() const { return raw_.handle; }
+  [[nodiscard]] Stream default_of_its_device() const {
+    return Stream({raw_.device_type, raw_.device_id, nullptr});
+  }
 
   // Implicit, so that a Stream goes wherever CUDA takes one: kernel<<<grid, block, 0, stream>>>.
   // A launch on host memory would ruin the context, so a function with no CPU path stops here.
