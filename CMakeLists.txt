@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(cuseal VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "CUDA kernels behind a C ABI, in one sealed library")
 
-set(all_modules array fft plot)
+set(all_modules array fft interleave plot)
 option(CUSEAL_CUDA "Build the CUDA back end as well as the CPU's" ON)
 option(CUSEAL_TESTS "Build the tests of the C API" OFF)
 set(CUSEAL_MODULES "${all_modules}" CACHE STRING "The modules to build, of: ${all_modules}")

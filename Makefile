@@ -37,6 +37,7 @@ bench: setup-test package
 	$(toolchain) cuseal build bench/peers.cu --no-rdc -o build/libpeers.so --build-dir build/peers
 	python bench/arrays.py build/libpeers.so
 	python bench/fft.py
+	python bench/interleave.py
 	cargo run -q --release -p bench-calls
 	$(toolchain) python bench/sealing.py
 	$(toolchain) python bench/diagnosing.py

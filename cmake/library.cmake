@@ -21,6 +21,14 @@ set(fft_cuda_sources
 set_source_files_properties(cpu/fft/avx2.cpp PROPERTIES COMPILE_OPTIONS "-O2;-mavx2;-mfma;-ffp-contract=fast")
 set_source_files_properties(cpu/fft/baseline.cpp PROPERTIES COMPILE_OPTIONS -O2)
 
+set(interleave_sources
+  core/interleave/patterns.cpp cpu/interleave/interleave.cpp
+  engine/interleave/interleave.cpp engine/interleave/pattern.cpp
+  capi/src/interleave.cpp capi/src/interleave_pattern.cpp)
+set(interleave_cuda_sources cuda/interleave/interleave.cu engine/interleave/pictures.cpp)
+# Packing scattered loads into vectors costs more than storing them one by one.
+set_source_files_properties(cpu/interleave/interleave.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+
 set(plot_sources
   cpu/plot/avx2.cpp cpu/plot/avx512.cpp cpu/plot/baseline.cpp cpu/plot/plot.cpp
   engine/plot/plot.cpp capi/src/plot.cpp)
@@ -58,7 +66,8 @@ configure_file(cmake/build_info.hpp.in generated/build_info.hpp @ONLY)
 target_include_directories(cuseal
   PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/capi/include>"
   PRIVATE "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/generated")
-target_compile_options(cuseal PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra>")
+# With no errno to set, a square root is an instruction, and the static twin needs no -lm.
+target_compile_options(cuseal PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-fno-math-errno>")
 # Contexts, pools and the deleters of exported arrays must outlive a dlclose.
 target_link_options(cuseal PRIVATE "$<HOST_LINK:-Wl$<COMMA>-znodelete>")
 set_target_properties(cuseal PROPERTIES SOVERSION ${abi_major})

@@ -11,7 +11,8 @@ namespace {
 
 int widest_supported() {
   if (__builtin_cpu_supports("avx512f")) return 512;
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? 256 : 128;
+  const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+  return has_avx2 && __builtin_cpu_supports("bmi2") ? 256 : 128;
 }
 
 }  // namespace

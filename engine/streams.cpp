@@ -82,6 +82,14 @@ void synchronize_all(Stream stream) {
   if (!stream.is_cpu()) in_context_of(stream, [] { cuda::synchronize_context(); });
 }
 
+void let_work_end(cuseal_device device) noexcept {
+  try {
+    synchronize_all(Stream({device.device_type, device.device_id, nullptr}));
+  } catch (...) {  // NOLINT(bugprone-empty-catch)
+    // The device is lost, or this is a forked child: nothing is running.
+  }
+}
+
 void cancel(Stream stream) {
   Cancellation* cancellation = own_cancellation(stream);
   if (cancellation == nullptr) refuse_foreign();

@@ -13,6 +13,8 @@ void release(Stream stream);
 
 void synchronize(Stream stream);
 void synchronize_all(Stream stream);
+// The same, before memory that any stream of the device may use is freed.
+void let_work_end(cuseal_device device) noexcept;
 
 void cancel(Stream stream);
 // Never requested for a stream that someone else made.

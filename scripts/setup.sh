@@ -64,6 +64,7 @@ rust)
 test)
   need doctest-dev has_header doctest/doctest.h
   need lld ld.lld --version
+  need ffmpeg ffmpeg -version
   for tool in bindgen cbindgen git mold pkg-config; do need $tool $tool --version; done
   need_rust cargo cargo-web cargo --version
   need_rust rustfmt rustfmt-web cargo fmt --version

@@ -5,6 +5,7 @@ import sys
 
 import numpy as np
 import pytest
+from PIL import Image
 from scipy.io import wavfile
 
 import cuseal
@@ -50,6 +51,15 @@ def test_own_kernels_from_rust(device):
     assert re.fullmatch(
         rf"SwiGLU from Rust on {device}(:0)?: \[-0.8068, 0.0000, 5.2848\]\n", output
     )
+
+
+def test_the_lenticular_example_draws_the_picture_in_the_docs(tmp_path):
+    run(sys.executable, ROOT / "examples/python/lenticular.py", tmp_path / "out.png")
+    drawn, shown = (
+        np.asarray(Image.open(path))
+        for path in (tmp_path / "out.png", ROOT / "docs/lenticular.png")
+    )
+    assert (drawn != shown).mean() < 0.01  # Versions of Pillow may round a disc's edge differently.
 
 
 def test_the_low_pass_filter_keeps_the_low_tone(tmp_path):

@@ -1,5 +1,6 @@
 #include <cuseal/fft.h>
 
+#include "capi/src/handles.hpp"
 #include "core/fft/factors.hpp"
 #include "engine/fft/plan.hpp"
 #include "engine/placement.hpp"
@@ -35,12 +36,7 @@ cuseal_status cuseal_fft_plan_create(cuseal_stream stream, cuseal_dtype signal, 
 }
 
 void cuseal_fft_plan_release(cuseal_fft_plan* plan) {
-  if (plan == nullptr) return;
-  try {
-    engine::synchronize_all(Stream({plan->device.device_type, plan->device.device_id, nullptr}));
-  } catch (...) {  // NOLINT(bugprone-empty-catch)
-    // The device is lost, or this is a forked child: nothing is running.
-  }
+  if (plan != nullptr) engine::let_work_end(plan->device);
   delete plan;
 }
 
@@ -67,14 +63,6 @@ int64_t product_of(Extents extents) {
 
 bool is_real(const Tensor& tensor) { return tensor.dtype().code == CUSEAL_FLOAT; }
 bool is_real(Plan plan) { return plan->signal.code == CUSEAL_FLOAT; }
-
-void require_device(Stream stream, Plan plan) {
-  const cuseal_device device = plan->device;
-  if (device.device_type != stream.device().device_type || device.device_id != stream.device_id()) {
-    refuse("plan", "is for ", describe(device), ", but the stream runs on ",
-           describe(stream.device()));
-  }
-}
 
 void require_dtype(const Tensor& tensor, Plan plan, bool real) {
   const auto part_bits = static_cast<uint8_t>(plan->signal.bits / (is_real(plan) ? 1 : 2));
@@ -120,7 +108,7 @@ void with_arrays(Stream stream, Plan plan, const In& input, const Out& out, int 
 
 void transform(Stream stream, Plan plan, const In& input, int32_t given_axis, double scale,
                const Out& out, bool is_inverse) {
-  require_device(stream, plan);
+  require_device("plan", plan->device, stream);
   const int axis = checked_axis(plan, input, given_axis);
   const bool shares_rows = is_real(plan) && input.size() > 0 && input.is_same_memory_as(out);
   const bool gives_reals = is_real(plan) && is_inverse && !shares_rows;
@@ -163,7 +151,7 @@ CUSEAL_EXPORT(fft_inverse, "From a spectrum to its signal.", plan, input, axis, 
 
 static void fft_convolve(Stream stream, Plan plan, const In& input, const In& filter, int64_t first,
                          const Out& out) {
-  require_device(stream, plan);
+  require_device("plan", plan->device, stream);
   if (is_real(plan) || plan->lengths.size() != 1)
     refuse("plan", "must be of one axis and complex signals");
   const int axis = checked_axis(plan, input, -1);

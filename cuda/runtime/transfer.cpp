@@ -148,6 +148,15 @@ void upload(Stream stream, const void* source, void* destination, std::size_t by
   }
 }
 
+void upload(Stream stream, const HostRows& source, void* destination,
+            const Cancellation& cancellation) {
+  const auto& [data, row_bytes, rows, pitch] = source;
+  if (rows == 1) return upload(stream, data, destination, row_bytes, cancellation);
+  check(cudaMemcpy2DAsync(destination, row_bytes, data, pitch, row_bytes, rows,
+                          cudaMemcpyHostToDevice, stream),
+        "copying to the device");
+}
+
 void download(Stream stream, const void* source, const HostRows& destination,
               const Cancellation& cancellation) {
   const auto worker = [&](const TakenLane& lane, const auto& next_piece) {

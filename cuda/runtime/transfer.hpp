@@ -20,6 +20,8 @@ struct HostRows {
 // These only enqueue if the host memory is pinned. Otherwise they may block.
 void upload(Stream stream, const void* source, void* destination, std::size_t bytes,
             const Cancellation& cancellation);
+void upload(Stream stream, const HostRows& source, void* destination,
+            const Cancellation& cancellation);
 void download(Stream stream, const void* source, const HostRows& destination,
               const Cancellation& cancellation);
 

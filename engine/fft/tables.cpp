@@ -25,7 +25,8 @@ long double taylor_series(long double square) {
 template <class Real>
 fft::Complex<Real> root_of(std::int64_t turn, std::int64_t whole) {
   const std::int64_t quarters = (8 * turn + whole) / (2 * whole);
-  const long double angle = std::numbers::pi_v<long double> / 2 * (4 * turn - quarters * whole) / whole;
+  const long double angle =
+      std::numbers::pi_v<long double> / 2 * (4 * turn - quarters * whole) / whole;
   fft::Complex<Real> root{static_cast<Real>(taylor_series<0>(angle * angle)),
                           static_cast<Real>(-angle * taylor_series<1>(angle * angle))};
   for (int i = 0; i < quarters % 4; ++i) root = root.times_minus_i();

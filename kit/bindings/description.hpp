@@ -12,6 +12,7 @@ namespace cuseal::bindings {
 
 struct Parameter : note::Parameter {
   std::string name;
+  bool is_list = false;  // An array of tensors and its length, which no note describes.
 
   [[nodiscard]] bool is_tensor() const { return role != note::Role::scalar; }
   [[nodiscard]] bool is_written() const { return role == note::Role::written; }

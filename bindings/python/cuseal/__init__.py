@@ -17,6 +17,20 @@ from cuseal._errors import (
 )
 from cuseal._errors import raising as _raising
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from cuseal import interleave
+
+
+def _import_on_use(name: str) -> object:
+    """What this module takes from the standard library would triple the time of `import cuseal`."""
+    if name != "interleave":
+        raise AttributeError(f"module 'cuseal' has no attribute {name!r}")
+    return __import__("cuseal.interleave").interleave
+
+
+globals()["__getattr__"] = _import_on_use
+
 try:
     from cuseal import fft, plot
     from cuseal._array import (
@@ -80,6 +94,7 @@ __all__ = [
     "devices",
     "empty",
     "fft",
+    "interleave",
     "library_path",
     "load",
     "max",

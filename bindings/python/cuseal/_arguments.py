@@ -33,6 +33,10 @@ def unsigned(name: str, value: int, bits: int = 64) -> int:
     return number
 
 
+def stream_on(gpu: int | None) -> _native.Stream:
+    return _native.Stream.on_cpu(0) if gpu is None else _native.Stream.on_gpu(gpu)
+
+
 def stream_for(device: object, threads: int | None) -> _native.Stream:
     """A new stream. `device` may be anything that prints as a device, such as a torch.device."""
     thread_limit = 0 if threads is None else unsigned("threads", threads, bits=31)

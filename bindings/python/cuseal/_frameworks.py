@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 
 from cuseal import _native
+from cuseal._arguments import stream_on
 from cuseal._errors import UnsupportedError
 
 TYPE_CHECKING = False
@@ -21,8 +22,7 @@ class Framework:
     current_stream: Callable[[int], int] | None = None
 
     def empty(self, shape: Sequence[int], dtype: str, gpu: int | None) -> Any:
-        stream = _native.Stream.on_cpu(0) if gpu is None else _native.Stream.on_gpu(gpu)
-        return _native.empty(stream, shape, dtype)
+        return _native.empty(stream_on(gpu), shape, dtype)
 
     def adopt(self, result: Any) -> Any:
         """What `empty` gave, once it is written, as the caller's kind of array."""
@@ -30,6 +30,10 @@ class Framework:
 
     def contiguous(self, array: Any) -> Any:
         return array
+
+    def strides(self, array: Any) -> tuple[int, ...] | None:
+        """In elements, or None if its layout cannot be changed anyway."""
+        return None
 
     def converted(self, array: Any, dtype: str) -> Any:
         if not hasattr(array, "astype"):
@@ -50,6 +54,9 @@ class NumPy(Framework):
 
     def contiguous(self, array: Any) -> Any:
         return sys.modules["numpy"].require(array, array.dtype.newbyteorder("="), "CA")
+
+    def strides(self, array: Any) -> tuple[int, ...] | None:
+        return tuple(stride // array.itemsize for stride in array.strides)
 
     def permuted(self, array: Any, axes: Sequence[int]) -> Any:
         return array.transpose(axes)
@@ -86,6 +93,9 @@ class Torch(Framework):
 
     def contiguous(self, array: Any) -> Any:
         return array.resolve_conj().resolve_neg().contiguous()
+
+    def strides(self, array: Any) -> tuple[int, ...] | None:
+        return tuple(array.stride())
 
     def converted(self, array: Any, dtype: str) -> Any:
         return array.to(getattr(sys.modules["torch"], dtype))

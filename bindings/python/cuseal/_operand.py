@@ -57,9 +57,14 @@ class Operand:
     """A contiguous array, whose axes that are worked along have been moved to the end."""
 
     def __init__(
-        self, function: str, name: str, array: Any, axes: Sequence[int] | None = ()
+        self,
+        function: str,
+        name: str,
+        array: Any,
+        axes: Sequence[int] | None = (),
+        may_be_padded: bool = False,
     ) -> None:
-        """With `axes` None, it is flattened."""
+        """With `axes` None, it is flattened. A picture that `may_be_padded` keeps its strides."""
         array = as_array(array)
         self.framework = framework_of(type(array))
         rank = len(array.shape) if axes else 0
@@ -70,7 +75,8 @@ class Operand:
         self.is_permuted = self.order != sorted(self.order)
         if self.is_permuted:
             array = self.framework.permuted(array, self.order)
-        array = self.framework.contiguous(array)
+        if not (may_be_padded and _has_whole_rows(array, self.framework.strides(array))):
+            array = self.framework.contiguous(array)
         self.array = array.reshape(-1) if axes is None and len(array.shape) != 1 else array
         self.shape, self.dtype, self.gpu = _native.describe(function, name, self.array)
 
@@ -141,6 +147,13 @@ def companion(values: Any, dtype: str) -> Any:
         casting = "unsafe" if dtype == "bool" or array.size == 0 else "same_kind"
         array = array.astype(dtype, casting=casting, copy=False)
     return framework.contiguous(array)
+
+
+def _has_whole_rows(array: Any, strides: Sequence[int] | None) -> bool:
+    if strides is None or len(strides) < 3:
+        return False
+    width, channels = array.shape[-2:]
+    return bool(strides[-2:] == (channels, 1) and strides[-3] >= width * channels)
 
 
 def _is_laid_out(out: Any, shape: Sequence[int]) -> bool:

@@ -13,6 +13,7 @@
 #include <array>
 #include <memory>
 #include <optional>
+#include <vector>
 
 namespace cuseal::python {
 
@@ -113,6 +114,7 @@ class Call {
     for (Slot& slot : arrays()) {
       for_argument(callee_.description.symbol, slot.parameter->name,
                    [&] { slot.array.prepare_for(stream_, owner); });
+      if (slot.parameter->is_list) listed_.push_back(slot.array.tensor());
     }
 
     if (owned_ != nullptr && is_long()) return owned_->run_interruptibly([this] { invoke(); });
@@ -138,13 +140,16 @@ class Call {
     Borrowed array;
   };
 
+  static constexpr std::size_t longest_list = CUSEAL_INTERLEAVE_MAX_VIEWS;
+  static constexpr std::size_t most_arrays = note::most_parameters + longest_list;
+
   // Constructing all the slots would take longer than the rest of a call.
   struct Slots {
     Slots() {}  // NOLINT(modernize-use-equals-default): that would be deleted, for the union.
     ~Slots() { std::destroy_n(items, count); }
 
     union {
-      Slot items[note::most_parameters];  // NOLINT(modernize-avoid-c-arrays)
+      Slot items[most_arrays];  // NOLINT(modernize-avoid-c-arrays)
     };
     std::size_t count = 0;
   };
@@ -154,9 +159,21 @@ class Call {
   void push(const Parameter& parameter, PyObject* value) {
     if (!parameter.is_tensor()) return push_scalar(parameter, value, arguments_);
     if (value == Py_None && parameter.has(Parameter::optional)) return arguments_.push_integer(0);
+    if (!parameter.is_list) return arguments_.push(&borrow(parameter, value).tensor());
+
+    if (!PyTuple_Check(value)) refuse_type("a tuple", value);
+    const auto list = py::reinterpret_borrow<py::tuple>(value);
+    if (list.size() > longest_list) throw Refusal{"has too many arrays"};
+    for (const py::handle item : list) borrow(parameter, item.ptr());
+    listed_.reserve(list.size());
+    arguments_.push(listed_.data());
+    arguments_.push_integer(list.size());
+  }
+
+  const Borrowed& borrow(const Parameter& parameter, PyObject* value) {
     const Slot* slot = std::construct_at(&slots_.items[slots_.count], parameter, value);
     ++slots_.count;
-    arguments_.push(&slot->array.tensor());
+    return slot->array;
   }
 
   const Borrowed* first_on_gpu() {
@@ -223,6 +240,7 @@ class Call {
   const Callee& callee_;
   Arguments arguments_;
   Slots slots_;
+  std::vector<cuseal_tensor> listed_;  // Filled once its arrays are prepared.
   cuseal_stream stream_{CUSEAL_CPU, 0, nullptr};
   std::shared_ptr<Stream> owned_;
 };

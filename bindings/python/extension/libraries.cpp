@@ -10,6 +10,7 @@
 #include <unistd.h>
 #include <writers.hpp>
 
+#include <algorithm>
 #include <cstdio>
 #include <memory>
 
@@ -57,6 +58,19 @@ py::dict load(int file, const py::str& module_name) {
   return functions_of(library, functions, module_name, false);
 }
 
+// cuseal_interleave_separate is cuseal_interleave_stacked with a list for its views.
+std::vector<bindings::Function> with_undescribed(std::vector<bindings::Function> functions) {
+  const auto stacked =
+      std::ranges::find(functions, "interleave_stacked", &bindings::Function::name);
+  if (stacked == functions.end()) return functions;
+  bindings::Function separate = *stacked;
+  separate.name = "interleave_separate";
+  separate.symbol = separate.prefix + separate.name;
+  std::ranges::find(separate.parameters, "views", &bindings::Parameter::name)->is_list = true;
+  functions.push_back(separate);
+  return functions;
+}
+
 py::dict own_functions() {
   Dl_info found{};
   dladdr(cuseal_version(), &found);
@@ -64,7 +78,8 @@ py::dict own_functions() {
                                                              std::fclose);
   if (file == nullptr) throw py::import_error("libcuseal's file cannot be read");
   return functions_of(dlopen(found.dli_fname, RTLD_NOW | RTLD_NOLOAD),
-                      bindings::read_description(fileno(file.get())), "cuseal", true);
+                      with_undescribed(bindings::read_description(fileno(file.get()))), "cuseal",
+                      true);
 }
 
 }  // namespace

@@ -20,6 +20,7 @@ PYBIND11_MODULE(_native, module) {
   bind_array(module);
   bind_machine(module);
   bind_fft(module);
+  bind_interleave(module);
   bind_memory(module);
   bind_operands(module);
   bind_libraries(module);

@@ -8,6 +8,7 @@
 #include <cuseal/array.h>
 #include <cuseal/devices.h>
 #include <cuseal/fft.h>
+#include <cuseal/interleave.h>
 #include <cuseal/library.h>
 #include <cuseal/memory.h>
 #include <cuseal/plot.h>

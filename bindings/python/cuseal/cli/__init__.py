@@ -8,7 +8,8 @@ import sys
 from pathlib import Path
 
 import cuseal
-from cuseal.cli import bindings, build, check, devices, doctor, explain
+from cuseal.cli import bindings, build, check, devices, doctor, explain, interleave
+from cuseal.cli.report import printable
 
 
 class _PrintPrefix(argparse.Action):
@@ -33,7 +34,7 @@ def main(arguments: list[str] | None = None) -> int:
         help="print the folder for CMAKE_PREFIX_PATH",
     )
     subcommands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in (build, bindings, explain, check, doctor, devices):
+    for command in (build, bindings, explain, check, doctor, devices, interleave):
         command.add_parser(subcommands.add_parser).set_defaults(run=command.run)
 
     options = parser.parse_args(
@@ -45,5 +46,8 @@ def main(arguments: list[str] | None = None) -> int:
         sys.stdout = sys.stderr  # Or flushing it at exit would fail again.
         return 1
     except (cuseal.Error, ImportError, OSError) as error:
-        print(f"cuseal: {error}", file=sys.stderr)
+        for line in f"cuseal: {error}".split("\n"):
+            print(printable(line), file=sys.stderr)
         return 1
+    except KeyboardInterrupt:
+        return 130

@@ -41,6 +41,10 @@ def refuse(message: str) -> int:
     return UNUSABLE_INPUT
 
 
+def warn(message: str) -> None:
+    print(printable(f"cuseal: warning: {message}"), file=sys.stderr)
+
+
 def printable(text: str) -> str:
     """Spells out control characters, so that nothing from a file can drive the terminal."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 
 from cuseal import _native
+from cuseal._arguments import stream_on
 from cuseal._errors import InvalidArgumentError
 
 MOST_PLANS = 64
@@ -18,8 +19,7 @@ def plan_for(gpu: int | None, signal: str, lengths: tuple[int, ...]) -> _native.
     key = (gpu, signal, lengths)
     plan = _plans.pop(key, None)
     if plan is None:
-        stream = _native.Stream.on_cpu(0) if gpu is None else _native.Stream.on_gpu(gpu)
-        plan = _native.FftPlan(stream, signal, lengths)
+        plan = _native.FftPlan(stream_on(gpu), signal, lengths)
         points = sum(lengths)
         for age, older in enumerate(reversed(list(_plans)), start=1):
             points += sum(older[2])

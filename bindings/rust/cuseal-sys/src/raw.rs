@@ -8,6 +8,17 @@ pub const CUSEAL_ARGMIN: i32 = 3;
 pub const CUSEAL_ARGMAX: i32 = 4;
 pub const CUSEAL_FFT_MAX_RANK: i32 = 3;
 pub const CUSEAL_FFT_MAX_LENGTH: i32 = 268435456;
+pub const CUSEAL_INTERLEAVE_MAX_VIEWS: i32 = 256;
+pub const CUSEAL_INTERLEAVE_MAX_SIDE: i32 = 16384;
+pub const CUSEAL_INTERLEAVE_MAX_CELLS: i32 = 16;
+pub const CUSEAL_INTERLEAVE_REVERSED: i32 = 1;
+pub const CUSEAL_INTERLEAVE_BGR: i32 = 2;
+pub const CUSEAL_INTERLEAVE_PER_PIXEL: i32 = 4;
+pub const CUSEAL_INTERLEAVE_ROWS: i32 = 0;
+pub const CUSEAL_INTERLEAVE_COLUMNS: i32 = 1;
+pub const CUSEAL_INTERLEAVE_CHECKERBOARD: i32 = 2;
+pub const CUSEAL_INTERLEAVE_BILINEAR: i32 = 8;
+pub const CUSEAL_INTERLEAVE_BLEND: i32 = 16;
 pub const CUSEAL_SHABAL256_BYTES: i32 = 32;
 pub const CUSEAL_PLOT_SCOOPS: i32 = 4096;
 pub const CUSEAL_PLOT_SCOOP_BYTES: i32 = 64;
@@ -169,6 +180,119 @@ extern "C" {
 }
 extern "C" {
     pub fn cuseal_fft_fast_length(least: i64) -> i64;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct cuseal_interleave_pattern {
+    _unused: [u8; 0],
+}
+extern "C" {
+    pub fn cuseal_interleave_pattern_lens(
+        views: i32,
+        pitch: f64,
+        slant: f64,
+        offset: f64,
+        flags: i32,
+        pattern: *mut *mut cuseal_interleave_pattern,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_interleave_pattern_seven_views(
+        flags: i32,
+        pattern: *mut *mut cuseal_interleave_pattern,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_interleave_pattern_stereo(
+        layout: i32,
+        flags: i32,
+        pattern: *mut *mut cuseal_interleave_pattern,
+    ) -> cuseal_status;
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct cuseal_interleave_cell {
+    pub x: [f64; 3usize],
+    pub y: [f64; 3usize],
+}
+#[repr(C)]
+pub struct cuseal_interleave_calibration {
+    pub size: u32,
+    pub width: i32,
+    pub height: i32,
+    pub is_forward: i32,
+    pub pitch: f64,
+    pub slope: f64,
+    pub center: f64,
+    pub dpi: f64,
+    pub flip_x: i32,
+    pub flip_subpixels: i32,
+    pub cell_mode: i32,
+    pub cell_count: i32,
+    pub cells: *const cuseal_interleave_cell,
+}
+extern "C" {
+    pub fn cuseal_interleave_pattern_looking_glass(
+        views: i32,
+        calibration: *const cuseal_interleave_calibration,
+        pattern: *mut *mut cuseal_interleave_pattern,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_interleave_pattern_mask(
+        stream: cuseal_stream,
+        views: i32,
+        table: *const cuseal_tensor,
+        column_offset: i64,
+        row_offset: i64,
+        flags: i32,
+        pattern: *mut *mut cuseal_interleave_pattern,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_interleave_pattern_release(pattern: *mut cuseal_interleave_pattern);
+}
+extern "C" {
+    pub fn cuseal_interleave_stacked(
+        stream: cuseal_stream,
+        pattern: *const cuseal_interleave_pattern,
+        views: *const cuseal_tensor,
+        flags: i32,
+        aspect: f64,
+        out: *mut cuseal_tensor,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_interleave_separate(
+        stream: cuseal_stream,
+        pattern: *const cuseal_interleave_pattern,
+        views: *const cuseal_tensor,
+        count: i32,
+        flags: i32,
+        aspect: f64,
+        out: *mut cuseal_tensor,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_interleave_quilt(
+        stream: cuseal_stream,
+        pattern: *const cuseal_interleave_pattern,
+        quilt: *const cuseal_tensor,
+        columns: i32,
+        rows: i32,
+        flags: i32,
+        aspect: f64,
+        out: *mut cuseal_tensor,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_interleave_eye(
+        stream: cuseal_stream,
+        pattern: *const cuseal_interleave_pattern,
+        panel: *const cuseal_tensor,
+        view: i32,
+        out: *mut cuseal_tensor,
+    ) -> cuseal_status;
 }
 extern "C" {
     pub fn cuseal_abi_version(major: *mut i32, minor: *mut i32);

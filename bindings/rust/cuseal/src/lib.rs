@@ -23,6 +23,7 @@ pub mod array;
 mod buffer;
 mod devices;
 pub mod fft;
+pub mod interleave;
 mod library;
 mod memory;
 mod pinned;

@@ -1,31 +1,17 @@
 //! The safe crate, on each back end that this machine has.
 
+mod support;
+
 use cuseal::array::{self, Operation, Order, Scan, Segments};
 use cuseal::fft::{Filter, Plan};
 use cuseal::{
     plot, Bool, Buffer, Complex, Device, ErrorKind, Pinned, Result, SharedMemory, Stream,
 };
-use std::io::Write;
+use support::on_each_backend;
 
 /// Nonce 0 of this account starts so in Scavenger's published plot 10282355196851764065_0_8.
 const ACCOUNT: u64 = 10282355196851764065;
 const FIRST_BYTES: [u8; 8] = [0xb0, 0x9b, 0x77, 0x4f, 0x80, 0x0e, 0x9f, 0x65];
-
-fn on_each_backend(case: impl Fn(&dyn Fn() -> Stream) -> Result<()>) -> Result<()> {
-    case(&|| Stream::cpu(0).unwrap())?;
-    match cuseal::require_gpu() {
-        Ok(()) => case(&|| Stream::best().unwrap()),
-        Err(error) if std::env::var("CUSEAL_REQUIRE_GPU").as_deref() == Ok("1") => Err(error),
-        Err(error) => {
-            // Not eprintln, which the test runner would hide.
-            let cause = error.cause_id().unwrap();
-            std::io::stderr()
-                .write_all(format!("SKIPPED on the GPU: {cause}\n").as_bytes())
-                .unwrap();
-            Ok(())
-        }
-    }
-}
 
 fn from_hex(hex: &str) -> Vec<u8> {
     (0..hex.len() / 2).map(|i| u8::from_str_radix(&hex[2 * i..][..2], 16).unwrap()).collect()

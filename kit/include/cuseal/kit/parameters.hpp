@@ -49,7 +49,7 @@ struct TensorParameter {
 
   static AnyView take(const char* name, C raw, Stream stream) {
     const Tensor tensor(name, raw);
-    if constexpr (Flags == note::Parameter::staged) {
+    if constexpr ((Flags & note::Parameter::staged) != 0) {
       tensor.require_host_or_device_of(stream);
     } else {
       tensor.require_reachable_from(stream);
@@ -65,6 +65,9 @@ template <class T>
 struct Parameter<StridedView<T>> : TensorParameter<StridedView<T>, note::Parameter::strided> {};
 template <class T>
 struct Parameter<StagedView<T>> : TensorParameter<StagedView<T>, note::Parameter::staged> {};
+template <class T>
+struct Parameter<StagedStridedView<T>>
+    : TensorParameter<StagedStridedView<T>, note::Parameter::staged | note::Parameter::strided> {};
 
 template <class AnyView>
 struct Parameter<std::optional<AnyView>> {

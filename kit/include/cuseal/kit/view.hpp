@@ -86,6 +86,13 @@ class StagedView : public View<T> {
   using View<T>::View;
 };
 
+// The same, with any strides.
+template <class T>
+class StagedStridedView : public StridedView<T> {
+ public:
+  using StridedView<T>::StridedView;
+};
+
 // Calls `body` with a zero of the type that the tensor holds, or refuses the tensor:
 //   dispatch<float, double>(x, [&]<class T>(T) { launch(x.as<T>(), y.as<T>()); });
 template <class... Types, class Body>

@@ -1,0 +1,79 @@
+"""`cuseal interleave` on image files."""
+
+import argparse
+import warnings
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from cuseal._errors import InvalidArgumentError
+from cuseal.cli.interleave.painter import Painter, Pixels
+from cuseal.cli.output import replacing
+from cuseal.cli.report import warn
+from cuseal.interleave._pattern import LONGEST_SIDE
+
+_LOSSLESS = {"BMP", "DIB", "JPEG2000", "PCX", "PNG", "PPM", "QOI", "SGI", "TGA", "TIFF"}
+_MOST_VIEWS = 256
+
+
+def convert(options: argparse.Namespace) -> None:
+    paths, output = options.images, options.output
+    if not paths or output is None:
+        raise InvalidArgumentError("name a quilt or the views, and the output with -o")
+    if len(paths) > _MOST_VIEWS:
+        raise InvalidArgumentError(f"{len(paths)} views are more than {_MOST_VIEWS}")
+    if output.exists() and any(map(output.samefile, paths)):
+        raise InvalidArgumentError(f"{output} is both an input and the output")
+    kind = Image.registered_extensions().get(output.suffix.lower())
+    if kind not in Image.SAVE:
+        raise InvalidArgumentError(f"{output} must end in an image format's suffix, such as .png")
+
+    views = [_read(paths[0])]
+    painter = Painter(options, _size_of(views[0]), len(paths), paths[0].stem)
+    for path in paths[1:]:
+        views.append(_read(path))
+        if views[-1].shape != views[0].shape:
+            first, this = ("{}x{}".format(*_size_of(view)) for view in (views[0], views[-1]))
+            raise InvalidArgumentError(
+                f"the views must be of one size, but {paths[0]} is {first} and {path} is {this}"
+            )
+    panel = np.empty((*painter.size[::-1], 3), np.uint8)
+    painter.paint(views, panel)
+
+    if kind not in _LOSSLESS and options.eye is None:
+        warn(f"{kind} is lossy, which mixes the views: write a PNG for the panel")
+    with replacing(output) as file:
+        try:
+            Image.fromarray(panel).save(file, kind)
+        except ValueError as error:
+            raise InvalidArgumentError(f"{output} cannot be written as {kind}: {error}") from None
+
+
+def _size_of(picture: Pixels) -> tuple[int, int]:
+    return picture.shape[1], picture.shape[0]
+
+
+def _read(path: Path) -> Pixels:
+    """RGB, upright. A panel has nothing behind it, so alpha is dropped."""
+    Image.MAX_IMAGE_PIXELS = LONGEST_SIDE**2
+    with path.open("rb") as file, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        warnings.simplefilter("error", Image.DecompressionBombWarning)
+        try:
+            with Image.open(file) as image:
+                ImageOps.exif_transpose(image, in_place=True)
+                return np.asarray(_in_bytes(image).convert("RGB"))
+        except UnidentifiedImageError:
+            raise InvalidArgumentError(f"{path} is not an image in a known format") from None
+        except Exception as error:  # Pillow's decoders raise errors of many classes.
+            raise InvalidArgumentError(f"{path} cannot be read: {error}") from None
+
+
+def _in_bytes(image: Image.Image) -> Image.Image:
+    """Pillow would clip deeper greys, where it scales deeper colours."""
+    if image.mode == "F":
+        raise ValueError("its samples are floats, whose range is not known")
+    if not image.mode.startswith("I"):
+        return image
+    return Image.fromarray((np.asarray(image).clip(0, 65535) >> 8).astype(np.uint8))

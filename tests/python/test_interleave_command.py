@@ -1,0 +1,147 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from cuseal import interleave
+from cuseal.cli import main
+from panels import SMALL, interleaved, noise, positions, quilt_of
+
+VIEWS = noise((6, 8, 10, 3))
+QUILT = "scene_qs3x2a0.75.png"
+CALIBRATED = ["--calibration", "visual.json"]
+COMMAND = [sys.executable, "-m", "cuseal", "interleave"]
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "visual.json").write_text(json.dumps(SMALL))
+    (tmp_path / "out.png").write_text("earlier")
+    Image.fromarray(quilt_of(VIEWS, 3, 2)).save(QUILT)
+    for i, view in enumerate(VIEWS):
+        Image.fromarray(view).save(f"{i}.png")
+    return tmp_path
+
+
+def picture(*arguments):
+    assert main(["interleave", *map(str, arguments), "-o", "out.png"]) == 0
+    with Image.open("out.png") as image:
+        return np.asarray(image)
+
+
+@pytest.mark.parametrize(
+    ("name", "flags", "aspect"),
+    [
+        (QUILT, [], 0),
+        ("A_QS3x2a0.752 (1).PNG", [], 0),
+        ("old_qs3x2.png", [], 0),
+        ("wide_qs3x2a1.77778.png", [], 1.77778),
+        ("plain.png", ["--tiles", "3x2", "--aspect", "4:3"], 4 / 3),
+        ("wrong_qs6x1a2.png", ["--tiles", "3x2", "--aspect", "0"], 0),
+    ],
+)
+def test_a_quilts_layout_comes_from_its_name_or_the_flags(folder, device, name, flags, aspect):
+    (folder / QUILT).rename(name)
+    expected = interleaved(VIEWS, positions(SMALL, 6), "bilinear", aspect=aspect)
+    assert abs(picture(name, *CALIBRATED, *flags, "--device", device) - expected).max() < 0.55
+
+
+def test_each_flag_reaches_the_library():
+    files = [f"{i}.png" for i in range(6)]
+    lens = interleave.lens(6, 4.5, 1 / 6, 0.5, bgr=True, reverse=True)
+    flags = ["--lens", "4.5,1/6,.5", "--bgr", "--reverse", "--size", "30x20", "--blend"]
+    panel = lens.interleave(VIEWS, (30, 20), sampling="nearest", blend=True)
+    assert np.array_equal(picture(*files, *flags, "--sampling", "nearest"), panel)
+    assert np.array_equal(
+        picture(*files, *flags, "--sampling=nearest", "--eye", 2), lens.eye(panel, 2)
+    )
+
+    seven = interleave.seven_views().interleave([*VIEWS, VIEWS[0]])
+    assert np.array_equal(picture(*files, files[0], "--preset", "7-view"), seven)
+    rows = VIEWS[:2].swapaxes(0, 1).reshape(16, 10, 3)
+    assert np.array_equal(picture(QUILT, "--views", 2, "--preset", "rows", "--doubled"), rows)
+
+
+@pytest.mark.parametrize("mode", ["P", "L", "LA", "RGBA", "I;16", "turned"])
+def test_any_kind_of_image_gives_the_same_picture(mode):
+    grey = quilt_of(VIEWS, 3, 2)[..., 0]
+    Image.fromarray(grey).convert("RGB").save(QUILT)
+    expected = picture(QUILT, *CALIBRATED)
+    if mode == "turned":
+        exif = Image.Exif()
+        exif[0x0112] = 6
+        Image.fromarray(np.rot90(grey)).save(QUILT, exif=exif)
+    elif mode == "I;16":
+        Image.fromarray(grey.astype(np.uint16) * 257).save(QUILT)
+    else:
+        Image.fromarray(grey).convert(mode).save(QUILT)
+    assert np.array_equal(picture(QUILT, *CALIBRATED), expected)
+
+
+@pytest.mark.parametrize(("name", "is_lossy"), [("a.jpg", True), ("a.gif", True), ("a.bmp", False)])
+def test_a_lossy_format_gets_a_warning(capsys, name, is_lossy):
+    assert main(["interleave", QUILT, *CALIBRATED, "-o", name]) == 0
+    assert ("lossy" in capsys.readouterr().err) == is_lossy
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["0.png", QUILT, *CALIBRATED], f"0.png is 10x8 and {QUILT} is 30x16"),
+        ([QUILT, "--views", "7", *CALIBRATED], "7 views do not fit in 6 tiles"),
+        ([QUILT, "--preset", "7-view"], "7 views do not fit in 6 tiles"),
+        ([QUILT, "--preset", "rows"], "takes 2 views, not 6: pass --views 2"),
+        ([QUILT, "--lens", "3,0", "--size", "99999x99999"], "size is 99999x99999"),
+        ([QUILT, "--size", "9x9", *CALIBRATED], "the calibration is for 36x48"),
+        ([QUILT, "--tiles", "40x2", *CALIBRATED], "cannot have 40x2 tiles"),
+        ([QUILT, "--eye", "6", *CALIBRATED], "`view` must be from 0 to 5"),
+        ([QUILT, "--calibration", "0.png"], "0.png is not JSON"),
+        (["0.png", *CALIBRATED], "--tiles 8x6"),
+        (["visual.json", *CALIBRATED], "visual.json is not an image"),
+        (["cut_qs3x2.png", *CALIBRATED], "cut_qs3x2.png cannot be read"),
+        (["\x1b[31m.png", *CALIBRATED], "No such file"),
+        (["out.png", *CALIBRATED], "both an input and the output"),
+        ([QUILT, *CALIBRATED, "-o", "out.txt"], "such as .png"),
+        ([QUILT, *CALIBRATED, "-o", "no/out.png"], "No such file or directory: 'no/out.png'"),
+    ],
+)
+def test_a_failure_is_named_and_leaves_the_output(folder, capsys, arguments, message):
+    (folder / "cut_qs3x2.png").write_bytes((folder / QUILT).read_bytes()[:700])
+    before = set(folder.iterdir())
+    assert main(["interleave", "-o", "out.png", *arguments]) == 1
+    error = capsys.readouterr().err
+    assert message in error
+    assert "\x1b" not in error
+    assert ((folder / "out.png").read_text(), set(folder.iterdir())) == ("earlier", before)
+
+
+def test_raw_frames_between_two_ffmpegs(folder, device):
+    source = "ffmpeg -nostdin -v error -f lavfi -i testsrc=128x48 -frames 11 -pix_fmt rgb24"
+    ours = "--raw 128x48 --tiles 2x1 --preset checkerboard --doubled --device " + device
+    pipeline = f"""set -eo pipefail
+    {source} -f rawvideo - | "$@" {ours} |
+      ffmpeg -v error -f rawvideo -pix_fmt rgb24 -s 128x48 -i - -f rawvideo ours
+    {source} -vf stereo3d=sbsl:chl -f rawvideo theirs"""
+    result = subprocess.run(
+        ["bash", "-c", pipeline, "-", *COMMAND], capture_output=True, check=True
+    )
+    assert (folder / "ours").read_bytes() == (folder / "theirs").read_bytes()
+    assert b"128x48" in result.stderr
+    assert b"11 frames" in result.stderr
+
+
+def test_a_cut_off_frame_is_named_and_the_whole_ones_pass(folder):
+    frames = quilt_of(VIEWS, 3, 2).tobytes() * 6
+    command = [*COMMAND, "--raw", "30x16", "--tiles", "3x2", *CALIBRATED]
+    piped, filed = (
+        subprocess.run(command + more, input=frames[:-40], capture_output=True, check=False)
+        for more in ([], ["-o", "out.png"])
+    )
+    assert (piped.returncode, filed.returncode) == (1, 1)
+    assert b"frame 6 is cut off after 1,400 of 1,440 bytes" in piped.stderr
+    assert (folder / "out.png").read_text() == "earlier"
+    assert piped.stdout == picture(QUILT, *CALIBRATED).tobytes() * 5
