@@ -33,6 +33,7 @@ test: test-c test-rust test-python test-sanitizers lint
 bench: setup-test package
 	cmake --build build --target bench_plot
 	build/bench/bench_plot
+	cd build && python ../bench/plot_files.py
 	python bench/startup.py
 	$(toolchain) cuseal build bench/peers.cu --no-rdc -o build/libpeers.so --build-dir build/peers
 	python bench/arrays.py build/libpeers.so

@@ -30,9 +30,12 @@ set(interleave_cuda_sources cuda/interleave/interleave.cu engine/interleave/pict
 set_source_files_properties(cpu/interleave/interleave.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 
 set(plot_sources
-  cpu/plot/avx2.cpp cpu/plot/avx512.cpp cpu/plot/baseline.cpp cpu/plot/plot.cpp
-  engine/plot/plot.cpp capi/src/plot.cpp)
-set(plot_cuda_sources cuda/plot/nonces.cu cuda/plot/shabal.cu engine/plot/staged.cpp)
+  core/os/file.cpp cpu/plot/avx2.cpp cpu/plot/avx512.cpp cpu/plot/baseline.cpp cpu/plot/plot.cpp
+  engine/plot/batch_on_cpu.cpp engine/plot/draft.cpp engine/plot/file.cpp engine/plot/files.cpp
+  engine/plot/pipeline.cpp engine/plot/plot.cpp capi/src/plot.cpp capi/src/plot_file.cpp)
+set(plot_cuda_sources
+  cuda/plot/nonces.cu cuda/plot/scoops.cu cuda/plot/shabal.cu
+  engine/plot/batch_on_gpu.cpp engine/plot/staged.cpp)
 set_source_files_properties(cpu/plot/avx2.cpp PROPERTIES COMPILE_OPTIONS -mavx2)
 set_source_files_properties(cpu/plot/avx512.cpp PROPERTIES COMPILE_OPTIONS -mavx512f)
 

@@ -1,5 +1,6 @@
 """The examples, run as a user runs them: the programs themselves, with an empty environment."""
 
+import hashlib
 import re
 import sys
 
@@ -9,7 +10,7 @@ from PIL import Image
 from scipy.io import wavfile
 
 import cuseal
-from support import BUILD, INCLUDES, LIBRARY, ROOT, fails, needed_libraries, run
+from support import BUILD, INCLUDES, LIBRARY, ROOT, fails, needed_libraries, run, vectors
 
 RUST = BUILD / "cargo/release"
 EXAMPLES = {
@@ -29,6 +30,12 @@ def test_an_example_matches_the_published_plot(name, device):
     output = run("env", *empty, *hidden, *EXAMPLES[name])
     used = re.search(r" on (.+): \d+ nonces at \d+ nonces/s; equals the published plot", output)[1]
     assert used.startswith("CPU") == (device == "cpu")
+
+
+def test_the_rust_example_writes_the_published_plot(tmp_path):
+    digest, *plot = vectors("plots.txt")[0]
+    run("env", "-i", RUST / "example-safe", *plot, tmp_path)
+    assert hashlib.sha256((tmp_path / "_".join(plot)).read_bytes()).hexdigest() == digest
 
 
 def test_no_example_links_anything_of_cuda():

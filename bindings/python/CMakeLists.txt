@@ -7,7 +7,7 @@ pybind11_add_module(_native NO_EXTRAS
   extension/array.cpp extension/borrowed.cpp extension/call.cpp extension/dlpack_export.cpp
   extension/dtype.cpp extension/fft.cpp extension/framework.cpp extension/function.cpp
   extension/interleave.cpp extension/libraries.cpp extension/machine.cpp extension/memory.cpp
-  extension/module.cpp extension/stream.cpp
+  extension/module.cpp extension/plot.cpp extension/stream.cpp
   "${generator}/description.cpp" "${generator}/names.cpp" "${generator}/writers.cpp")
 target_include_directories(_native PRIVATE "${generator}")
 target_link_libraries(_native PRIVATE cuseal)

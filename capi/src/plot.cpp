@@ -1,17 +1,43 @@
 #include <cuseal/plot.h>
 
+#include "capi/src/plot.hpp"
 #include "engine/plot/plot.hpp"
 
 #include <cuseal/kit/export.hpp>
 
 #include <vector>
 
-namespace cuseal::capi {
+cuseal_status cuseal_plot_scoop_number(const uint8_t* gensig, uint64_t height, int32_t* scoop) {
+  using namespace cuseal;
+  return guarded(__func__, [&] {
+    not_null("scoop", scoop) = engine::scoop_number(&not_null("gensig", gensig), height);
+  });
+}
 
-static void shabal256(Stream stream, const StagedView<const uint8_t>& messages,
-                      const StagedView<uint8_t>& digests) {
+namespace cuseal::capi {
+namespace {
+
+using In = StagedView<const uint8_t>;
+using Out = StagedView<uint8_t>;
+using Shape = std::vector<int64_t>;
+
+// Of a tensor in scoop order.
+int64_t columns_of(const Tensor& plot, int multiple = 1) {
+  const Extents shape = plot.shape();
+  if (plot.rank() != 3 || shape[0] != CUSEAL_PLOT_SCOOPS || shape[1] % multiple != 0 ||
+      shape[2] != CUSEAL_PLOT_SCOOP_BYTES) {
+    refuse(plot.name(), "must have shape (4096, ",
+           multiple == 1 ? "count" : text("a multiple of ", multiple), ", 64), not ",
+           describe(shape));
+  }
+  return shape[1];
+}
+
+}  // namespace
+
+static void shabal256(Stream stream, const In& messages, const Out& digests) {
   if (messages.rank() == 0) refuse("messages", "must have shape (..., length), not ()");
-  std::vector<int64_t> shape(messages.shape().begin(), messages.shape().end());
+  Shape shape(messages.shape().begin(), messages.shape().end());
   shape.back() = CUSEAL_SHABAL256_BYTES;
   digests.require_shape(shape);
   digests.require_apart_from(messages);
@@ -19,18 +45,55 @@ static void shabal256(Stream stream, const StagedView<const uint8_t>& messages,
 }
 CUSEAL_EXPORT(shabal256, "Hashes messages of one length.", messages, digests);
 
-static void plot_nonces(Stream stream, uint64_t account, uint64_t start,
-                        const StagedView<uint8_t>& out) {
-  const Extents shape = out.shape();
-  if (out.rank() != 3 || shape[0] != CUSEAL_PLOT_SCOOPS || shape[2] != CUSEAL_PLOT_SCOOP_BYTES) {
-    refuse("out", "must have shape (4096, count, 64), not ", describe(shape));
-  }
-  const auto count = static_cast<uint64_t>(shape[1]);
-  if (count > 0 && count - 1 > UINT64_MAX - start) {
-    refuse("start", "is ", start, ", so ", count, " nonces would run past the last, 2^64 - 1");
-  }
+static void plot_nonces(Stream stream, uint64_t account, uint64_t start, const Out& out) {
+  require_nonces(start, columns_of(out));
   engine::nonces(stream, account, start, out);
 }
 CUSEAL_EXPORT(plot_nonces, "Generates the nonces of a PoC2 plot.", account, start, out);
+
+static void plot_hits(Stream stream, const In& gensig, const In& scoops,
+                      const StagedView<uint64_t>& hits) {
+  gensig.require_shape(Shape{CUSEAL_SHABAL256_BYTES});
+  scoops.require_rank(2);
+  scoops.require_shape(Shape{scoops.shape(0), CUSEAL_PLOT_SCOOP_BYTES});
+  hits.require_shape(Shape{scoops.shape(0)});
+  engine::hits(stream, gensig, scoops, hits);
+}
+CUSEAL_EXPORT(plot_hits, "The hit of each scoop.", gensig, scoops, hits);
+
+static void plot_swap_halves(Stream stream, const In& plot, const Out& out) {
+  columns_of(plot);
+  out.require_shape(plot.shape());
+  engine::swap_halves(stream, plot, out);
+}
+CUSEAL_EXPORT(plot_swap_halves, "Converts between PoC1 and PoC2.", plot, out);
+
+static void plot_transpose(Stream stream, const In& scoops, const Out& out) {
+  scoops.require_rank(3);
+  scoops.require_shape(Shape{scoops.shape(0), scoops.shape(1), CUSEAL_PLOT_SCOOP_BYTES});
+  out.require_shape(Shape{scoops.shape(1), scoops.shape(0), CUSEAL_PLOT_SCOOP_BYTES});
+  out.require_apart_from(scoops);
+  engine::transpose(stream, scoops, out);
+}
+CUSEAL_EXPORT(plot_transpose, "Converts between whole nonces and scoop order.", scoops, out);
+
+static void plot_compress(Stream stream, const In& plot, const Out& out) {
+  const int64_t count = columns_of(plot, CUSEAL_PLOT_GROUP_NONCES);
+  out.require_shape(Shape{CUSEAL_PLOT_SCOOPS, count / 2, CUSEAL_PLOT_SCOOP_BYTES});
+  engine::compress(stream, plot, out);
+}
+CUSEAL_EXPORT(plot_compress, "Halves a plot by XOR.", plot, out);
+
+static void plot_recover(Stream stream, uint64_t account, uint64_t start, const In& compressed,
+                         int32_t scoop, const Out& out) {
+  const int64_t count = 2 * columns_of(compressed, CUSEAL_PLOT_GROUP_NONCES / 2);
+  require_nonces(start, count);
+  if (scoop < 0 || scoop >= CUSEAL_PLOT_SCOOPS)
+    refuse("scoop", "must be from 0 to 4095, not ", scoop);
+  out.require_shape(Shape{count, CUSEAL_PLOT_SCOOP_BYTES});
+  engine::recover(stream, account, start, compressed, scoop, out);
+}
+CUSEAL_EXPORT(plot_recover, "One scoop of each nonce of a compressed plot.", account, start,
+              compressed, scoop, out);
 
 }  // namespace cuseal::capi

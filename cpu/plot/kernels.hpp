@@ -1,7 +1,7 @@
 // The plot kernels of one instruction set. Each call takes at most `lanes` items.
 #pragma once
 
-#include "core/plot/poc2.hpp"
+#include "core/plot/mining.hpp"
 #include "core/plot/shabal.hpp"
 
 #include <cstddef>
@@ -20,6 +20,7 @@ struct PlotKernels {
   void (*shabal256)(const shabal::Batch& batch, Checkpoint checkpoint);
   // `scratch` holds `lanes` nonces, and is aligned for a vector.
   void (*nonces)(const poc2::Range& range, void* scratch, Checkpoint checkpoint);
+  void (*hits)(const poc2::Hits& hits);
 };
 
 extern const PlotKernels scalar_plot_kernels;

@@ -14,7 +14,7 @@ static_assert(std::endian::native == std::endian::little, "message words are rea
 template <class Ops>
 class LaneKernels {
  public:
-  static constexpr PlotKernels table() noexcept { return {lanes, shabal256, nonces}; }
+  static constexpr PlotKernels table() noexcept { return {lanes, shabal256, nonces, hits}; }
 
  private:
   using Word = typename Ops::Word;
@@ -79,6 +79,17 @@ class LaneKernels {
         read_lane(scoops, lane, range.out + scoop * range.row_bytes + lane * poc2::scoop_bytes);
       }
     }
+  }
+
+  [[gnu::flatten]] static void hits(const poc2::Hits& hits) {
+    Digest gensig{};
+    Block scoop{};
+    for (std::size_t lane = 0; lane < hits.count; ++lane) {
+      write_lane(gensig, lane, hits.gensig);
+      write_lane(scoop, lane, hits.scoops + lane * poc2::scoop_bytes);
+    }
+    const std::array<Word, 2> hit = poc2::hit_of<Ops>(gensig, scoop);
+    for (std::size_t lane = 0; lane < hits.count; ++lane) read_lane(hit, lane, hits.out + lane);
   }
 
   template <class BlockAt>

@@ -2,6 +2,7 @@
 
 #include "core/os/memory.hpp"
 #include "core/os/threads.hpp"
+#include "cpu/chunks.hpp"
 #include "cpu/plot/kernels.hpp"
 #include "cpu/vectors.hpp"
 
@@ -51,6 +52,37 @@ void nonces(const Stream& stream, const poc2::Range& range) {
                      checkpoint_of(stream));
     }
   });
+}
+
+void hits(const Stream& stream, const poc2::Hits& hits) {
+  const PlotKernels& kernels = kernels_for(hits.count);
+  const Chunks chunks(static_cast<std::int64_t>(hits.count), 1 << 13);
+  chunks.run(stream, [&](std::int64_t /*chunk*/, std::size_t first, std::size_t end) {
+    for (; first < end; first += kernels.lanes) kernels.hits(hits.slice(first, kernels.lanes));
+  });
+}
+
+void rearrange(const Stream& stream, const poc2::Rearrangement& rearrangement) {
+  using Half = poc2::Piece<std::array<std::uint8_t, poc2::scoop_bytes / 2>>;
+  std::visit(
+      [&](const auto& job) {
+        const Chunks chunks(job.cells(), Chunks::usual_length / 16);
+        chunks.run(stream, [job](std::int64_t /*chunk*/, std::int64_t first, std::int64_t end) {
+          for (std::int64_t cell = first; cell < end; ++cell) {
+            job(cell, Half{0});
+            job(cell, Half{1});
+          }
+        });
+      },
+      rearrangement);
+}
+
+std::size_t nonces_per_vector() { return kernels_for(SIZE_MAX).lanes; }
+
+std::vector<std::uint8_t> whole_nonce(std::uint64_t account, std::uint64_t nonce) {
+  std::vector<std::uint8_t> scoops(poc2::nonce_bytes);
+  nonces({1, {}}, {account, nonce, 1, scoops.data(), poc2::scoop_bytes});
+  return scoops;
 }
 
 }  // namespace cuseal::cpu

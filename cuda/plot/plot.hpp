@@ -1,7 +1,8 @@
-// Shabal-256 and nonces on a GPU, in memory that it can reach. The context must be current.
+// The plot kernels on a GPU, in memory that it can reach. The context must be current.
 #pragma once
 
-#include "core/plot/poc2.hpp"
+#include "core/plot/mining.hpp"
+#include "core/plot/rearrangements.hpp"
 #include "core/plot/shabal.hpp"
 
 #include <cuseal/kit/stream.hpp>
@@ -19,6 +20,8 @@ inline constexpr std::size_t plot_alignment = 16;
 
 void shabal256(Stream stream, const shabal::Batch& batch, const AfterLaunch& after_launch);
 void nonces(Stream stream, const poc2::Range& range, const AfterLaunch& after_launch);
+void hits(Stream stream, const poc2::Hits& hits);
+void rearrange(Stream stream, const poc2::Rearrangement& rearrangement);
 
 std::size_t nonces_that_fill(int device_id);
 

@@ -3,8 +3,8 @@ find_path(DOCTEST_INCLUDE_DIR doctest/doctest.h REQUIRED)
 
 add_executable(cuseal_tests
   main.cpp support.cpp arguments_test.cpp array_test.cpp fft_test.cpp host_memory_test.cpp
-  interleave_test.cpp library_test.cpp memory_test.cpp nonces_test.cpp process_test.cpp
-  shabal_test.cpp streams_test.cpp)
+  interleave_test.cpp library_test.cpp memory_test.cpp nonces_test.cpp plot_file_test.cpp
+  process_test.cpp scoops_test.cpp shabal_test.cpp streams_test.cpp)
 target_include_directories(cuseal_tests SYSTEM PRIVATE "${DOCTEST_INCLUDE_DIR}")
 target_compile_options(cuseal_tests PRIVATE -O0 -Wall -Wextra)
 target_link_libraries(cuseal_tests PRIVATE cuseal::cuseal pthread)

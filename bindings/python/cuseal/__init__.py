@@ -19,20 +19,20 @@ from cuseal._errors import raising as _raising
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cuseal import interleave
+    from cuseal import interleave, plot
 
 
 def _import_on_use(name: str) -> object:
-    """What this module takes from the standard library would triple the time of `import cuseal`."""
-    if name != "interleave":
+    """What these take from the standard library would triple the time of `import cuseal`."""
+    if name not in ("interleave", "plot"):
         raise AttributeError(f"module 'cuseal' has no attribute {name!r}")
-    return __import__("cuseal.interleave").interleave
+    return getattr(__import__(f"cuseal.{name}"), name)
 
 
 globals()["__getattr__"] = _import_on_use
 
 try:
-    from cuseal import fft, plot
+    from cuseal import fft
     from cuseal._array import (
         argmax,
         argmin,

@@ -111,6 +111,24 @@ class Operand:
         """The function's result, from what `destination` gave."""
         return out if written is out else delivered(self.restored(written), out)
 
+    def result_of(
+        self,
+        name: str,
+        arguments: Sequence[object],
+        shape: Sequence[int],
+        dtype: str,
+        out: Any,
+        *,
+        stream: Any = None,
+        device: Any = None,
+        threads: int | None = None,
+    ) -> Any:
+        """Runs a kernel that takes its one output after `arguments`."""
+        runner = Runner(self, stream, device, threads)
+        written = self.destination(out, shape, dtype)
+        runner.run(name, *arguments, written)
+        return self.finished(written, out)
+
 
 class Runner:
     """Runs kernels on one operand, where the caller's `stream`, `device` and `threads` say."""

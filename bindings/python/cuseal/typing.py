@@ -1,7 +1,7 @@
 """The types of arguments, for annotations."""
 
 from collections.abc import Sequence
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias, TypedDict
 
 
 class SupportsDLPack(Protocol):
@@ -29,3 +29,11 @@ class CuPyStream(Protocol):
 ArrayLike: TypeAlias = SupportsDLPack | SupportsBuffer
 Input: TypeAlias = ArrayLike | Sequence[Any]
 StreamLike: TypeAlias = int | SupportsCudaStream | TorchStream | CuPyStream
+
+
+class Place(TypedDict, total=False):
+    """Where a call runs. By default where its array lives, on that framework's current stream."""
+
+    stream: StreamLike | None
+    device: str | None
+    threads: int | None

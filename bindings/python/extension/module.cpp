@@ -22,6 +22,7 @@ PYBIND11_MODULE(_native, module) {
   bind_fft(module);
   bind_interleave(module);
   bind_memory(module);
+  bind_plot(module);
   bind_operands(module);
   bind_libraries(module);
 }

@@ -9,6 +9,7 @@ void bind_machine(pybind11::module_& module);
 void bind_fft(pybind11::module_& module);
 void bind_interleave(pybind11::module_& module);
 void bind_memory(pybind11::module_& module);
+void bind_plot(pybind11::module_& module);
 void bind_operands(pybind11::module_& module);
 void bind_libraries(pybind11::module_& module);
 

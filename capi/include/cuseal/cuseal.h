@@ -12,6 +12,7 @@
 #include <cuseal/library.h>
 #include <cuseal/memory.h>
 #include <cuseal/plot.h>
+#include <cuseal/plot_file.h>
 #include <cuseal/shared_memory.h>
 #include <cuseal/streams.h>
 #include <cuseal/types.h>

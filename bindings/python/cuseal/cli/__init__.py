@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import cuseal
-from cuseal.cli import bindings, build, check, devices, doctor, explain, interleave
+from cuseal.cli import bindings, build, check, devices, doctor, explain, interleave, plot
 from cuseal.cli.report import printable
 
 
@@ -34,7 +34,7 @@ def main(arguments: list[str] | None = None) -> int:
         help="print the folder for CMAKE_PREFIX_PATH",
     )
     subcommands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in (build, bindings, explain, check, doctor, devices, interleave):
+    for command in (build, bindings, explain, check, doctor, devices, interleave, plot):
         command.add_parser(subcommands.add_parser).set_defaults(run=command.run)
 
     options = parser.parse_args(

@@ -22,6 +22,7 @@ pub const CUSEAL_INTERLEAVE_BLEND: i32 = 16;
 pub const CUSEAL_SHABAL256_BYTES: i32 = 32;
 pub const CUSEAL_PLOT_SCOOPS: i32 = 4096;
 pub const CUSEAL_PLOT_SCOOP_BYTES: i32 = 64;
+pub const CUSEAL_PLOT_GROUP_NONCES: i32 = 8192;
 extern "C" {
     pub fn cuseal_sort(
         stream: cuseal_stream,
@@ -379,6 +380,117 @@ extern "C" {
         account: u64,
         start: u64,
         out: *mut cuseal_tensor,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_plot_scoop_number(
+        gensig: *const u8,
+        height: u64,
+        scoop: *mut i32,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_plot_hits(
+        stream: cuseal_stream,
+        gensig: *const cuseal_tensor,
+        scoops: *const cuseal_tensor,
+        hits: *mut cuseal_tensor,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_plot_swap_halves(
+        stream: cuseal_stream,
+        plot: *const cuseal_tensor,
+        out: *mut cuseal_tensor,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_plot_transpose(
+        stream: cuseal_stream,
+        scoops: *const cuseal_tensor,
+        out: *mut cuseal_tensor,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_plot_compress(
+        stream: cuseal_stream,
+        plot: *const cuseal_tensor,
+        out: *mut cuseal_tensor,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_plot_recover(
+        stream: cuseal_stream,
+        account: u64,
+        start: u64,
+        compressed: *const cuseal_tensor,
+        scoop: i32,
+        out: *mut cuseal_tensor,
+    ) -> cuseal_status;
+}
+pub type cuseal_plot_progress = ::std::option::Option<
+    unsafe extern "C" fn(context: *mut ::std::os::raw::c_void, done: u64, total: u64) -> i32,
+>;
+#[repr(C)]
+pub struct cuseal_plot_options {
+    pub size: u32,
+    pub stream_count: i32,
+    pub streams: *const cuseal_stream,
+    pub memory: u64,
+    pub progress: cuseal_plot_progress,
+    pub context: *mut ::std::os::raw::c_void,
+}
+extern "C" {
+    pub fn cuseal_plot_write(
+        folder: *const ::std::os::raw::c_char,
+        account: u64,
+        start: u64,
+        count: u64,
+        options: *const cuseal_plot_options,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_plot_count_to_fill(
+        folder: *const ::std::os::raw::c_char,
+        account: u64,
+        start: u64,
+        count: *mut u64,
+    ) -> cuseal_status;
+}
+#[repr(C)]
+pub struct cuseal_plot_info {
+    pub size: u32,
+    pub account: u64,
+    pub start: u64,
+    pub count: u64,
+    pub done: u64,
+}
+extern "C" {
+    pub fn cuseal_plot_inspect(
+        path: *const ::std::os::raw::c_char,
+        info: *mut cuseal_plot_info,
+    ) -> cuseal_status;
+}
+pub type cuseal_plot_report = ::std::option::Option<
+    unsafe extern "C" fn(context: *mut ::std::os::raw::c_void, nonce: u64, count: u64),
+>;
+extern "C" {
+    pub fn cuseal_plot_verify(
+        path: *const ::std::os::raw::c_char,
+        sample: u64,
+        seed: u64,
+        options: *const cuseal_plot_options,
+        report: cuseal_plot_report,
+    ) -> cuseal_status;
+}
+extern "C" {
+    pub fn cuseal_plot_scan(
+        stream: cuseal_stream,
+        path: *const ::std::os::raw::c_char,
+        gensig: *const u8,
+        height: u64,
+        nonce: *mut u64,
+        hit: *mut u64,
     ) -> cuseal_status;
 }
 #[repr(C)]

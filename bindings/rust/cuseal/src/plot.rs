@@ -1,4 +1,13 @@
-//! Shabal-256, and the nonces of Signum's proof-of-capacity plots.
+//! Signum's proof-of-capacity plots: the files that miners read, their parts, and Shabal-256.
+
+mod files;
+mod scoops;
+
+pub use files::{inspect, scan, verify, write, Bid, Options, Plot, Sample};
+pub use scoops::{
+    compress, hits, recover, scoop_number, swap_halves, to_scoop_order, to_whole_nonces,
+    GROUP_NONCES,
+};
 
 use crate::memory::ordered;
 use crate::{call, sys, Error, Memory, Result, Stream};
@@ -51,9 +60,8 @@ pub fn nonces(
     start: u64,
     out: &mut (impl Memory<u8> + ?Sized),
 ) -> Result<()> {
-    let count = whole_items("out", out.len(), NONCE_BYTES)?;
-    let owners = [out.owner()];
-    let out = out.view_mut().reshape(&[SCOOPS, count, SCOOP_BYTES])?;
+    let (owners, shape) = ([out.owner()], scoops::scoop_order("out", out.len())?);
+    let out = out.view_mut().reshape(&shape)?;
     // SAFETY: `ordered` keeps the memory for as long as the kernels run.
     ordered(stream, &owners, || unsafe {
         call!(cuseal_plot_nonces(stream.as_raw(), account, start, &mut out.as_raw()))

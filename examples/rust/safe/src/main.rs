@@ -1,36 +1,39 @@
-//! Generates Signum plot data on the best device, through the safe crate.
+//! A small plotter for Signum. Usage: example-safe ACCOUNT START NONCES FOLDER
+//!
+//! With 0 nonces it fills the disk. With no arguments it only measures the best device.
 
-use cuseal::{plot, Buffer, Device, DeviceInfo, Stream};
+mod rate;
+
+use cuseal::plot::{self, Options, Plot};
+use std::error::Error;
+use std::ops::ControlFlow;
 use std::process::ExitCode;
-use std::time::Instant;
 
-// How Scavenger's published plot 10282355196851764065_0_8 begins.
-const ACCOUNT: u64 = 10282355196851764065;
-const PUBLISHED: [u8; 16] = 0xb09b774f800e9f65c501df2a6e64554b_u128.to_be_bytes();
+fn main() -> ExitCode {
+    run().unwrap_or_else(|error| {
+        eprintln!("{error}");
+        ExitCode::FAILURE
+    })
+}
 
-fn main() -> cuseal::Result<ExitCode> {
-    if let Err(reason) = cuseal::require_gpu() {
-        println!("No GPU, so this runs on the CPU. {reason}");
-    }
-    let stream = Stream::best()?;
-    let (name, count) = match stream.device() {
-        Device::Cpu => ("CPU".to_owned(), 32 * cuseal::cpu_info()?.threads),
-        Device::Cuda(id) => {
-            let gpu = DeviceInfo::of(id)?;
-            let fitting = gpu.free_memory()? / 2 / plot::NONCE_BYTES;
-            (gpu.name, fitting.min(512 * gpu.multiprocessors))
-        }
+fn run() -> Result<ExitCode, Box<dyn Error>> {
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    let [account, start, count, folder] = &arguments[..] else {
+        return match arguments.len() {
+            0 => Ok(rate::measure()?),
+            _ => Err("Usage: example-safe ACCOUNT START NONCES FOLDER".into()),
+        };
     };
-    let mut nonces = Buffer::zeroed(&stream, count * plot::NONCE_BYTES)?;
-
-    let started = Instant::now();
-    plot::nonces(&stream, ACCOUNT, 0, &mut nonces)?;
-    stream.synchronize()?;
-    let rate = count as f64 / started.elapsed().as_secs_f64();
-
-    let mut first = [0; PUBLISHED.len()];
-    nonces.read(0, &mut first)?;
-    let verdict = if first == PUBLISHED { "equals" } else { "DIFFERS FROM" };
-    println!("Rust on {name}: {count} nonces at {rate:.0} nonces/s; {verdict} the published plot");
-    Ok(ExitCode::from(u8::from(first != PUBLISHED)))
+    let (account, start) = (account.parse()?, start.parse()?);
+    let wanted = match count.parse()? {
+        0 => Plot::filling(folder, account, start)?,
+        count => Plot { account, start, count },
+    };
+    let path = plot::write(folder, wanted, Options::default(), |done, total| {
+        eprint!("\r{done} of {total} nonces");
+        ControlFlow::Continue(())
+    })?;
+    eprintln!();
+    println!("{}", path.display());
+    Ok(ExitCode::SUCCESS)
 }

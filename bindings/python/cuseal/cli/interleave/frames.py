@@ -44,7 +44,7 @@ def _filter(options: argparse.Namespace, painter: Painter, out: BinaryIO) -> Non
         painted.result()
         out.write(panel.data)
         out.flush()
-        show(number)
+        show(number, None)
 
     buffers = [(pinned(options.raw), pinned(painter.size)) for _ in range(_FRAMES_IN_FLIGHT)]
     unwritten: queue.SimpleQueue[Future[None]] = queue.SimpleQueue()
@@ -53,6 +53,7 @@ def _filter(options: argparse.Namespace, painter: Painter, out: BinaryIO) -> Non
         ThreadPoolExecutor(2) as painters,
         ThreadPoolExecutor(1) as writer,
     ):
+        show(0, None)
         for number, (quilt, panel) in enumerate(itertools.cycle(buffers), start=1):
             if unwritten.qsize() == len(buffers):
                 unwritten.get().result()

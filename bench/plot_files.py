@@ -1,0 +1,80 @@
+"""Writing plot files beside dd, the plotter's peak memory, and scanning.
+
+Usage: plot_files.py [disk|memory_disk|memory|scanning]... It writes in the working directory.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from timing import report, seconds_per_call
+
+import cuseal
+from cuseal import plot
+
+HAS_GPU = bool(cuseal.devices())
+GIB = 1 << 30
+
+
+def write_and_remove(folder: str, count: int) -> None:
+    plot.write(folder, 1, 0, count, memory=4 * GIB).unlink()
+
+
+def copy_zeros_and_remove(folder: str, count: int) -> None:
+    path = Path(folder, "zeros")
+    flags = ["bs=64M", f"count={count // 256}", "oflag=direct", "conv=fsync", "status=none"]
+    subprocess.run(["dd", "if=/dev/zero", f"of={path}", *flags], check=True)
+    path.unlink()
+
+
+def disk() -> None:
+    count = 1 << 16 if HAS_GPU else 1 << 10
+    with tempfile.TemporaryDirectory(dir=".") as folder:
+        contenders = {
+            "cuseal": partial(write_and_remove, folder, count),
+            "dd": partial(copy_zeros_and_remove, folder, count),
+        }
+        report(f"{count} nonces to this disk", seconds_per_call(contenders, rounds=3), "s")
+
+
+def memory_disk() -> None:
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        count = min(plot.count_to_fill(folder, 1, 0) // 128 * 64, 1 << 17)
+        writing = {"cuseal": partial(write_and_remove, folder, count)}
+        seconds = seconds_per_call(writing, rounds=1)["cuseal"]
+    print(f"{count} nonces to a memory file system: {count / seconds:,.0f} nonces/s")
+
+
+def memory() -> None:
+    limit = GIB if HAS_GPU else GIB // 8
+    for times in (1, 10):
+        with tempfile.TemporaryDirectory(dir=".") as folder:
+            flags = ["-i1", "-s0", f"-n{times * limit // plot.NONCE_BYTES}", f"-m{limit}", "-p", folder]
+            command = [sys.executable, "-m", "cuseal", "plot", "write", *flags]
+            with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as writer:
+                _, status, usage = os.wait4(writer.pid, 0)
+        assert status == 0
+        print(f"a plot of {times} times a limit of {limit >> 20} MiB: a peak of {usage.ru_maxrss >> 10} MiB")
+
+
+def scanning() -> None:
+    device, count = ("cuda", 1 << 14) if HAS_GPU else ("cpu", 1 << 7)
+    scoops = plot.nonces(1, 0, count, device).reshape((-1, plot.SCOOP_BYTES))
+    contenders = {
+        "the best hit": lambda: cuseal.argmin(plot.hits(bytes(32), scoops)).item(),
+        # A nonce takes 556,996 rounds and a hit 5, so the plotter's rate is a yardstick.
+        "as many nonces": lambda: plot.nonces(1, 0, count, device)[0][0].numpy(),
+    }
+    seconds = seconds_per_call(contenders, rounds=5)
+    scanned = len(scoops) / seconds["the best hit"]
+    share = 5 * scanned / (556_996 * count / seconds["as many nonces"])
+    print(f"scanning on {device}: {64e-9 * scanned:.3g} GB/s, {share:.0%} of the plotter's rounds/s")
+
+
+if __name__ == "__main__":
+    parts = [disk, memory, scanning] + [memory_disk] * HAS_GPU
+    for part in [part for part in parts if part.__name__ in sys.argv] or parts:
+        part()

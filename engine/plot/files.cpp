@@ -1,0 +1,112 @@
+#include "engine/plot/files.hpp"
+
+#include "engine/plot/draft.hpp"
+#include "engine/plot/plot.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <mutex>
+#include <random>
+#include <utility>
+
+namespace cuseal::engine {
+namespace {
+
+// Runs, since reading any nonce takes 4096 seeks: the first, the last, and some between at random.
+std::vector<Indices> sample_of(std::uint64_t done, std::uint64_t sample, std::uint64_t seed) {
+  if (done == 0) return {};
+  if (sample == 0 || sample >= done) return {{0, done}};
+  const std::uint64_t runs = divide_up<std::uint64_t>(sample, 32);
+  const auto share = [runs](std::uint64_t whole, std::uint64_t run) { return whole * run / runs; };
+  std::mt19937_64 random(seed);
+  std::vector<Indices> chosen;
+  for (std::uint64_t run = 0; run < runs; ++run) {
+    const std::uint64_t least = share(done - sample, run);
+    const std::uint64_t most = share(done - sample, run + 1);
+    const std::uint64_t skipped = run + 1 == runs ? most
+                                  : run == 0      ? least
+                                                  : least + random() % (most - least + 1);
+    chosen.push_back({share(sample, run) + skipped, share(sample, run + 1) - share(sample, run)});
+  }
+  return chosen;
+}
+
+// Collects the nonces whose scoops in a file differ from the generated ones.
+class Comparison {
+ public:
+  explicit Comparison(const PlotFile& plot) : plot_(&plot) {}
+
+  void take_row(Indices batch, int scoop, std::span<const std::uint8_t> row) {
+    std::array<std::uint8_t, 1 << 14> stored;
+    for (std::size_t first = 0; first < row.size(); first += stored.size()) {
+      const std::size_t bytes = std::min(stored.size(), row.size() - first);
+      plot_->file.read(plot_->plot.offset_of(scoop, batch.first) + first, {stored.data(), bytes});
+      for (std::size_t i = 0; i < bytes; i += poc2::scoop_bytes) {
+        if (std::memcmp(&stored[i], &row[first + i], poc2::scoop_bytes) != 0)
+          mark(batch, (first + i) / poc2::scoop_bytes);
+      }
+    }
+  }
+
+  void end_batch(Indices batch) {
+    for (std::uint64_t i = 0; i < is_bad_.size(); ++i) {
+      if (!is_bad_[i]) continue;
+      if (bad.empty() || bad.back().end() != batch.first + i) bad.push_back({batch.first + i, 0});
+      ++bad.back().count;
+    }
+    is_bad_.clear();
+  }
+
+  std::vector<Indices> bad;
+
+ private:
+  void mark(Indices batch, std::size_t column) {
+    const std::scoped_lock lock(mutex_);
+    is_bad_.resize(batch.count);
+    is_bad_[column] = true;
+  }
+
+  const PlotFile* plot_;
+  std::mutex mutex_;
+  std::vector<bool> is_bad_;
+};
+
+}  // namespace
+
+void write_plot(const Means& means, const std::string& folder, const Plot& plot) {
+  std::optional<Draft> draft = Draft::open(folder, plot);
+  if (!draft) return means.progress(plot.count, plot.count);
+  const std::uint64_t done = draft->done();
+  run_pipeline(means, plot, {{done, plot.count - done}}, done,
+               {[&](Indices batch, int scoop, auto row) { draft->write(scoop, batch.first, row); },
+                [&](Indices batch) { draft->vouch_for(batch.end()); }});
+}
+
+std::vector<Indices> bad_nonces(const Means& means, const PlotFile& plot, std::uint64_t sample,
+                                std::uint64_t seed) {
+  Comparison comparison(plot);
+  run_pipeline(means, plot.plot, sample_of(plot.done, sample, seed), 0,
+               {std::bind_front(&Comparison::take_row, &comparison),
+                std::bind_front(&Comparison::end_batch, &comparison)});
+  return std::move(comparison.bad);
+}
+
+BestHit scan_plot(Stream stream, const PlotFile& plot, const std::uint8_t* gensig, int scoop) {
+  const std::uint64_t step = std::min<std::uint64_t>(plot.done, 1 << 18);
+  std::vector<std::uint8_t> scoops(step * poc2::scoop_bytes);
+  std::vector<std::uint64_t> found(step);
+  BestHit best;
+  for (std::uint64_t first = 0; first < plot.done; first += step) {
+    found.resize(std::min(step, plot.done - first));
+    scoops.resize(found.size() * poc2::scoop_bytes);
+    plot.file.read(plot.plot.offset_of(scoop, first), scoops);
+    hits(stream, host_view("gensig", std::span(gensig, shabal::digest_bytes)),
+         host_view("scoops", std::span(std::as_const(scoops))),
+         host_view("hits", std::span(found)));
+    const auto least = std::ranges::min_element(found);
+    if (*least < best.hit) best = {*least, first + (least - found.begin())};
+  }
+  return best;
+}
+
+}  // namespace cuseal::engine

@@ -1,0 +1,56 @@
+"""On a Dask cluster of this machine's own, which listens on loopback alone."""
+
+import os
+import signal
+import subprocess
+import time
+
+import numpy as np
+import pytest
+
+import cuseal
+from cuseal import plot
+from plots import ACCOUNT, COMMAND, START, writing
+
+distributed = pytest.importorskip("distributed")
+pytestmark = pytest.mark.xdist_group("cluster")
+
+
+@pytest.fixture
+def client():
+    options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
+    with (
+        distributed.LocalCluster(
+            host="127.0.0.1", scheduler_kwargs={"dashboard_address": "127.0.0.1:0"}, **options
+        ) as cluster,
+        distributed.Client(cluster) as connected,
+    ):
+        yield connected
+
+
+def test_the_files_are_whole_and_disjoint_though_a_worker_is_killed(client, tmp_path, nonces):
+    victim = next(iter(client.run(os.getpid).values()))
+    flags = ["--scheduler", client.scheduler.address, "--files", 3, "-m", "1MiB", "-c", 1]
+    with subprocess.Popen(
+        [*COMMAND, *writing(tmp_path, 50, *flags)], stdout=subprocess.PIPE
+    ) as command:
+        while len(list(tmp_path.glob("*.unfinished"))) < 2:
+            assert command.poll() is None
+            time.sleep(0.02)
+        os.kill(victim, signal.SIGKILL)
+        listed = command.stdout.read().decode().splitlines()
+    assert command.returncode == 0
+
+    paths = [tmp_path / f"{ACCOUNT}_{START + i}_{n}" for i, n in [(0, 17), (17, 17), (34, 16)]]
+    assert (sorted(tmp_path.iterdir()), listed) == (paths, [f"127.0.0.1:{path}" for path in paths])
+    columns = [np.fromfile(path, np.uint8).reshape(4096, -1, 64) for path in paths]
+    assert np.array_equal(np.concatenate(columns, axis=1), nonces[:, :50])
+
+
+def test_a_workers_failure_reaches_the_client_and_stops_the_others(client, tmp_path):
+    (tmp_path / "1_0_256").write_text("in the way")
+    with pytest.raises(cuseal.WrongSizeError, match="1_0_256 has 10 bytes"):
+        plot.write_on_cluster(client, tmp_path, 1, 0, 500, files=2, device="cpu", memory=1 << 20)
+    # Each worker has one thread, so these run only once the writing has stopped.
+    client.gather([client.submit(abs, 0, workers=w, pure=False) for w in client.nthreads()])
+    assert not (tmp_path / "1_256_244").exists()

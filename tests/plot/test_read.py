@@ -1,0 +1,156 @@
+"""Verifying and scanning."""
+
+import errno
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import cuseal
+from cuseal import plot
+from cuseal.cli import main
+from plots import ACCOUNT, COMMAND, START, name_of
+from support import fails, vectors
+
+GENSIG, HEIGHT, SCOOP, MINER, NONCE, _, BASE_TARGET, DEADLINE = vectors("mining.txt")[1]
+BLOCK = ["--gensig", GENSIG, "--height", HEIGHT, "--base-target", BASE_TARGET]
+
+
+def damage(path, places):
+    content = np.memmap(path, np.uint8, "r+").reshape(4096, -1, 64)
+    for scoop, index, byte in places:
+        content[scoop, index, byte] ^= 1
+
+
+def test_verifying_all_names_each_bad_nonce(plot_file, device, capsys):
+    path = plot_file(129)
+    command = ["plot", "verify", str(path), "--all", "--device", device]
+    damage(path, [(0, 0, 0), (7, 63, 63), (2000, 64, 31), (2001, 64, 0), (4095, 128, 63)])
+    assert main(command) == 1
+    assert capsys.readouterr().out.splitlines() == [
+        "bad: nonce 1337",
+        "bad: nonces 1400 to 1401",
+        "bad: nonce 1465",
+        f"{path}: 129 of 129 nonces checked, 4 bad",
+    ]
+
+
+def test_a_sample_is_of_its_size_and_takes_both_ends(tmp_path):
+    path = tmp_path / name_of(300)
+    path.touch()
+    os.truncate(path, 300 * plot.NONCE_BYTES)
+    first, second = (plot.verify(path, 66, seed=seed) for seed in (1, 2))
+    assert [len(run) for run in first] == [22, 22, 22]
+    assert (first[0][0], first[-1][-1]) == (START, START + 299)
+    assert first != second
+
+
+@pytest.mark.parametrize(("done", "status"), [(None, 0), (3, 1), (0, 1)])
+def test_only_what_is_written_is_verified(plot_file, capsys, done, status):
+    assert main(["plot", "verify", str(plot_file(7, done))]) == status
+    output = capsys.readouterr().out
+    assert f"{7 if done is None else done} of 7 nonces checked, 0 bad" in output
+    assert ("unfinished" in output) == (done is not None)
+
+
+def test_an_unreadable_sector_is_named(plot_file, faulty_disk):
+    env = faulty_disk | {"FAULT": f"pread 100 {errno.EIO}"}
+    assert "failed: Input/output error" in fails(*COMMAND, "verify", plot_file(7), env=env)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("plot.bin", "is not named as a plot"),
+        ("1_2_1.bak", "is not named as a plot"),
+        ("1_2_0", "is not named as a plot"),
+        ("1_-2_1", "is not named as a plot"),
+        (f"{2**64}_0_1", "is not named as a plot"),
+        (f"1_{2**64 - 1}_2", "is not named as a plot"),
+        ("1_2_1_1", "PoC1"),
+        ("1_2_2", "has 262144 bytes, but 2 nonces take 524288"),
+    ],
+)
+def test_a_bad_name_or_size_is_named(plot_file, name, message):
+    with pytest.raises(ValueError, match=message):
+        plot.inspect(plot_file(1, name=name))
+
+
+def test_only_a_regular_file_is_a_plot(tmp_path):
+    os.mkfifo(tmp_path / "1_2_3")
+    with pytest.raises(cuseal.InvalidArgumentError, match="not a regular file"):
+        plot.inspect(tmp_path / "1_2_3")
+
+
+def test_a_scan_gives_the_published_deadline(tmp_path, device, capsys):
+    path = plot.write(tmp_path, int(MINER), int(NONCE), 1, device=device)
+    assert main(["plot", "scan", str(path), *BLOCK, "--json", "--device", device]) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert [found[key] for key in ("nonce", "scoop", "deadline")] == [0, int(SCOOP), int(DEADLINE)]
+    assert found["hit"] // int(BASE_TARGET) == int(DEADLINE)
+
+
+def best_of(scoops):
+    digests = cuseal.shabal256_batch([bytes.fromhex(GENSIG) + scoop.tobytes() for scoop in scoops])
+    return min((int.from_bytes(d[:8], "little"), i) for i, d in enumerate(digests))
+
+
+def test_a_scan_reports_what_is_wrong_and_mines_the_rest(plot_file, nonces, capsys):
+    whole, unfinished, junk = plot_file(7), plot_file(129, done=100), plot_file(1, name="junk")
+    assert main(["plot", "scan", *map(str, [whole, unfinished, junk]), *BLOCK, "--json"]) == 1
+    output = capsys.readouterr()
+    found = json.loads(output.out)
+    assert (found["hit"], found["nonce"] - START) == best_of(nonces[int(SCOOP), :100])
+    assert (found["account"], found["unfinished"]) == (ACCOUNT, [str(unfinished)])
+    assert (found["overlapping"], found["skipped"]) == (
+        [[str(whole), str(unfinished)]],
+        [str(junk)],
+    )
+    assert "overlap in nonces 1337 to 1343" in output.err
+
+
+def test_a_scan_of_a_large_plot_reads_one_scoop_and_breaks_ties_low(tmp_path, device):
+    count, path = 300_000, tmp_path / "5_10_300000"
+    scoops = np.random.default_rng(0).integers(0, 256, (1000, 64), np.uint8)
+    hit, best = best_of(scoops)
+    row = scoops[np.full(count, best - 1)]
+    row[[270_000, 270_001, count - 1]] = scoops[best]
+    with path.open("wb") as sparse:
+        sparse.truncate(count * plot.NONCE_BYTES)
+        sparse.seek(int(SCOOP) * count * 64)
+        sparse.write(row)
+
+    def bytes_read():
+        return int(Path("/proc/self/io").read_text().split()[1])
+
+    plot.scan(path, GENSIG, 0, 1, device=device)  # The driver reads files as it starts.
+    before = bytes_read()
+    found = plot.scan(path, GENSIG, int(HEIGHT), 1, device=device)
+    assert bytes_read() - before < 1.01 * row.nbytes
+    assert (found.nonce, found.hit) == (270_010, hit)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("ab", 0, 1), "`gensig`"),
+        (("z" * 64, 0, 1), "`gensig`"),
+        ((GENSIG, 0, 0), "`base_target`"),
+        ((GENSIG, 0, 1), "no written nonce"),
+    ],
+)
+def test_a_scan_that_cannot_be_done_says_why(plot_file, arguments, message):
+    with pytest.raises(cuseal.Error, match=message):
+        plot.scan([plot_file(1, done=0)], *arguments)
+
+
+@given(st.lists(st.tuples(st.integers(0, 1), st.integers(0, 20), st.integers(1, 9)), max_size=6))
+def test_the_overlaps_cover_every_repeated_nonce_and_no_other(ranges):
+    plots = [plot.PlotFile(Path(), *fields, done=0) for fields in ranges]
+    every = [(p.account, p.start + i) for p in plots for i in range(p.count)]
+    named = {(p.account, nonce) for p, _, shared in plot.overlaps(plots) for nonce in shared}
+    assert named == {nonce for nonce in every if every.count(nonce) > 1}

@@ -1,0 +1,237 @@
+import errno
+import fcntl
+import os
+import random
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+
+import cuseal
+from cuseal import plot
+from cuseal.cli import main
+from plots import ACCOUNT, COMMAND, START, assert_holds_only, draft_of, marker, name_of, writing
+from support import attempt, fails, run
+
+MIB = 1 << 20
+LAST = 2**64 - 1
+
+
+@pytest.mark.parametrize(
+    ("name", "memory", "devices"),
+    [
+        (name_of(1), None, 1),
+        (name_of(7), MIB, 1),
+        (name_of(32), 60 * MIB, 2),
+        (name_of(129), 30 * MIB, 1),
+        (f"{LAST}_{LAST - 128}_129", None, 1),
+        (f"{ACCOUNT}_0_64", None, 3),
+        pytest.param(f"{ACCOUNT}_0_8192", 4 * MIB, 2, marks=pytest.mark.gpu),
+    ],
+)
+def test_a_file_equals_engravers(tmp_path, device, name, memory, devices):
+    account, start, count = map(int, name.split("_"))
+    if count > 200 and device == "cpu":
+        pytest.skip("it would take minutes")
+    steps = []
+    options = {"device": [device] * devices, "memory": memory}
+    path = plot.write(
+        tmp_path, account, start, count, progress=lambda *s: steps.append(s), **options
+    )
+    assert path == tmp_path / name
+    assert_holds_only(tmp_path, name)
+    assert (steps[0], steps[-1], steps.count(steps[-1])) == ((0, count), (count, count), 1)
+    assert steps == sorted(steps)
+
+
+@pytest.mark.parametrize("name", [name_of(129), draft_of(129)])
+def test_an_unfinished_file_is_carried_on_from_its_marker(tmp_path, plot_file, device, name):
+    path = plot_file(129, done=61, name=name)
+    assert plot.inspect(path) == plot.PlotFile(path, ACCOUNT, START, 129, 61)
+    seen = []
+
+    def watch(done, _):
+        seen.append((done, [path.name for path in tmp_path.iterdir()]))
+
+    plot.write(tmp_path, ACCOUNT, START, 129, device=device, progress=watch)
+    assert seen[0] == (61, [draft_of(129)])
+    assert_holds_only(tmp_path, name_of(129))
+
+
+def test_fifty_kills_leave_the_same_file(tmp_path, faulty_disk):
+    # A nonce is a batch here: 4096 writes, a sync and the marker.
+    program = f"import cuseal; cuseal.plot.write('.', {ACCOUNT}, {START}, 7, memory={MIB})"
+    turns = {"pwrite": 9000, "fdatasync": 3, "fallocate": 1, "renameat2": 1, "pread": 2}
+    chance, kills, finished = random.Random(8), 0, 0
+    while kills < 50:
+        [function] = chance.choices(list(turns), [6, 3, 1, 1, 1])
+        env = faulty_disk | {"FAULT": f"{function} {chance.randint(1, turns[function])} 0"}
+        result = attempt(sys.executable, "-c", program, cwd=tmp_path, env=env)
+        assert result.returncode in (0, -signal.SIGKILL), result.stdout
+        kills += result.returncode != 0
+        if (tmp_path / name_of(7)).exists():
+            assert_holds_only(tmp_path, name_of(7))
+            (tmp_path / name_of(7)).unlink()
+            finished += 1
+    plot.write(tmp_path, ACCOUNT, START, 7)
+    assert_holds_only(tmp_path, name_of(7))
+    assert finished > 2
+
+
+@pytest.mark.parametrize(("count", "memory"), [(7, "1MiB"), (129, "1GiB")])
+def test_data_is_synced_before_its_marker(tmp_path, faulty_disk, count, memory):
+    env = faulty_disk | {"TRACE": tmp_path / "trace"}
+    run(*COMMAND, *writing(tmp_path, count, "-m", memory, "-c", 1), env=env)
+    trace = (tmp_path / "trace").read_text()
+    assert re.fullmatch("m([dD]+sm){3,}sr", trace)
+    has_direct_io = (
+        attempt("dd", "if=/dev/null", f"of={tmp_path}/probe", "oflag=direct").returncode == 0
+    )
+    assert ("D" in trace) == (has_direct_io and count > 64)
+
+
+@pytest.mark.parametrize(
+    ("fault", "error", "kept"),
+    [
+        ("pwrite 9000", errno.EIO, 2),
+        ("pwrite 5000", errno.ENOSPC, 1),
+        ("fdatasync 3", errno.EIO, 2),
+        ("renameat2 1", errno.EIO, 7),
+        ("fallocate 1", errno.ENOSPC, None),
+    ],
+)
+def test_a_failing_disk_is_named_and_loses_no_finished_work(
+    tmp_path, faulty_disk, fault, error, kept
+):
+    command = [*COMMAND, *writing(tmp_path, 7, "-m", "1MiB", "-c", 0)]
+    output = fails(*command, env=faulty_disk | {"FAULT": f"{fault} {error}"})
+    assert re.search(f"{draft_of(7)}.* failed: {os.strerror(error)}\n$", output)
+    assert [plot.inspect(path).done for path in tmp_path.iterdir()] == ([kept] if kept else [])
+    plot.write(tmp_path, ACCOUNT, START, 7)
+    assert_holds_only(tmp_path, name_of(7))
+
+
+@pytest.mark.parametrize(
+    "fault", [f"fallocate 1 {errno.EOPNOTSUPP}", f"renameat2 1 {errno.EINVAL}"]
+)
+def test_a_plainer_file_system_will_do(tmp_path, faulty_disk, fault):
+    run(*COMMAND, *writing(tmp_path, 1), env=faulty_disk | {"FAULT": fault})
+    assert_holds_only(tmp_path, name_of(1))
+
+
+def test_a_read_only_folder_is_named(tmp_path):
+    tmp_path.chmod(0o555)
+    without_privilege = ["setpriv", "--bounding-set=-dac_override"] * (os.geteuid() == 0)
+    if attempt(*without_privilege, "test", "!", "-w", tmp_path).returncode != 0:
+        pytest.skip("this root cannot give up its right to write anywhere")
+    output = fails(*without_privilege, *COMMAND, *writing(tmp_path, 64))
+    assert f"creating {tmp_path / draft_of(64)} failed: Permission denied" in output
+
+
+def test_ctrl_c_leaves_a_file_that_resumes(tmp_path):
+    def reset():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    command = [*COMMAND, *writing(tmp_path, 32, "-m", "1MiB", "-c", 1)]
+    draft = tmp_path / draft_of(32)
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=reset) as writer:
+        while not draft.exists() or draft.read_bytes()[-8:] in (b"", marker(0)):
+            assert writer.poll() is None
+            time.sleep(0.02)
+        writer.send_signal(signal.SIGINT)
+        assert "The same command carries on" in writer.stderr.read()
+    assert (writer.returncode, 0 < plot.inspect(draft).done < 32) == (130, True)
+    run(*COMMAND, *writing(tmp_path, 0))
+    assert_holds_only(tmp_path, name_of(32))
+
+
+def test_a_finished_plot_is_left_as_it_is(tmp_path, plot_file, capsys):
+    path = plot_file(7)
+    os.utime(path, (0, 0))
+    assert main(["plot", *writing(tmp_path, 7)]) == 0
+    assert path.stat().st_mtime == 0
+    errors = capsys.readouterr().err
+    assert "is already written" in errors
+    assert "7 nonces are no multiple of 64" in errors
+
+
+@pytest.mark.parametrize("name", [name_of(7), draft_of(7)])
+def test_two_writers_cannot_share_a_file(tmp_path, plot_file, name):
+    path = plot_file(7, done=3, name=name)
+    with path.open() as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        with pytest.raises(cuseal.AlreadyExistsError, match="another writer"):
+            plot.write(tmp_path, ACCOUNT, START, 7)
+    assert (list(tmp_path.iterdir()), plot.inspect(path).done) == ([path], 3)
+
+
+def test_a_writer_holds_its_file(tmp_path):
+    def write_again(*_):
+        plot.write(tmp_path, ACCOUNT, START, 7)
+
+    with pytest.raises(cuseal.AlreadyExistsError, match="another writer"):
+        plot.write(tmp_path, ACCOUNT, START, 7, progress=write_again)
+
+
+SIZE = 7 * plot.NONCE_BYTES
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({name_of(7): b"short"}, f"has 5 bytes, but 7 nonces take {SIZE}"),
+        ({draft_of(7): b"short"}, "has 5 bytes"),
+        ({name_of(7): bytes(SIZE)}, "has no resume marker"),
+        ({name_of(7): marker(7).rjust(SIZE)}, "damaged resume marker"),
+        (dict.fromkeys([name_of(7), draft_of(7)], marker(1).rjust(SIZE)), "both unfinished"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_file_in_the_way_is_named_and_kept(tmp_path, files, message):
+    for name, content in files.items():
+        (tmp_path / name).write_bytes(content)
+    with pytest.raises(cuseal.Error, match=message):
+        plot.write(tmp_path, ACCOUNT, START, 7)
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == files
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"count": 2**32}, "the disk is too full"),
+        ({"count": 2**32 + 1}, "`count`"),
+        ({"count": 0}, "`count`"),
+        ({"start": LAST}, "run past"),
+        ({"memory": 1000}, "at least 1 MiB"),
+        ({"device": []}, "`device`"),
+        ({"folder": "missing"}, "No such file"),
+    ],
+)
+def test_an_impossible_plot_is_refused_and_leaves_nothing(
+    tmp_path, monkeypatch, arguments, message
+):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(cuseal.Error, match=message):
+        plot.write(**{"folder": ".", "account": 1, "start": 0, "count": 2} | arguments)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_filling_the_disk_takes_whole_pages_of_what_is_free(tmp_path, plot_file):
+    plot_file(7, done=0)
+    count = plot.count_to_fill(tmp_path, ACCOUNT, 0)
+    assert count % 64 == 0
+    # Other tests take and free space meanwhile.
+    assert np.isclose(count * plot.NONCE_BYTES, shutil.disk_usage(tmp_path).free, atol=2**30)
+    assert plot.count_to_fill(tmp_path, ACCOUNT, START) == 7
+    assert plot.count_to_fill(tmp_path, ACCOUNT, LAST - 2) == 3
+
+
+def test_an_overlap_with_a_plot_in_the_folder_gets_a_warning(tmp_path, plot_file, capsys):
+    other = plot_file(7)
+    assert main(["plot", *writing(tmp_path, 1, "--mem", "0.5 GB")]) == 0
+    assert f"{other} has nonces {START} to {START} too" in capsys.readouterr().err
