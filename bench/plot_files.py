@@ -3,7 +3,6 @@
 Usage: plot_files.py [disk|memory_disk|memory|scanning]... It writes in the working directory.
 """
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -49,20 +48,23 @@ def memory_disk() -> None:
 
 
 def memory() -> None:
+    # The peak that wait4 reports may be that of the parent, so the process gives its own.
+    program = (
+        "import cuseal.cli; assert cuseal.cli.main() == 0; print(open('/proc/self/status').read())"
+    )
     limit = GIB if HAS_GPU else GIB // 8
     for times in (1, 10):
         with tempfile.TemporaryDirectory(dir=".") as folder:
-            flags = ["-i1", "-s0", f"-n{times * limit // plot.NONCE_BYTES}", f"-m{limit}", "-p", folder]
-            command = [sys.executable, "-m", "cuseal", "plot", "write", *flags]
-            with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as writer:
-                _, status, usage = os.wait4(writer.pid, 0)
-        assert status == 0
-        print(f"a plot of {times} times a limit of {limit >> 20} MiB: a peak of {usage.ru_maxrss >> 10} MiB")
+            flags = ["-i1", "-s0", f"-n{times * limit // plot.NONCE_BYTES}", f"-m{limit}"]
+            command = [sys.executable, "-c", program, "plot", "write", *flags, "-p", folder]
+            status = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+        peak = int(status.partition("VmHWM:")[2].split()[0]) >> 10
+        print(f"a plot of {times} times a limit of {limit >> 20} MiB: a peak of {peak} MiB")
 
 
 def scanning() -> None:
     device, count = ("cuda", 1 << 14) if HAS_GPU else ("cpu", 1 << 7)
-    scoops = plot.nonces(1, 0, count, device).reshape((-1, plot.SCOOP_BYTES))
+    scoops = plot.nonces(1, 0, count, device).reshape((count * plot.SCOOPS, plot.SCOOP_BYTES))
     contenders = {
         "the best hit": lambda: cuseal.argmin(plot.hits(bytes(32), scoops)).item(),
         # A nonce takes 556,996 rounds and a hit 5, so the plotter's rate is a yardstick.
@@ -71,7 +73,9 @@ def scanning() -> None:
     seconds = seconds_per_call(contenders, rounds=5)
     scanned = len(scoops) / seconds["the best hit"]
     share = 5 * scanned / (556_996 * count / seconds["as many nonces"])
-    print(f"scanning on {device}: {64e-9 * scanned:.3g} GB/s, {share:.0%} of the plotter's rounds/s")
+    print(
+        f"scanning on {device}: {64e-9 * scanned:.3g} GB/s, {share:.0%} of the plotter's rounds/s"
+    )
 
 
 if __name__ == "__main__":

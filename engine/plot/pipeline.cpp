@@ -150,8 +150,8 @@ void run_pipeline(const Means& means, const Plot& plot, std::vector<Indices> wan
     report(0);
     // Four batches for each device overlap, and an interruption loses only part of a small plot.
     const auto quarter = divide_up<std::uint64_t>(count, 4 * means.streams.size());
-    const BatchSizing sizing{means.host_bytes / means.streams.size(), std::max(quarter, page_nonces),
-                             longest};
+    const BatchSizing sizing{means.host_bytes / means.streams.size(),
+                             std::max(quarter, page_nonces), longest};
     Pipeline pipeline(std::move(wanted), consumer);
     for (const Stream stream : means.streams) {
       pipeline.add(stream.is_cpu() ? batches_on_cpu(stream, plot, sizing)
