@@ -18,8 +18,10 @@ set(fft_sources
   engine/fft/plan.cpp engine/fft/tables.cpp engine/fft/transform.cpp capi/src/fft.cpp)
 set(fft_cuda_sources
   cuda/fft/double.cu cuda/fft/filtering.cu cuda/fft/single.cu cuda/fft/tiling.cpp cuda/fft/wide.cu)
-set_source_files_properties(cpu/fft/avx2.cpp PROPERTIES COMPILE_OPTIONS "-O2;-mavx2;-mfma;-ffp-contract=fast")
-set_source_files_properties(cpu/fft/baseline.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set(at_most_o2 "$<$<CONFIG:Release>:-O2>")
+set_source_files_properties(cpu/fft/avx2.cpp PROPERTIES
+                            COMPILE_OPTIONS "${at_most_o2};-mavx2;-mfma;-ffp-contract=fast")
+set_source_files_properties(cpu/fft/baseline.cpp PROPERTIES COMPILE_OPTIONS "${at_most_o2}")
 
 set(interleave_sources
   core/interleave/patterns.cpp cpu/interleave/interleave.cpp

@@ -4,6 +4,9 @@
 #ifdef __CUDACC__
 #define CUSEAL_INLINE __host__ __device__ __forceinline__
 #define CUSEAL_INLINE_LAMBDA
+#elif defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define CUSEAL_INLINE inline  // Instrumenting each inlined copy takes minutes.
+#define CUSEAL_INLINE_LAMBDA
 #else
 #define CUSEAL_INLINE __attribute__((always_inline)) inline
 #define CUSEAL_INLINE_LAMBDA __attribute__((always_inline))
