@@ -1,5 +1,7 @@
 """The transforms against NumPy in higher precision, on each back end."""
 
+import itertools
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -203,3 +205,13 @@ def test_the_far_end_of_a_huge_batch(rows, length):
     del x, expected
     torch.backends.cuda.cufft_plan_cache.clear()
     torch.cuda.empty_cache()
+
+
+@pytest.mark.parametrize("name", ["fft", "ifft", "rfft", "irfft"])
+@pytest.mark.parametrize("real", ["f4", "f8", ">f8"])
+def test_a_small_call_that_repeats_gives_its_own_result(name, real):
+    for turn, axis, norm in itertools.product(range(3), (0, -1), (None, "forward")):
+        x = signal((6, 6), "f8", start=turn).astype(real)
+        x = x.T if turn == 2 else x
+        ours = getattr(cuseal.fft, name)(x, axis=axis, norm=norm)
+        assert_close(ours, exact(name, x, axis=axis, norm=norm), x)

@@ -53,6 +53,8 @@ class NumPy(Framework):
         return sys.modules["numpy"].empty(shape, dtype)
 
     def contiguous(self, array: Any) -> Any:
+        if array.flags.c_contiguous and array.flags.aligned and array.dtype.isnative:
+            return array
         return sys.modules["numpy"].require(array, array.dtype.newbyteorder("="), "CA")
 
     def strides(self, array: Any) -> tuple[int, ...] | None:

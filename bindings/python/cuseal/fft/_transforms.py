@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+import sys
 
+from cuseal._arguments import kernel
 from cuseal._errors import InvalidArgumentError
 from cuseal._operand import Operand, Runner, as_array, axis_index, converted, delivered, dtype_name
 from cuseal.fft._plans import checked_length, plan_for
@@ -18,6 +20,9 @@ if TYPE_CHECKING:
 COMPLEX_OF = {"float32": "complex64", "float64": "complex128"}
 REAL_OF = {"complex64": "float32", "complex128": "float64"}
 _MOST_AXES_AT_ONCE = 3
+# Working out the steps takes longer than a small transform, so those of plain calls are kept.
+_repeats: dict[object, Callable[[Any], Any]] = {}
+_MOST_REPEATS = 256
 
 
 def floating(a: Input) -> Any:
@@ -35,6 +40,10 @@ def floating(a: Input) -> Any:
 
 class _Transform:
     """One call, as steps that each transform some neighbouring axes."""
+
+    # The array that the last step took, and that step for another NumPy array like it.
+    source: Any
+    repeat: Callable[[Any], Any]
 
     def __init__(self, name: str, norm: str | None, *place: Any) -> None:
         if norm not in (None, "backward", "ortho", "forward"):
@@ -107,12 +116,28 @@ class _Transform:
 
         shape = list(operand.shape)
         shape[axis] = lengths[-1] // 2 + 1 if is_real and not self.is_inverse else lengths[-1]
-        written = operand.destination(out, shape, signal if self.is_inverse else spectrum)
+        dtype_out = signal if self.is_inverse else spectrum
+        written = operand.destination(out, shape, dtype_out)
         runner = Runner(operand, *self.place)
         plan = plan_for(runner.gpu, signal, lengths)
-        kernel = "fft_inverse" if self.is_inverse else "fft_forward"
-        runner.run(kernel, plan, operand.array, axis, math.prod(lengths) ** -self.power, written)
+        name = "fft_inverse" if self.is_inverse else "fft_forward"
+        scale = math.prod(lengths) ** -self.power
+        runner.run(name, plan, operand.array, axis, scale, written)
+        call, empty = kernel(name), operand.framework.empty
+
+        def repeat(another: Any) -> Any:
+            result = empty(shape, dtype_out, None)
+            call(plan_for(None, signal, lengths), another, axis, scale, result)
+            return result
+
+        self.source, self.repeat = operand.array, repeat
         return operand.finished(written, out)
+
+
+def _is_small_numpy(a: Any) -> bool:
+    """One thread would transform it, as it lies."""
+    numpy = sys.modules.get("numpy")
+    return bool(numpy and type(a) is numpy.ndarray and a.size <= 1 << 14 and a.flags.carray)
 
 
 def _documented(function: Callable[..., Any], name: str) -> Callable[..., Any]:
@@ -133,7 +158,19 @@ def _of_one_axis(name: str) -> Callable[..., Any]:
         device: str | None = None,
         threads: int | None = None,
     ) -> Any:
-        return _Transform(name, norm, stream, device, threads).run(a, [n], [axis], out)
+        is_plain = (
+            n is None and out is None and stream is None and device is None and _is_small_numpy(a)
+        )
+        key = (name, axis, norm, threads, a.dtype, a.shape) if is_plain else None  # type: ignore[union-attr]
+        if repeat := _repeats.get(key):
+            return repeat(a)
+        transform = _Transform(name, norm, stream, device, threads)
+        result = transform.run(a, [n], [axis], out)
+        if is_plain and transform.source is a:
+            if len(_repeats) >= _MOST_REPEATS:
+                _repeats.clear()
+            _repeats[key] = transform.repeat
+        return result
 
     return _documented(function, name)
 
