@@ -43,7 +43,7 @@ class Axis {
       : texel_pitch_(texel_pitch), last_texel_(texels - 1) {
     const double margin = pixels * (1 - share) / 2;
     const double scale = texels / (share * pixels);
-    end_ = static_cast<int>(pixels - margin + 0.5);
+    end_ = static_cast<int>(pixels - (margin - 0.5));
     first_ = pixels - end_;
     // The nudge keeps a pixel's centre that lies exactly between two texels on the second.
     start_ = fixed_point((first_ + 0.5 - margin) * scale + 0x1p-24);

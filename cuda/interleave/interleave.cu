@@ -39,7 +39,7 @@ template <int Channels, class AnyPattern>
 __global__ void __launch_bounds__(block_threads)
     merge_vectors(const __grid_constant__ Job job, const __grid_constant__ AnyPattern pattern,
                   std::int64_t first_frame) {
-  const unsigned byte = (blockIdx.x * warp_threads + threadIdx.x) * sizeof(Vector);
+  const int byte = (blockIdx.x * warp_threads + threadIdx.x) * sizeof(Vector);
   const int y = blockIdx.y * block_rows + threadIdx.y;
   if (byte < job.panel.width * Channels && y < job.panel.height)
     merge<Channels>(job, pattern, first_frame + blockIdx.z, y, byte);

@@ -17,7 +17,7 @@ namespace {
 class OwnStream : public Stream {
  public:
   explicit OwnStream(int device_id) : Stream({CUSEAL_CUDA, device_id, cuda::create_stream()}) {}
-  ~OwnStream() { cuStreamDestroy(*this); }
+  ~OwnStream() { cuStreamDestroy(static_cast<CUstream>(handle())); }
   OwnStream(const OwnStream&) = delete;
   OwnStream& operator=(const OwnStream&) = delete;
 };

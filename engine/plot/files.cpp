@@ -16,7 +16,8 @@ namespace {
 std::vector<Indices> sample_of(std::uint64_t done, std::uint64_t sample, std::uint64_t seed) {
   if (done == 0) return {};
   if (sample == 0 || sample >= done) return {{0, done}};
-  const std::uint64_t runs = divide_up<std::uint64_t>(sample, 32);
+  const std::uint64_t runs =
+      std::max(divide_up<std::uint64_t>(sample, 32), std::min<std::uint64_t>(sample, 4));
   const auto share = [runs](std::uint64_t whole, std::uint64_t run) { return whole * run / runs; };
   std::mt19937_64 random(seed);
   std::vector<Indices> chosen;

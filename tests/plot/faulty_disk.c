@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static int fails(const char* function, char letter) {
@@ -39,7 +40,9 @@ ssize_t pwrite(int file, const void* bytes, size_t count, off_t offset) {
 }
 
 ssize_t pread(int file, void* bytes, size_t count, off_t offset) {
-  return fails("pread", 0) ? -1 : NEXT(pread)(file, bytes, count, offset);
+  struct stat status;
+  const int is_plot = fstat(file, &status) == 0 && status.st_size % (1 << 18) == 0;
+  return is_plot && fails("pread", 0) ? -1 : NEXT(pread)(file, bytes, count, offset);
 }
 
 int fdatasync(int file) { return fails("fdatasync", 's') ? -1 : NEXT(fdatasync)(file); }

@@ -28,6 +28,11 @@ def client():
         yield connected
 
 
+def wait_until_idle(client):
+    """Each worker has one thread, so these run only once its writing has stopped."""
+    client.gather([client.submit(abs, 0, workers=w, pure=False) for w in client.nthreads()])
+
+
 def test_the_files_are_whole_and_disjoint_though_a_worker_is_killed(client, tmp_path, nonces):
     victim = next(iter(client.run(os.getpid).values()))
     flags = ["--scheduler", client.scheduler.address, "--files", 3, "-m", "1MiB", "-c", 1]
@@ -51,6 +56,35 @@ def test_a_workers_failure_reaches_the_client_and_stops_the_others(client, tmp_p
     (tmp_path / "1_0_256").write_text("in the way")
     with pytest.raises(cuseal.WrongSizeError, match="1_0_256 has 10 bytes"):
         plot.write_on_cluster(client, tmp_path, 1, 0, 500, files=2, device="cpu", memory=1 << 20)
-    # Each worker has one thread, so these run only once the writing has stopped.
-    client.gather([client.submit(abs, 0, workers=w, pure=False) for w in client.nthreads()])
+    wait_until_idle(client)
     assert not (tmp_path / "1_256_244").exists()
+
+
+@pytest.mark.parametrize("holder_leaves", [False, True])
+def test_a_file_goes_back_to_the_worker_that_has_it(client, tmp_path, holder_leaves):
+    holder, other = client.nthreads()
+    for worker, name in ((holder, "holder"), (other, "other")):
+        (tmp_path / name).mkdir()
+        client.run(os.chdir, tmp_path / name, workers=[worker])
+    for start in range(4):
+        (tmp_path / f"holder/1-{start}-1.unfinished").touch()
+
+    def watch(*_):
+        if holder_leaves and holder in client.nthreads():
+            client.retire_workers([holder], close_workers=True)
+
+    plot.write_on_cluster(client, ".", 1, 0, 4, files=4, device="cpu", progress=watch)
+    written = list(tmp_path.glob("*/1_*"))
+    assert {path.name for path in written} == {f"1_{start}_1" for start in range(4)}
+    assert ("other" in {path.parent.name for path in written}) == holder_leaves
+
+
+def test_the_workers_stop_when_the_command_is_killed(client, tmp_path):
+    flags = ["--scheduler", client.scheduler.address, "--files", 1, "-m", "1MiB", "-c", 1]
+    with subprocess.Popen([*COMMAND, *writing(tmp_path, 500, *flags)]) as command:
+        while not list(tmp_path.iterdir()):
+            assert command.poll() is None
+            time.sleep(0.02)
+        command.kill()
+    wait_until_idle(client)
+    assert [path.suffix for path in tmp_path.iterdir()] == [".unfinished"]

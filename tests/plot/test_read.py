@@ -44,7 +44,7 @@ def test_a_sample_is_of_its_size_and_takes_both_ends(tmp_path):
     path.touch()
     os.truncate(path, 300 * plot.NONCE_BYTES)
     first, second = (plot.verify(path, 66, seed=seed) for seed in (1, 2))
-    assert [len(run) for run in first] == [22, 22, 22]
+    assert [len(run) for run in first] == [16, 17, 16, 17]
     assert (first[0][0], first[-1][-1]) == (START, START + 299)
     assert first != second
 
@@ -111,6 +111,13 @@ def test_a_scan_reports_what_is_wrong_and_mines_the_rest(plot_file, nonces, caps
         [str(junk)],
     )
     assert "overlap in nonces 1337 to 1343" in output.err
+
+
+def test_a_scan_goes_on_after_a_disk_fails(plot_file, faulty_disk):
+    env = faulty_disk | {"FAULT": f"pread 4 {errno.EIO}"}  # After three looks at the marker.
+    output = fails(*COMMAND, "scan", plot_file(1), plot_file(7), *BLOCK, env=env)
+    assert f"{name_of(1)} at byte" in output
+    assert output.endswith(f"{name_of(7)}\n")
 
 
 def test_a_scan_of_a_large_plot_reads_one_scoop_and_breaks_ties_low(tmp_path, device):

@@ -14,6 +14,7 @@ VIEWS = noise((6, 8, 10, 3))
 QUILT = "scene_qs3x2a0.75.png"
 CALIBRATED = ["--calibration", "visual.json"]
 COMMAND = [sys.executable, "-m", "cuseal", "interleave"]
+RAW = [*COMMAND, "--raw", "30x16", "--tiles", "3x2", *CALIBRATED]
 
 
 @pytest.fixture(autouse=True)
@@ -64,6 +65,7 @@ def test_each_flag_reaches_the_library():
     assert np.array_equal(picture(*files, files[0], "--preset", "7-view"), seven)
     rows = VIEWS[:2].swapaxes(0, 1).reshape(16, 10, 3)
     assert np.array_equal(picture(QUILT, "--views", 2, "--preset", "rows", "--doubled"), rows)
+    assert picture(QUILT, "--lens", "3,0").shape == (8, 6, 3)
 
 
 @pytest.mark.parametrize("mode", ["P", "L", "LA", "RGBA", "I;16", "turned"])
@@ -106,11 +108,14 @@ def test_a_lossy_format_gets_a_warning(capsys, name, is_lossy):
         (["\x1b[31m.png", *CALIBRATED], "No such file"),
         (["out.png", *CALIBRATED], "both an input and the output"),
         ([QUILT, *CALIBRATED, "-o", "out.txt"], "such as .png"),
+        ([QUILT, *CALIBRATED, "-o", "out.xbm"], "cannot write mode RGB as XBM"),
+        (["deep_qs3x2.tiff", *CALIBRATED], "its samples have 32 bits"),
         ([QUILT, *CALIBRATED, "-o", "no/out.png"], "No such file or directory: 'no/out.png'"),
     ],
 )
 def test_a_failure_is_named_and_leaves_the_output(folder, capsys, arguments, message):
     (folder / "cut_qs3x2.png").write_bytes((folder / QUILT).read_bytes()[:700])
+    Image.new("I", (30, 16)).save("deep_qs3x2.tiff")
     before = set(folder.iterdir())
     assert main(["interleave", "-o", "out.png", *arguments]) == 1
     error = capsys.readouterr().err
@@ -136,12 +141,33 @@ def test_raw_frames_between_two_ffmpegs(folder, device):
 
 def test_a_cut_off_frame_is_named_and_the_whole_ones_pass(folder):
     frames = quilt_of(VIEWS, 3, 2).tobytes() * 6
-    command = [*COMMAND, "--raw", "30x16", "--tiles", "3x2", *CALIBRATED]
+    (folder / "out.rgb").write_text("earlier")
     piped, filed = (
-        subprocess.run(command + more, input=frames[:-40], capture_output=True, check=False)
-        for more in ([], ["-o", "out.png"])
+        subprocess.run(RAW + more, input=frames[:-40], capture_output=True, check=False)
+        for more in ([], ["-o", "out.rgb"])
     )
     assert (piped.returncode, filed.returncode) == (1, 1)
     assert b"frame 6 is cut off after 1,400 of 1,440 bytes" in piped.stderr
-    assert (folder / "out.png").read_text() == "earlier"
+    assert (folder / "out.rgb").read_text() == "earlier"
     assert piped.stdout == picture(QUILT, *CALIBRATED).tobytes() * 5
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [(["--eye", "6"], b"`view` must be"), (["-o", "out.png"], b"would be no image")],
+)
+def test_a_filter_fails_without_waiting_for_more_frames(flags, message):
+    with subprocess.Popen(RAW + flags, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as command:
+        command.stdin.write(bytes(30 * 16 * 3))
+        command.stdin.flush()
+        assert command.wait(timeout=60) == 1
+        assert message in command.stderr.read()
+
+
+def test_a_filter_that_is_ended_leaves_no_file(folder):
+    before = set(folder.iterdir())
+    with subprocess.Popen([*RAW, "-o", "out.rgb"], stdin=subprocess.PIPE) as command:
+        command.stdin.write(bytes(1 << 20))  # More than a pipe holds, so it has begun.
+        command.terminate()
+        command.wait(timeout=60)
+    assert set(folder.iterdir()) == before

@@ -1,6 +1,7 @@
 """Writing a file without harm to the one that is there."""
 
 import contextlib
+import os
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -15,7 +16,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         with path.open("wb") as device:
             yield device
         return
-    target = path.resolve()
+    target = Path(os.path.realpath(path))
     draft = target.with_name(f".cuseal-{secrets.token_hex(8)}")
     try:
         with draft.open("xb") as file:
@@ -24,7 +25,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             shutil.copymode(target, draft)
         draft.replace(target)
     except OSError as error:
-        error.filename = str(path)
+        if error.filename == str(draft):
+            error.filename = str(path)
         raise
     finally:
         draft.unlink(missing_ok=True)

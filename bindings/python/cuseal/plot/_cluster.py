@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import threading
 from pathlib import Path
@@ -9,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 from cuseal import _native
 from cuseal._arguments import unsigned
-from cuseal._errors import CancelledError, InvalidArgumentError
+from cuseal._errors import CancelledError, InvalidArgumentError, StorageError
 from cuseal.plot._files import PathLike, Progress, write
 
 if TYPE_CHECKING:
-    from distributed import Client, Event
+    from distributed import Client, Future, Worker
 
 _MOST_FILES = 1 << 16
 _one_at_a_time = threading.Lock()
@@ -42,37 +43,44 @@ def write_on_cluster(
 
     parts = _parts(unsigned("start", start), unsigned("count", count), files)
     unsigned("account", account)
-    client.wait_for_workers(1)
-    listings: dict[str, set[str]] = client.run(_names_in, folder)
-    stopped = distributed.Event(client=client)
     options = {"device": device, "threads": threads, "memory": memory}
+    # Each part, and the workers that have its file. Any other would write it a second time.
+    tasks: dict[Future[tuple[Path, str]], tuple[range, set[str]]] = {}
 
-    counts = {}
-    for part in parts:
-        names = {
-            f"{account}_{part.start}_{len(part)}",
-            f"{account}-{part.start}-{len(part)}.unfinished",
-        }
-        holders = [worker for worker, listing in listings.items() if names & listing]
-        where = {"workers": holders, "allow_other_workers": True} if holders else {}
-        task = client.submit(
-            _write_part, folder, account, part, stopped, options, pure=False, **where
-        )
-        counts[task] = len(part)
+    def submit(wanted: list[range]) -> None:
+        client.wait_for_workers(1)
+        listings: dict[str, set[str]] = client.run(_names_in, folder)
+        for part in wanted:
+            name = f"{account}_{part.start}_{len(part)}"
+            names = {name, name.replace("_", "-") + ".unfinished"}
+            holders = {worker for worker, listing in listings.items() if names & listing}
+            where = {"workers": list(holders) or None, "pure": False}
+            tasks[client.submit(_write_part, folder, account, part, options, **where)] = (
+                part,
+                holders,
+            )
 
-    hosts, done = {}, 0
+    hosts: dict[Path, str] = {}
     try:
-        if progress:
-            progress(done, count)
-        for task in distributed.as_completed(counts):
-            path, hosts[path] = task.result()
-            done += counts[task]
+        submit(parts)
+        while tasks:
             if progress:
-                progress(done, count)
-    except BaseException:
-        client.cancel(list(counts))
-        stopped.set()
-        raise
+                progress(count - sum(len(part) for part, _ in tasks.values()), count)
+            with contextlib.suppress(distributed.TimeoutError):
+                distributed.wait(list(tasks), timeout=1, return_when="FIRST_COMPLETED")
+            for task in [task for task in tasks if task.done()]:
+                path, hosts[path] = task.result()
+                del tasks[task]
+            alive = client.nthreads().keys()
+            if orphans := [
+                t for t, (_, holders) in tasks.items() if holders and not holders & alive
+            ]:
+                client.cancel(orphans)
+                submit([tasks.pop(task)[0] for task in orphans])
+    finally:
+        client.cancel(list(tasks))
+    if progress:
+        progress(count, count)
     return hosts
 
 
@@ -84,27 +92,33 @@ def _parts(start: int, count: int, files: int) -> list[range]:
     if not 1 <= files <= _MOST_FILES:
         raise InvalidArgumentError(f"`files` must be from 1 to {_MOST_FILES}, not {files}")
     step = -(-count // files)
-    if count > 64:
+    if count >= 64:
         step = -(-step // 64) * 64  # For miners' direct reads.
     end = start + count
     return [range(first, min(first + step, end)) for first in range(start, end, step)]
 
 
-def _names_in(folder: PathLike) -> set[str]:
-    return {entry.name for entry in os.scandir(folder)}
+def _names_in(folder: PathLike, dask_worker: Worker) -> set[str]:
+    try:
+        return {entry.name for entry in os.scandir(folder)}
+    except OSError as error:
+        raise StorageError(f"{folder} on {dask_worker.ip}: {error.strerror}") from None
 
 
 def _write_part(
-    folder: PathLike, account: int, part: range, stopped: Event, options: dict[str, Any]
+    folder: PathLike, account: int, part: range, options: dict[str, Any]
 ) -> tuple[Path, str]:
     import distributed
     from distributed.comm.addressing import get_address_host
 
+    worker = distributed.get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+
     def watch(*_: int) -> None:
-        if stopped.is_set():
+        # Dask cannot stop a thread. It marks the task when the client cancels it, or is gone.
+        if task.state == "cancelled":
             raise CancelledError("the client has stopped")
 
-    worker = distributed.get_worker()
     gpus = (
         [gpu.id for gpu in _native.devices() if gpu.usable]
         if options["device"] in ("auto", "cuda")

@@ -33,16 +33,16 @@ class PlotFile:
         return self.done == self.count
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Deadline:
-    """A nonce's bid for a block: `deadline` is its hit over the base target, in seconds."""
+    """A nonce's bid for a block; the least wins. `deadline` is the hit over the base target."""
 
-    path: Path
-    account: int
-    nonce: int
-    scoop: int
     hit: int
+    nonce: int
     deadline: int
+    scoop: int
+    account: int
+    path: Path
 
 
 def inspect(path: PathLike) -> PlotFile:
@@ -124,10 +124,10 @@ def scan(
     for plot in map(inspect, [paths] if isinstance(paths, str | os.PathLike) else paths):
         if plot.done > 0:
             nonce, hit = _native.scan_plot(stream, _encoded(plot.path), signature, height)
-            bids.append(Deadline(plot.path, plot.account, nonce, scoop, hit, hit // base_target))
+            bids.append(Deadline(hit, nonce, hit // base_target, scoop, plot.account, plot.path))
     if not bids:
         raise NotFoundError("there is no written nonce to scan")
-    return min(bids, key=lambda bid: (bid.hit, bid.nonce))
+    return min(bids)
 
 
 def overlaps(plots: Iterable[PlotFile]) -> list[tuple[PlotFile, PlotFile, range]]:

@@ -14,6 +14,7 @@ from cuseal.cli.report import warn
 from cuseal.interleave._pattern import LONGEST_SIDE
 
 _LOSSLESS = {"BMP", "DIB", "JPEG2000", "PCX", "PNG", "PPM", "QOI", "SGI", "TGA", "TIFF"}
+_SIXTEEN_BITS = {("I", "PNG"), ("I", "PPM")}
 _MOST_VIEWS = 256
 
 
@@ -72,8 +73,8 @@ def _read(path: Path) -> Pixels:
 
 def _in_bytes(image: Image.Image) -> Image.Image:
     """Pillow would clip deeper greys, where it scales deeper colours."""
-    if image.mode == "F":
-        raise ValueError("its samples are floats, whose range is not known")
-    if not image.mode.startswith("I"):
+    if not image.mode.startswith(("I", "F")):
         return image
-    return Image.fromarray((np.asarray(image).clip(0, 65535) >> 8).astype(np.uint8))
+    if not image.mode.startswith("I;16") and (image.mode, image.format) not in _SIXTEEN_BITS:
+        raise ValueError("its samples have 32 bits, and their range is not known")
+    return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))

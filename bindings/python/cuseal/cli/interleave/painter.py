@@ -31,6 +31,9 @@ class Painter:
             raise InvalidArgumentError(
                 f"a quilt of {size[0]}x{size[1]} pixels cannot have {columns}x{rows} tiles"
             )
+        shown = aspect if options.aspect is None else options.aspect
+        if shown and shown > 0 and count == 1 and not options.doubled:
+            view_size = (max(round(min(view_size[1] * shown, 1e9)), 1), view_size[1])
         self.size = checked_size(options.size or self._pattern.panel_size(view_size))
         # Names round the aspect, as 0.56 for 9:16, which is no reason for black bars.
         if aspect and (options.doubled or abs(aspect * self.size[1] / self.size[0] - 1) < 0.01):

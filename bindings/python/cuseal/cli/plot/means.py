@@ -5,11 +5,24 @@ import os
 from pathlib import Path
 from typing import Any
 
+from cuseal._arguments import stream_for
+from cuseal.cli.report import warn
+
+_LEAST_FOR_NONCES = 8 << 20
+
+
+def devices_of(options: argparse.Namespace) -> list[str]:
+    return str(options.device or ("auto" if options.cpu is None else "cpu")).split(",")
+
 
 def means_of(options: argparse.Namespace) -> dict[str, Any]:
-    devices = (options.device or ("auto" if options.cpu is None else "cpu")).split(",")
-    limit = options.mem or 1 << 30
-    # The limit is for the whole process, unless the interpreter alone takes most of it.
+    """The limit is for the whole process, so what Python and CUDA's contexts take comes off it."""
+    for device in devices_of(options):
+        stream_for(device, options.cpu)
     resident = int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
-    memory = max(limit - resident, min(limit, 8 << 20))
-    return {"device": devices, "threads": options.cpu, "memory": memory}
+    limit = options.mem or 1 << 30
+    memory = limit - resident
+    if memory < _LEAST_FOR_NONCES:
+        warn(f"the process already takes {resident >> 20} MiB, so it will pass the limit of --mem")
+        memory = min(limit, _LEAST_FOR_NONCES)
+    return {"device": devices_of(options), "threads": options.cpu, "memory": memory}

@@ -4,19 +4,25 @@ import argparse
 import dataclasses
 import json
 
-from cuseal import Error, plot
+from cuseal import InvalidArgumentError, NotFoundError, StorageError, WrongSizeError, plot
 from cuseal.cli.report import printable, warn
+from cuseal.plot._arrays import gensig_bytes
 
 
 def run(options: argparse.Namespace) -> int:
-    """A file that is no plot is named and passed over, so that the others still mine."""
-    plots, refused = [], []
+    """A file that cannot be mined is named and passed over, so that the others still count."""
+    if options.base_target == 0:
+        raise InvalidArgumentError("--base-target must be positive")
+    block = gensig_bytes(options.gensig), options.height, options.base_target
+    plots, bids, refused = [], [], []
     for path in options.files:
         try:
             plots.append(plot.inspect(path))
-        except Error as error:
+            if plots[-1].done > 0:
+                bids.append(plot.scan(path, *block, device=options.device))
+        except (InvalidArgumentError, NotFoundError, StorageError, WrongSizeError) as error:
             refused.append(str(path))
-            warn(f"skipped: {str(error).partition(': ')[2]}")
+            warn(f"skipped: {error}")
     unfinished = [file for file in plots if not file.is_finished]
     for file in unfinished:
         warn(f"{file.path} is unfinished: only {file.done} of its {file.count} nonces are scanned")
@@ -24,10 +30,9 @@ def run(options: argparse.Namespace) -> int:
     for first, second, shared in overlaps:
         warn(f"{first.path} and {second.path} overlap in nonces {shared[0]} to {shared[-1]}")
 
-    paths = [file.path for file in plots]
-    best = plot.scan(
-        paths, options.gensig, options.height, options.base_target, device=options.device
-    )
+    if not bids:
+        raise NotFoundError("there is no written nonce to scan")
+    best = min(bids)
     if options.json:
         problems = {
             "unfinished": [file.path for file in unfinished],

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cuseal import Error, InvalidArgumentError, UnsupportedError, plot
-from cuseal.cli.plot.means import means_of
+from cuseal.cli.plot.means import devices_of, means_of
 from cuseal.cli.progress import progress
 from cuseal.cli.report import printable, warn
 
@@ -54,12 +54,18 @@ def _write_on_cluster(options: argparse.Namespace, count: int) -> None:
     except ImportError:
         raise UnsupportedError('--scheduler needs Dask: pip install "cuseal[dask]"') from None
 
-    means = means_of(options) | {"memory": options.mem}
-    means["device"], *more = means["device"]
+    device, *more = devices_of(options)
     if more:
         raise InvalidArgumentError("on a cluster each worker has one GPU, so start one for each")
+    means = {"device": device, "threads": options.cpu, "memory": options.mem}
     files = 16 if options.files is None else options.files
-    with distributed.Client(options.scheduler) as client, progress("nonces") as show:
+    try:
+        client = distributed.Client(options.scheduler)
+    except ValueError as error:
+        raise InvalidArgumentError(
+            f"--scheduler must be such as tcp://host:8786: {error}"
+        ) from None
+    with client, progress("nonces") as show:
         if not client.nthreads():
             warn("the cluster has no worker yet: waiting for one")
         try:
