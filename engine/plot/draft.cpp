@@ -97,7 +97,6 @@ void Draft::write(int scoop, std::uint64_t first, std::span<const std::uint8_t> 
 void Draft::vouch_for(std::uint64_t done) {
   file_.sync();
   write_ending(done < plot_.count ? marker_of(done) : ending_);
-  done_ = done;
   if (done < plot_.count) return;
   file_.sync();
   file_.rename(finished_path_, false);

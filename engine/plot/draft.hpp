@@ -11,6 +11,7 @@ class Draft {
   // finished.
   static std::optional<Draft> open(const std::string& folder, const Plot& plot);
 
+  // How many nonces were written when it was opened.
   [[nodiscard]] std::uint64_t done() const { return done_; }
 
   // One scoop of the nonces from index `first` on. Threads may write different ones at once.

@@ -78,9 +78,11 @@ def sort(
         except _NOT_AS_THEY_ARE:
             pass
     operand, cuts = _along("sort", a, axis, offsets)
-    written = operand.destination(out, operand.shape, _result_dtype(operand, "sort", None, out))
-    Runner(operand, stream, device, threads).run("sort", operand.array, cuts, descending, written)
-    return operand.finished(written, out)
+    arguments = (operand.array, cuts, descending)
+    dtype = _result_dtype(operand, "sort", None, out)
+    return operand.result_of(
+        "sort", arguments, operand.shape, dtype, out, stream=stream, device=device, threads=threads
+    )
 
 
 @_documented
@@ -103,11 +105,18 @@ def argsort(
         except _NOT_AS_THEY_ARE:
             pass
     operand, cuts = _along("argsort", a, axis, offsets)
-    written = operand.destination(out, operand.shape, _result_dtype(operand, "argsort", None, out))
-    Runner(operand, stream, device, threads).run(
-        "argsort", operand.array, cuts, descending, written
+    arguments = (operand.array, cuts, descending)
+    dtype = _result_dtype(operand, "argsort", None, out)
+    return operand.result_of(
+        "argsort",
+        arguments,
+        operand.shape,
+        dtype,
+        out,
+        stream=stream,
+        device=device,
+        threads=threads,
     )
-    return operand.finished(written, out)
 
 
 @_documented
@@ -160,11 +169,11 @@ def scan(
         except _NOT_AS_THEY_ARE:
             pass
     operand, cuts = _along("scan", a, axis, offsets)
-    written = operand.destination(out, operand.shape, _result_dtype(operand, operation, dtype, out))
-    Runner(operand, stream, device, threads).run(
-        "scan", operand.array, cuts, _OPERATIONS[operation], exclusive, written
+    dtype = _result_dtype(operand, operation, dtype, out)
+    arguments = (operand.array, cuts, _OPERATIONS[operation], exclusive)
+    return operand.result_of(
+        "scan", arguments, operand.shape, dtype, out, stream=stream, device=device, threads=threads
     )
-    return operand.finished(written, out)
 
 
 @_documented

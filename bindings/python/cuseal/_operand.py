@@ -124,9 +124,8 @@ class Operand:
         threads: int | None = None,
     ) -> Any:
         """Runs a kernel that takes its one output after `arguments`."""
-        runner = Runner(self, stream, device, threads)
         written = self.destination(out, shape, dtype)
-        runner.run(name, *arguments, written)
+        Runner(self, stream, device, threads).run(name, *arguments, written)
         return self.finished(written, out)
 
 

@@ -19,7 +19,7 @@ mod patterns;
 pub use patterns::{Calibration, Cell, Mask, Pattern, Stereo, Stripes};
 
 use crate::memory::ordered;
-use crate::{call, sys, Element, Error, Memory, Result, Stream, View, ViewMut};
+use crate::{call, clamped, sys, Element, Error, Memory, Result, Stream, View, ViewMut};
 
 /// How a picture lies in memory, with its top row first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -199,9 +199,4 @@ impl Pattern {
             ))
         })
     }
-}
-
-/// A count that is too large stays too large, for the library to refuse.
-fn clamped(count: usize) -> i32 {
-    count.try_into().unwrap_or(i32::MAX)
 }

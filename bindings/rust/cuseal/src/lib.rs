@@ -54,3 +54,8 @@ macro_rules! call {
     };
 }
 use call;
+
+/// A count that is too large for C stays as large as it can be.
+fn clamped(count: usize) -> i32 {
+    count.try_into().unwrap_or(i32::MAX)
+}

@@ -1,4 +1,4 @@
-use crate::{call, sys, Device, Result};
+use crate::{call, clamped, sys, Device, Result};
 use std::ptr;
 use std::sync::Arc;
 use std::time::Duration;
@@ -41,9 +41,7 @@ impl Stream {
     pub fn cpu(threads: usize) -> Result<Self> {
         let mut raw = Device::Cpu.default_stream();
         // SAFETY: the pointer is to a local.
-        unsafe {
-            call!(cuseal_stream_create_cpu(threads.try_into().unwrap_or(i32::MAX), &mut raw))
-        }?;
+        unsafe { call!(cuseal_stream_create_cpu(clamped(threads), &mut raw)) }?;
         Ok(Self(Arc::new(Handle { raw, owned: true })))
     }
 

@@ -1,5 +1,4 @@
-use super::clamped;
-use crate::{call, sys, Result, Stream, View};
+use crate::{call, clamped, sys, Result, Stream, View};
 use std::{mem, ptr};
 
 /// Which of 2 to 256 views each subpixel shows. Threads and streams can share it.

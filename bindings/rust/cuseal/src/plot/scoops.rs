@@ -1,6 +1,6 @@
 use super::{whole_items, DIGEST_BYTES, NONCE_BYTES, SCOOPS, SCOOP_BYTES};
 use crate::memory::ordered;
-use crate::{call, sys, Memory, Result, Stream, View};
+use crate::{call, clamped, sys, Memory, Result, Stream, View};
 
 /// How many nonces are compressed together.
 pub const GROUP_NONCES: usize = sys::CUSEAL_PLOT_GROUP_NONCES as usize;
@@ -99,7 +99,7 @@ pub fn recover(
             account,
             start,
             &compressed.as_raw(),
-            scoop.try_into().unwrap_or(i32::MAX),
+            clamped(scoop),
             &mut out.as_raw()
         ))
     })
