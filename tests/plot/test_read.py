@@ -161,3 +161,10 @@ def test_the_overlaps_cover_every_repeated_nonce_and_no_other(ranges):
     every = [(p.account, p.start + i) for p in plots for i in range(p.count)]
     named = {(p.account, nonce) for p, _, shared in plot.overlaps(plots) for nonce in shared}
     assert named == {nonce for nonce in every if every.count(nonce) > 1}
+
+
+def test_a_scan_blames_no_file_for_a_bad_device(plot_file, capsys):
+    assert main(["plot", "scan", str(plot_file(7)), *BLOCK, "--device", "gpu0"]) == 1
+    errors = capsys.readouterr().err
+    assert "gpu0" in errors
+    assert "skipped" not in errors

@@ -5,6 +5,7 @@ import dataclasses
 import json
 
 from cuseal import InvalidArgumentError, NotFoundError, StorageError, WrongSizeError, plot
+from cuseal._arguments import stream_for
 from cuseal.cli.report import printable, warn
 from cuseal.plot._arrays import gensig_bytes
 
@@ -14,6 +15,7 @@ def run(options: argparse.Namespace) -> int:
     if options.base_target == 0:
         raise InvalidArgumentError("--base-target must be positive")
     block = gensig_bytes(options.gensig), options.height, options.base_target
+    stream_for(options.device, None)  # Or a bad device would be blamed on each file.
     plots, bids, refused = [], [], []
     for path in options.files:
         try:
