@@ -4,6 +4,8 @@ import os
 import signal
 import subprocess
 import time
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -50,6 +52,22 @@ def test_the_files_are_whole_and_disjoint_though_a_worker_is_killed(client, tmp_
     assert (sorted(tmp_path.iterdir()), listed) == (paths, [f"127.0.0.1:{path}" for path in paths])
     columns = [np.fromfile(path, np.uint8).reshape(4096, -1, 64) for path in paths]
     assert np.array_equal(np.concatenate(columns, axis=1), nonces[:, :50])
+
+
+def test_the_workers_of_a_host_take_a_gpu_each(client, tmp_path):
+    def pretend_to_have_two_gpus():
+        def write(folder, account, start, count, *, device, **_):
+            time.sleep(0.2)
+            return Path(f"{start} {os.getpid()} {device}")
+
+        gpus = [SimpleNamespace(id=i, usable=i > 0) for i in range(3)]
+        cuseal.plot._cluster._native = SimpleNamespace(devices=lambda: gpus)
+        cuseal.plot._cluster.write = write
+
+    client.run(pretend_to_have_two_gpus)
+    written = plot.write_on_cluster(client, tmp_path, 1, 0, 8, files=8)
+    pairs = {tuple(path.name.split()[1:]) for path in written}
+    assert sorted(device for _, device in pairs) == ["cuda:1", "cuda:2"]
 
 
 def test_a_workers_failure_reaches_the_client_and_stops_the_others(client, tmp_path):

@@ -119,12 +119,8 @@ def _write_part(
         if task.state == "cancelled":
             raise CancelledError("the client has stopped")
 
-    gpus = (
-        [gpu.id for gpu in _native.devices() if gpu.usable]
-        if options["device"] in ("auto", "cuda")
-        else []
-    )
-    if len(gpus) > 1:
+    gpus = [gpu.id for gpu in _native.devices() if gpu.usable]
+    if len(gpus) > 1 and options["device"] in ("auto", "cuda"):
         everyone = distributed.get_client().nthreads()
         neighbours = sorted(a for a in everyone if get_address_host(a) == worker.ip)
         options = options | {"device": f"cuda:{gpus[neighbours.index(worker.address) % len(gpus)]}"}
