@@ -6,6 +6,7 @@ Usage: plot_files.py [disk|memory_disk|memory|scanning]... It writes in the work
 import subprocess
 import sys
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
 
@@ -30,7 +31,7 @@ def copy_zeros_and_remove(folder: str, count: int) -> None:
 
 
 def disk() -> None:
-    count = 1 << 16 if HAS_GPU else 1 << 10
+    count = 1 << 15 if HAS_GPU else 1 << 10
     with tempfile.TemporaryDirectory(dir=".") as folder:
         contenders = {
             "cuseal": partial(write_and_remove, folder, count),
@@ -42,8 +43,10 @@ def disk() -> None:
 def memory_disk() -> None:
     with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
         count = min(plot.count_to_fill(folder, 1, 0) // 128 * 64, 1 << 17)
-        writing = {"cuseal": partial(write_and_remove, folder, count)}
-        seconds = seconds_per_call(writing, rounds=1)["cuseal"]
+        write_and_remove(folder, count)  # A virtual machine is slow to touch memory at first.
+        started = time.perf_counter()
+        plot.write(folder, 1, 0, count, memory=4 * GIB)
+        seconds = time.perf_counter() - started
     print(f"{count} nonces to a memory file system: {count / seconds:,.0f} nonces/s")
 
 
@@ -63,7 +66,10 @@ def memory() -> None:
 
 
 def scanning() -> None:
-    device, count = ("cuda", 1 << 14) if HAS_GPU else ("cpu", 1 << 7)
+    device, count = "cpu", 1 << 7
+    for gpu in cuseal.devices()[:1]:  # Enough to fill it, or the plotter would be an easy rival.
+        device = "cuda"
+        count = min(512 * gpu.multiprocessors, gpu.total_memory // (3 * plot.NONCE_BYTES))
     scoops = plot.nonces(1, 0, count, device).reshape((count * plot.SCOOPS, plot.SCOOP_BYTES))
     contenders = {
         "the best hit": lambda: cuseal.argmin(plot.hits(bytes(32), scoops)).item(),

@@ -32,7 +32,8 @@ set(interleave_cuda_sources cuda/interleave/interleave.cu engine/interleave/pict
 set_source_files_properties(cpu/interleave/interleave.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 
 set(plot_sources
-  core/os/file.cpp cpu/plot/avx2.cpp cpu/plot/avx512.cpp cpu/plot/baseline.cpp cpu/plot/plot.cpp
+  core/os/file.cpp core/os/memory_file.cpp
+  cpu/plot/avx2.cpp cpu/plot/avx512.cpp cpu/plot/baseline.cpp cpu/plot/plot.cpp
   engine/plot/batch_on_cpu.cpp engine/plot/draft.cpp engine/plot/file.cpp engine/plot/files.cpp
   engine/plot/pipeline.cpp engine/plot/plot.cpp capi/src/plot.cpp capi/src/plot_file.cpp)
 set(plot_cuda_sources

@@ -65,6 +65,7 @@ void File::read(std::uint64_t offset, std::span<std::uint8_t> bytes) const {
 }
 
 void File::write(std::uint64_t offset, std::span<const std::uint8_t> bytes) const {
+  if (in_memory_ && in_memory_->write(offset, bytes)) return;
   const auto write_cached = [&](std::size_t first, std::size_t end) {
     if (const int error = write_all(cached_, offset + first, bytes.subspan(first, end - first)))
       fail(error, text("writing ", path_, " at byte ", offset + first));
@@ -93,8 +94,10 @@ void File::sync() const {
   posix_fadvise(cached_, 0, 0, POSIX_FADV_DONTNEED);
 }
 
-void File::reserve() const {
+void File::reserve() {
   const auto bytes = static_cast<off_t>(size());
+  in_memory_ = MemoryFile::map(cached_, bytes);
+  if (in_memory_) return in_memory_->reserve();
   if (TEMP_FAILURE_RETRY(fallocate(cached_, 0, 0, bytes)) != 0 && errno != EOPNOTSUPP)
     fail(errno, text("reserving ", bytes, " bytes for ", path_));
 }

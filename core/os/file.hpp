@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/os/descriptor.hpp"
+#include "core/os/memory_file.hpp"
 
 #include <cstdint>
 #include <optional>
@@ -32,8 +33,8 @@ class File {
   void prefer_direct_writes();
   // Waits until what was written is on the disk, and then drops it from the cache.
   void sync() const;
-  // Takes the space for all of its size, where the file system can.
-  void reserve() const;
+  // Takes the space for all of its size, where the file system can. It must then keep that size.
+  void reserve();
 
   // Held until the file is closed or the process dies. False if someone else has it.
   [[nodiscard]] bool try_lock() const;
@@ -45,6 +46,7 @@ class File {
   std::string path_;
   Descriptor cached_;
   Descriptor direct_{-1};
+  std::optional<MemoryFile> in_memory_;
 };
 
 bool exists(const std::string& path);

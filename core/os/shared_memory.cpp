@@ -42,14 +42,12 @@ void reserve(int file, std::size_t bytes, std::size_t already_held) {
 }
 
 Mapping map(int file, std::size_t bytes) {
-  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-  if (memory == MAP_FAILED) fail(errno, "mapping shared memory");
-  return {memory, Unmap{bytes}};
+  Mapping mapping = try_to_map(file, bytes);
+  if (!mapping) fail(errno, "mapping shared memory");
+  return mapping;
 }
 
 }  // namespace
-
-void Unmap::operator()(void* memory) const { munmap(memory, bytes); }
 
 Mapping create_segment(std::string_view name, std::size_t bytes) {
   const std::string path = path_of(name);

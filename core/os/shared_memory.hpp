@@ -1,18 +1,12 @@
 // A named POSIX segment, mapped into this process with all its space reserved.
 #pragma once
 
+#include "core/os/mapping.hpp"
+
 #include <cstddef>
-#include <memory>
 #include <string_view>
 
 namespace cuseal::os {
-
-struct Unmap {
-  std::size_t bytes;
-  void operator()(void* memory) const;
-};
-
-using Mapping = std::unique_ptr<void, Unmap>;
 
 Mapping create_segment(std::string_view name, std::size_t bytes);
 // `bytes` is the size that it must have, or 0 for any.

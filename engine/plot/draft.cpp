@@ -72,7 +72,7 @@ std::optional<Draft> Draft::open(const std::string& folder, const Plot& plot) {
 Draft::Draft(os::File file, const Plot& plot, const std::string& folder)
     : file_(std::move(file)), plot_(plot), finished_path_(folder + "/" + plot.name()) {}
 
-void Draft::take_space(const std::string& folder) const {
+void Draft::take_space(const std::string& folder) {
   const std::uint64_t needed = plot_.bytes() - std::min(plot_.bytes(), file_.bytes_on_disk());
   const std::uint64_t free = os::free_bytes_in(folder);
   if (needed > free) {

@@ -22,7 +22,7 @@ class Draft {
  private:
   Draft(os::File file, const Plot& plot, const std::string& folder);
 
-  void take_space(const std::string& folder) const;
+  void take_space(const std::string& folder);
   void write_ending(const Ending& ending) const;
 
   os::File file_;

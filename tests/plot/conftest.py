@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -11,6 +14,17 @@ def faulty_disk(tmp_path_factory):
     library = tmp_path_factory.mktemp("disk") / "faulty_disk.so"
     run("cc", "-shared", "-fPIC", ROOT / "tests/plot/faulty_disk.c", "-o", library, "-ldl")
     return {"LD_PRELOAD": library}
+
+
+@pytest.fixture
+def faulty_gpu(tmp_path):
+    cuseal.require_gpu()
+    driver = re.search(r"/\S+/libcuda\.so\S*", Path("/proc/self/maps").read_text())[0]
+    compiler = ["cc", "-shared", "-fPIC", "-Wl,--no-as-needed", ROOT / "tests/plot/faulty_gpu.c"]
+    # The fake takes the driver's name, so it has to ask for the real one by its path.
+    run(*compiler, f"-Wl,-soname,{driver}", "-o", tmp_path / "real.so")
+    run(*compiler, tmp_path / "real.so", "-Wl,-soname,libcuda.so.1", "-o", tmp_path / "fake.so")
+    return {"LD_PRELOAD": tmp_path / "fake.so"}
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,9 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -63,6 +65,21 @@ def test_an_unfinished_file_is_carried_on_from_its_marker(tmp_path, plot_file, d
     assert_holds_only(tmp_path, name_of(129))
 
 
+def test_a_large_file_in_memory_is_written_through_its_pages(nonces, faulty_disk, device):
+    if shutil.disk_usage("/dev/shm").free < 1024 * plot.NONCE_BYTES:
+        pytest.skip("/dev/shm is too small")
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        start = START - 1000
+        with Path(folder, f"{ACCOUNT}_{start}_1024").open("wb") as file:
+            file.seek(1024 * plot.NONCE_BYTES - 8)
+            file.write(marker(1000))
+        flags = ["-i", ACCOUNT, "-s", start, "-n", 1024, "-p", folder, "--device", device]
+        run(*COMMAND, "write", *flags, env=faulty_disk | {"FAULT": f"pwrite 1 {errno.EIO}"})
+        written = np.fromfile(file.name, np.uint8).reshape(4096, 1024, 64)
+    assert np.array_equal(written[:, 1000:], nonces[:, :24])
+    assert not written[:, :1000].any()
+
+
 def test_fifty_kills_leave_the_same_file(tmp_path, faulty_disk):
     # A nonce is a batch here: 4096 writes, a sync and the marker.
     program = f"import cuseal; cuseal.plot.write('.', {ACCOUNT}, {START}, 7, memory={MIB})"
@@ -114,6 +131,15 @@ def test_a_failing_disk_is_named_and_loses_no_finished_work(
     assert [plot.inspect(path).done for path in tmp_path.iterdir()] == ([kept] if kept else [])
     plot.write(tmp_path, ACCOUNT, START, 7)
     assert_holds_only(tmp_path, name_of(7))
+
+
+@pytest.mark.gpu
+def test_a_gpu_that_miscalculates_is_caught(tmp_path, faulty_gpu):
+    command = [*COMMAND, *writing(tmp_path, 8192, "-m", "2MiB", "--device", "cuda")]
+    output = fails(*command, env=faulty_gpu | {"FAULTY_COPY": plot.SCOOPS + 100})
+    wrong = int(re.search(r"cuda:\d+ computed nonce (\d+) wrongly", output)[1])
+    done = plot.inspect(tmp_path / draft_of(8192)).done
+    assert 0 < done <= wrong - START < 2 * done
 
 
 @pytest.mark.parametrize(
