@@ -136,7 +136,7 @@ def test_a_failing_disk_is_named_and_loses_no_finished_work(
 @pytest.mark.gpu
 def test_a_gpu_that_miscalculates_is_caught(tmp_path, faulty_gpu):
     command = [*COMMAND, *writing(tmp_path, 8192, "-m", "2MiB", "--device", "cuda")]
-    output = fails(*command, env=faulty_gpu | {"FAULTY_COPY": plot.SCOOPS + 100})
+    output = fails(*command, env=faulty_gpu)
     wrong = int(re.search(r"cuda:\d+ computed nonce (\d+) wrongly", output)[1])
     done = plot.inspect(tmp_path / draft_of(8192)).done
     assert 0 < done <= wrong - START < 2 * done
