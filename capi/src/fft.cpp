@@ -40,12 +40,12 @@ void cuseal_fft_plan_release(cuseal_fft_plan* plan) {
   delete plan;
 }
 
-int64_t cuseal_fft_fast_length(int64_t least) {
+int64_t cuseal_fft_next_fast_len(int64_t least) {
   int64_t length = 0;
   guarded(__func__, [&] {
     if (least < 1 || least > CUSEAL_FFT_MAX_LENGTH)
       refuse("least", "must be from 1 to 2^28, not ", least);
-    length = fft::fast_length(least);
+    length = fft::next_fast_len(least);
   });
   return length;
 }

@@ -53,7 +53,7 @@ cuseal_status create(const char* function, cuseal_interleave_pattern** pattern, 
   });
 }
 
-bool is_reversed(int32_t flags) { return (flags & CUSEAL_INTERLEAVE_REVERSED) != 0; }
+bool is_reversed(int32_t flags) { return (flags & CUSEAL_INTERLEAVE_REVERSE) != 0; }
 
 engine::InterleavePattern slanted(int32_t views, double pitch, double slant, double offset,
                                   int32_t flags) {
@@ -61,7 +61,7 @@ engine::InterleavePattern slanted(int32_t views, double pitch, double slant, dou
   require_within("pitch", pitch, 1, 1 << 16);
   require_within("slant", slant, -16, 16);
   require_within("offset", offset, -(1 << 16), 1 << 16);
-  require_flags_among(flags, CUSEAL_INTERLEAVE_REVERSED | CUSEAL_INTERLEAVE_BGR);
+  require_flags_among(flags, CUSEAL_INTERLEAVE_REVERSE | CUSEAL_INTERLEAVE_BGR);
   const bool is_bgr = (flags & CUSEAL_INTERLEAVE_BGR) != 0;
   return {interleave::slanted_lens(views, pitch, slant, offset, is_bgr), views, is_reversed(flags)};
 }
@@ -99,7 +99,7 @@ cuseal_status cuseal_interleave_pattern_stereo(int32_t layout, int32_t flags,
                                                cuseal_interleave_pattern** pattern) {
   return create(__func__, pattern, [&]() -> engine::InterleavePattern {
     require_within("layout", layout, CUSEAL_INTERLEAVE_ROWS, CUSEAL_INTERLEAVE_CHECKERBOARD);
-    require_flags_among(flags, CUSEAL_INTERLEAVE_REVERSED);
+    require_flags_among(flags, CUSEAL_INTERLEAVE_REVERSE);
     return {interleave::stereo_lens(layout != CUSEAL_INTERLEAVE_ROWS,
                                     layout != CUSEAL_INTERLEAVE_COLUMNS),
             2, is_reversed(flags)};
@@ -125,7 +125,7 @@ cuseal_status cuseal_interleave_pattern_mask(cuseal_stream stream, int32_t views
     require_views(views);
     const StridedView<const uint8_t> entries(Tensor("table", table));
     require_mask(entries, views);
-    require_flags_among(flags, CUSEAL_INTERLEAVE_REVERSED | CUSEAL_INTERLEAVE_PER_PIXEL);
+    require_flags_among(flags, CUSEAL_INTERLEAVE_REVERSE | CUSEAL_INTERLEAVE_PER_PIXEL);
     engine::InterleavePattern made{{}, views, is_reversed(flags)};
     const bool is_per_pixel = (flags & CUSEAL_INTERLEAVE_PER_PIXEL) != 0;
     engine::set_mask(Stream(stream), entries, {column_offset, row_offset, is_per_pixel}, made);

@@ -77,7 +77,7 @@ std::vector<int> split(std::int64_t length, int limit) {
   }
 }
 
-std::int64_t fast_length(std::int64_t least) {
+std::int64_t next_fast_len(std::int64_t least) {
   const auto cost = [](std::int64_t length) { return length * std::ssize(radices_of(length)); };
   const auto power_of_two =
       static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(least)));

@@ -19,6 +19,6 @@ std::vector<int> wide_radices_of(std::int64_t length);
 std::vector<int> split(std::int64_t length, int limit);
 
 // A length from `least` on that transforms quickly.
-std::int64_t fast_length(std::int64_t least);
+std::int64_t next_fast_len(std::int64_t least);
 
 }  // namespace cuseal::fft

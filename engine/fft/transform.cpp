@@ -46,7 +46,7 @@ Transform<Real>::Transform(Tables<Real>& tables, std::int64_t length)
     return;
   }
 
-  padded_ = std::make_unique<Transform>(tables, fft::fast_length(2 * length - 1));
+  padded_ = std::make_unique<Transform>(tables, fft::next_fast_len(2 * length - 1));
   const unsigned padded = padded_->length();
   const fft::Chirp<Real> chirp{length_, padded, tables.roots(2 * length, 2 * length),
                                tables.reserve(length), tables.reserve(padded)};

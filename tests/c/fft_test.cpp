@@ -131,8 +131,8 @@ TEST_CASE("a plan that is wrong, or does not match, is named") {
   CHECK_REFUSED(cuseal_fft_convolve(backend, line.get(), in, filter, 1, in), "`first`");
   CHECK_REFUSED(cuseal_fft_convolve(backend, line.get(), out, filter, 0, in),
                 "`input` has rows of 5");
-  CHECK(cuseal_fft_fast_length(0) == 0);
-  CHECK(cuseal_fft_fast_length(4093) == 4096);
+  CHECK(cuseal_fft_next_fast_len(0) == 0);
+  CHECK(cuseal_fft_next_fast_len(4093) == 4096);
 }
 
 TEST_SUITE_END();

@@ -157,7 +157,7 @@ def test_a_scan_that_cannot_be_done_says_why(plot_file, arguments, message):
 
 @given(st.lists(st.tuples(st.integers(0, 1), st.integers(0, 20), st.integers(1, 9)), max_size=6))
 def test_the_overlaps_cover_every_repeated_nonce_and_no_other(ranges):
-    plots = [plot.PlotFile(Path(), *fields, done=0) for fields in ranges]
+    plots = [plot.PlotInfo(Path(), *fields, done=0) for fields in ranges]
     every = [(p.account, p.start + i) for p in plots for i in range(p.count)]
     named = {(p.account, nonce) for p, _, shared in plot.overlaps(plots) for nonce in shared}
     assert named == {nonce for nonce in every if every.count(nonce) > 1}

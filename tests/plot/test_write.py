@@ -54,7 +54,7 @@ def test_a_file_equals_engravers(tmp_path, device, name, memory, devices):
 @pytest.mark.parametrize("name", [name_of(129), draft_of(129)])
 def test_an_unfinished_file_is_carried_on_from_its_marker(tmp_path, plot_file, device, name):
     path = plot_file(129, done=61, name=name)
-    assert plot.inspect(path) == plot.PlotFile(path, ACCOUNT, START, 129, 61)
+    assert plot.inspect(path) == plot.PlotInfo(path, ACCOUNT, START, 129, 61)
     seen = []
 
     def watch(done, _):

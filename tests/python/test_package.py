@@ -31,7 +31,7 @@ def test_one_version():
 
 def test_the_stub_has_every_native_name():
     stub = Path(cuseal.__file__).with_name("_native.pyi").read_text()
-    owners = (cuseal._native, cuseal.Array, cuseal.Device)
+    owners = (cuseal._native, cuseal.Array, cuseal.DeviceInfo)
     names = [name for owner in owners for name in vars(owner) if not name.startswith("_")]
     assert [n for n in names if f" {n}(" not in stub and f"{n}:" not in stub] == []
 

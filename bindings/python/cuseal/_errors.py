@@ -57,7 +57,7 @@ class WrongSizeError(Error, ValueError):
     """What has that name is not of the size that was expected."""
 
 
-class StorageError(Error, OSError):
+class IoError(Error, OSError):
     """The operating system refused in some other way."""
 
 
@@ -70,7 +70,7 @@ _BY_STATUS: dict[int, type[Error]] = {
     2: UnsupportedError,
     3: NoDeviceError,
     4: OutOfMemoryError,
-    5: StorageError,
+    5: IoError,
     6: CancelledError,
     7: CudaError,
     8: DeviceLostError,

@@ -70,6 +70,7 @@ class Pinned:
         self._pin = _native.Pin(stream, view.cast("B")) if view.nbytes else None
 
     def close(self) -> None:
+        """Unpins the memory. Wait for the work that uses it first."""
         self._pin = None
 
     def __enter__(self) -> Self:

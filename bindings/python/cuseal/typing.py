@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, Protocol, TypeAlias, TypedDict
 
+__all__ = ["ArrayLike", "Input", "Place", "StreamLike"]
+
 
 class SupportsDLPack(Protocol):
     def __dlpack__(self, *args: Any, **kwargs: Any) -> Any: ...

@@ -139,11 +139,14 @@ void bind_array(py::module_& module) {
       module, "Array", py::buffer_protocol(),
       "A contiguous array, on the host or on a GPU. Any framework's from_dlpack takes "
       "it without a copy, and on the host it is also a bytes-like object.")
-      .def_property_readonly("shape", &shape_tuple)
-      .def_property_readonly("dtype", [](const Array& array) { return describe(array.dtype()); })
-      .def_property_readonly("ndim", [](const Array& array) { return array.shape().size(); })
+      .def_property_readonly("shape", &shape_tuple, "Its extents.")
+      .def_property_readonly(
+          "dtype", [](const Array& array) { return describe(array.dtype()); },
+          "NumPy's name for its elements, such as 'float32'.")
+      .def_property_readonly(
+          "ndim", [](const Array& array) { return array.shape().size(); }, "How many axes it has.")
       .def_property_readonly("device", &device_name, "'cpu', or such as 'cuda:0'.")
-      .def_property_readonly("nbytes", &Array::bytes)
+      .def_property_readonly("nbytes", &Array::bytes, "Its size in bytes.")
       .def("numpy", &to_numpy, "A NumPy array: of the same memory on the host, a copy from a GPU.")
       .def(
           "item", [](const Array& array) { return to_numpy(array).attr("item")(); },

@@ -41,8 +41,8 @@ void bind_fft(py::module_& module) {
   py::class_<FftPlan>(module, "FftPlan")
       .def(py::init<const Stream&, const std::string&, const std::vector<std::int64_t>&>())
       .def("__index__", &FftPlan::address);
-  module.def("fast_length", [](std::int64_t least) {
-    const std::int64_t length = CUSEAL_OF_MODULE(cuseal_fft_fast_length)(least);
+  module.def("next_fast_len", [](std::int64_t least) {
+    const std::int64_t length = CUSEAL_OF_MODULE(cuseal_fft_next_fast_len)(least);
     check(length == 0 ? CUSEAL_INVALID_ARGUMENT : CUSEAL_OK);
     return length;
   });

@@ -16,7 +16,7 @@ namespace {
 
 using Unlocked = py::call_guard<py::gil_scoped_release>;
 
-struct Device : cuseal_device_info {
+struct DeviceInfo : cuseal_device_info {
   int id;
 };
 
@@ -28,9 +28,9 @@ py::list split_list(const char* joined) {
   return py::str(joined).attr("replace")(";", " ").attr("split")();
 }
 
-std::vector<Device> devices() {
-  std::vector<Device> found(cuseal_device_count());
-  for (int id = 0; Device& device : found) {
+std::vector<DeviceInfo> devices() {
+  std::vector<DeviceInfo> found(cuseal_device_count());
+  for (int id = 0; DeviceInfo& device : found) {
     device.size = sizeof(cuseal_device_info);
     device.id = id++;
     check(cuseal_get_device_info(device.id, &device));
@@ -38,20 +38,20 @@ std::vector<Device> devices() {
   return found;
 }
 
-std::uint64_t free_memory(const Device& device) {
+std::uint64_t free_memory(const DeviceInfo& device) {
   const py::gil_scoped_release unlocked;
   std::uint64_t bytes = 0;
   check(cuseal_device_free_memory(device.id, &bytes));
   return bytes;
 }
 
-int attribute(const Device& device, int number) {
+int attribute(const DeviceInfo& device, int number) {
   int value = 0;
   check(cuseal_device_attribute(device.id, number, &value));
   return value;
 }
 
-py::str uuid(const Device& device) {
+py::str uuid(const DeviceInfo& device) {
   const py::bytes bytes(reinterpret_cast<const char*>(device.uuid), sizeof device.uuid);
   return py::str("GPU-{}").format(py::module_::import("uuid").attr("UUID")("bytes"_a = bytes));
 }
@@ -84,31 +84,33 @@ py::object library_path() {
 }  // namespace
 
 void bind_machine(py::module_& module) {
-  py::class_<Device>(module, "Device", "A GPU.")
-      .def_readonly("id", &Device::id, "The CUDA ordinal.")
-      .def_readonly("name", &Device::name)
-      .def_readonly("multiprocessors", &Device::multiprocessors)
-      .def_readonly("total_memory", &Device::total_memory, "In bytes.")
-      .def_readonly("pci_id", &Device::pci_id)
+  py::class_<DeviceInfo>(module, "DeviceInfo", "A GPU.")
+      .def_readonly("id", &DeviceInfo::id, "The CUDA ordinal.")
+      .def_readonly("name", &DeviceInfo::name, "The product's name.")
+      .def_readonly("multiprocessors", &DeviceInfo::multiprocessors, "How many it has.")
+      .def_readonly("total_memory", &DeviceInfo::total_memory, "In bytes.")
+      .def_readonly("pci_id", &DeviceInfo::pci_id, "domain:bus:device.function, in hexadecimal.")
       .def_property_readonly("uuid", &uuid, "As nvidia-smi and CUDA_VISIBLE_DEVICES spell it.")
       .def_property_readonly(
-          "usable", [](const Device& device) { return device.usable != 0; },
+          "usable", [](const DeviceInfo& device) { return device.usable != 0; },
           "Whether this build has code that the device and its driver can run.")
-      .def_property_readonly("compute_capability",
-                             [](const Device& device) {
-                               return std::pair(device.compute_major, device.compute_minor);
-                             })
+      .def_property_readonly(
+          "compute_capability",
+          [](const DeviceInfo& device) {
+            return std::pair(device.compute_major, device.compute_minor);
+          },
+          "The major and the minor.")
       .def_property_readonly(
           "driver_version",
-          [](const Device& device) { return split_cuda_version(device.driver_version); },
+          [](const DeviceInfo& device) { return split_cuda_version(device.driver_version); },
           "The newest CUDA that the driver serves.")
       .def_property_readonly("free_memory", &free_memory,
                              "In bytes, now. Takes a few tenths of a second if the process is not "
                              "yet using the device.")
       .def("attribute", &attribute, "number"_a, "Any CUdevice_attribute, by its number in cuda.h.")
       .def("__repr__",
-           [](const Device& device) {
-             return py::str("cuseal.Device(id={}, name={!r})").format(device.id, +device.name);
+           [](const DeviceInfo& device) {
+             return py::str("cuseal.DeviceInfo(id={}, name={!r})").format(device.id, +device.name);
            })
       .attr("__module__") = "cuseal";
 

@@ -47,6 +47,7 @@ typedef struct cuseal_cpu_info {
   int32_t vector_bits; /* 512, 256 or 128. CUSEAL_MAX_VECTOR_BITS in the environment caps it. */
 } cuseal_cpu_info;
 
+/* What the CPU back end has to work with. */
 cuseal_status cuseal_get_cpu_info(cuseal_cpu_info* info);
 
 #ifdef __cplusplus

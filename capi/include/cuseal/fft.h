@@ -61,7 +61,7 @@ cuseal_status cuseal_fft_convolve(cuseal_stream stream, const cuseal_fft_plan* p
                                   int64_t first, cuseal_tensor* out);
 
 /* A length from `least` on that transforms quickly, or 0 if `least` is no valid length. */
-int64_t cuseal_fft_fast_length(int64_t least);
+int64_t cuseal_fft_next_fast_len(int64_t least);
 
 #ifdef __cplusplus
 }

@@ -24,7 +24,7 @@ extern "C" {
 typedef struct cuseal_interleave_pattern cuseal_interleave_pattern;
 
 /* Flags of a pattern. Each function says which it takes. */
-#define CUSEAL_INTERLEAVE_REVERSED 1  /* The last view comes first. */
+#define CUSEAL_INTERLEAVE_REVERSE 1   /* The last view comes first. */
 #define CUSEAL_INTERLEAVE_BGR 2       /* The panel's blue stripe is to the left of its red. */
 #define CUSEAL_INTERLEAVE_PER_PIXEL 4 /* A mask has a column for each pixel, not each subpixel. */
 
@@ -36,7 +36,7 @@ typedef struct cuseal_interleave_pattern cuseal_interleave_pattern;
  * pitch:  the lens's width along a row, in subpixels, from 1 to 65536.
  * slant:  the tangent of its angle from the vertical, from -16 to 16.
  * offset: in subpixels, from -65536 to 65536.
- * flags:  REVERSED and BGR. */
+ * flags:  REVERSE and BGR. */
 cuseal_status cuseal_interleave_pattern_lens(int32_t views, double pitch, double slant,
                                              double offset, int32_t flags,
                                              cuseal_interleave_pattern** pattern);
@@ -52,7 +52,7 @@ cuseal_status cuseal_interleave_pattern_seven_views(int32_t flags,
 /* Two views in alternate pixels, for any device. The top left one is view 0's. To drop no pixel,
  * as ffmpeg's stereo3d filter does, make `out` twice as high for ROWS and else twice as wide.
  *
- * flags: REVERSED. */
+ * flags: REVERSE. */
 cuseal_status cuseal_interleave_pattern_stereo(int32_t layout, int32_t flags,
                                                cuseal_interleave_pattern** pattern);
 
@@ -88,7 +88,7 @@ cuseal_status cuseal_interleave_pattern_looking_glass(
  * k of row y shows the view table[mod(y + row_offset, rows)][mod(k + column_offset, columns)].
  *
  * table: in, uint8, (rows, columns), on the host. It is copied.
- * flags: REVERSED and PER_PIXEL. */
+ * flags: REVERSE and PER_PIXEL. */
 cuseal_status cuseal_interleave_pattern_mask(cuseal_stream stream, int32_t views,
                                              const cuseal_tensor* table, int64_t column_offset,
                                              int64_t row_offset, int32_t flags,

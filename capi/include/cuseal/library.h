@@ -24,6 +24,7 @@ typedef struct cuseal_build_info {
   const char* compiler;      /* The host compiler and its version. */
 } cuseal_build_info;
 
+/* What the library was made from. */
 cuseal_status cuseal_get_build_info(cuseal_build_info* info);
 
 /* Why this thread's latest failed call failed: the function, the argument and what to do. Never

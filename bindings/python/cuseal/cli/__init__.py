@@ -24,7 +24,7 @@ class _PrintVersion(argparse.Action):
         parser.exit()
 
 
-def main(arguments: list[str] | None = None) -> int:
+def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="cuseal", description=cuseal.__doc__)
     parser.add_argument("--version", action=_PrintVersion, nargs=0, help="print the version")
     parser.add_argument(
@@ -36,8 +36,11 @@ def main(arguments: list[str] | None = None) -> int:
     subcommands = parser.add_subparsers(required=True, metavar="COMMAND")
     for command in (build, bindings, explain, check, doctor, devices, interleave, plot):
         command.add_parser(subcommands.add_parser).set_defaults(run=command.run)
+    return parser
 
-    options = parser.parse_args(
+
+def main(arguments: list[str] | None = None) -> int:
+    options = make_parser().parse_args(
         build.joined_flags(sys.argv[1:] if arguments is None else arguments)
     )
     try:

@@ -44,6 +44,11 @@ def add_parser(add: Callable[..., argparse.ArgumentParser]) -> argparse.Argument
     repeated("-L", "--library-dir", metavar="FOLDER", help="where to look for libraries")
     repeated("--nvcc-flag", metavar="FLAG", help="passed on, as in --nvcc-flag -lineinfo")
     parser.add_argument("--no-rdc", action="store_true", help="no relocatable device code")
+    parser.add_argument(
+        "--portable",
+        action="store_true",
+        help="for glibc 2.28 and CUDA 12's drivers, with compilers from conda-forge",
+    )
     parser.add_argument("--build-dir", type=Path, help="by default, one in ~/.cache/cuseal")
     return parser
 
@@ -68,7 +73,10 @@ def run(options: argparse.Namespace) -> int:
     path = os.pathsep.join([os.environ.get("PATH", os.defpath), sysconfig.get_path("scripts")])
     if shutil.which("cmake", path=path) is None:
         raise Error("building needs CMake: install it, or run `pip install 'cuseal[build]'`")
-    if subprocess.run(command, env=os.environ | {"PATH": path}, stdout=sys.stderr).returncode != 0:
+    environment = os.environ | {"PATH": path}
+    if options.portable:
+        environment["CMAKE_TOOLCHAIN_FILE"] = str(KIT / "portable/toolchain.cmake")
+    if subprocess.run(command, env=environment, stdout=sys.stderr).returncode != 0:
         return 1
     _publish(folder / (f"lib{name}.a" if is_archive else f"lib/{file_name}"), output)
     return 0

@@ -40,7 +40,7 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
-def _describe(device: cuseal.Device) -> dict[str, Any]:
+def _describe(device: cuseal.DeviceInfo) -> dict[str, Any]:
     try:
         free = device.free_memory
     except cuseal.Error:  # Asking takes a context, which a full or exclusive GPU refuses.

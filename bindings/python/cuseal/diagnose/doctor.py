@@ -55,7 +55,7 @@ def _works(device: str, findings: Findings) -> bool:
     return digest == _ANSWER
 
 
-def _device(device: cuseal.Device, findings: Findings) -> dict[str, Any]:
+def _device(device: cuseal.DeviceInfo, findings: Findings) -> dict[str, Any]:
     return {
         "id": device.id,
         "name": device.name,

@@ -42,4 +42,4 @@ def checked_length(name: str, length: int) -> int:
 
 def next_fast_len(target: int) -> int:
     """A length from `target` on that transforms quickly."""
-    return _native.fast_length(checked_length("target", target))
+    return _native.next_fast_len(checked_length("target", target))

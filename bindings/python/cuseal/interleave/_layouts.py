@@ -15,7 +15,7 @@ from cuseal.interleave._calibration import Calibration
 from cuseal.interleave._pattern import Pattern
 from cuseal.typing import Input
 
-_REVERSED, _BGR, _PER_PIXEL = 1, 2, 4
+_REVERSE, _BGR, _PER_PIXEL = 1, 2, 4
 STEREO_LAYOUTS = ("rows", "columns", "checkerboard")
 
 
@@ -33,7 +33,7 @@ def lens(
     Subpixel column k of row y shows floor(views * ((k + offset - 3 * y * slant) % pitch) / pitch).
     Fractions, written as 1 / 6 or as a Fraction, give exactly what integer arithmetic gives.
     """
-    flags = _REVERSED * reverse | _BGR * bgr
+    flags = _REVERSE * reverse | _BGR * bgr
     native = _native.InterleavePattern.lens(
         unsigned("views", views, bits=31), float(pitch), float(slant), float(offset), flags
     )
@@ -69,7 +69,7 @@ def stereo(layout: str, *, doubled: bool = False, reverse: bool = False) -> Patt
     """
     if layout not in STEREO_LAYOUTS:
         raise InvalidArgumentError(f"`layout` must be one of {STEREO_LAYOUTS}, not {layout!r}")
-    native = _native.InterleavePattern.stereo(STEREO_LAYOUTS.index(layout), _REVERSED * reverse)
+    native = _native.InterleavePattern.stereo(STEREO_LAYOUTS.index(layout), _REVERSE * reverse)
     growth = (1, 1 + doubled) if layout == "rows" else (1 + doubled, 1)
     return Pattern(2, lambda _: native, growth=growth)
 
@@ -98,7 +98,7 @@ def mask(
     entries = given.astype("uint8")
     count = max(int(entries.max()) + 1, 2) if views is None else unsigned("views", views, bits=31)
     column, row = (operator.index(a) % n for a, n in zip(offset, given.shape[::-1], strict=True))
-    flags = _REVERSED * reverse | _PER_PIXEL * per_pixel
+    flags = _REVERSE * reverse | _PER_PIXEL * per_pixel
     pattern = Pattern(
         count,
         lambda gpu: _native.InterleavePattern.mask(

@@ -1,4 +1,7 @@
-"""Signum's proof-of-capacity plots: the files that miners read, and their parts as arrays."""
+"""Signum's proof-of-capacity plots: the files that miners read, and their parts as arrays.
+
+The functions on arrays take `stream`, `device` and `threads` as `cuseal.sort` does.
+"""
 
 from cuseal.plot._arrays import (
     GROUP_NONCES,
@@ -15,8 +18,8 @@ from cuseal.plot._arrays import (
 )
 from cuseal.plot._cluster import write_on_cluster
 from cuseal.plot._files import (
-    Deadline,
-    PlotFile,
+    Bid,
+    PlotInfo,
     count_to_fill,
     inspect,
     overlaps,
@@ -30,8 +33,8 @@ __all__ = [
     "NONCE_BYTES",
     "SCOOPS",
     "SCOOP_BYTES",
-    "Deadline",
-    "PlotFile",
+    "Bid",
+    "PlotInfo",
     "compress",
     "count_to_fill",
     "hits",

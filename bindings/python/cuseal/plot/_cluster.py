@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from cuseal import _native
 from cuseal._arguments import unsigned
-from cuseal._errors import CancelledError, InvalidArgumentError, StorageError
+from cuseal._errors import CancelledError, InvalidArgumentError, IoError
 from cuseal.plot._files import PathLike, Progress, write
 
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ def _names_in(folder: PathLike, dask_worker: Worker) -> set[str]:
     try:
         return {entry.name for entry in os.scandir(folder)}
     except OSError as error:
-        raise StorageError(f"{folder} on {dask_worker.ip}: {error.strerror}") from None
+        raise IoError(f"{folder} on {dask_worker.ip}: {error.strerror}") from None
 
 
 def _write_part(

@@ -19,7 +19,7 @@ Devices = str | Sequence[str]
 
 
 @dataclass(frozen=True)
-class PlotFile:
+class PlotInfo:
     """Nonces `start` to `start + count - 1` of an account. The first `done` are written."""
 
     path: Path
@@ -30,11 +30,12 @@ class PlotFile:
 
     @property
     def is_finished(self) -> bool:
+        """Whether every nonce is written."""
         return self.done == self.count
 
 
 @dataclass(frozen=True, order=True)
-class Deadline:
+class Bid:
     """A nonce's bid for a block; the least wins. `deadline` is the hit over the base target."""
 
     hit: int
@@ -45,9 +46,9 @@ class Deadline:
     path: Path
 
 
-def inspect(path: PathLike) -> PlotFile:
+def inspect(path: PathLike) -> PlotInfo:
     """Reads a plot's name, size and resume marker, and refuses a file in which they disagree."""
-    return PlotFile(Path(path), *_native.inspect_plot(_encoded(path)))
+    return PlotInfo(Path(path), *_native.inspect_plot(_encoded(path)))
 
 
 def count_to_fill(folder: PathLike, account: int, start: int) -> int:
@@ -114,7 +115,7 @@ def scan(
     *,
     device: str = "cpu",
     threads: int | None = None,
-) -> Deadline:
+) -> Bid:
     """The best deadline among the written nonces of some plots. It reads one scoop of each."""
     if unsigned("base_target", base_target) == 0:
         raise InvalidArgumentError("`base_target` must be positive")
@@ -124,16 +125,16 @@ def scan(
     for plot in map(inspect, [paths] if isinstance(paths, str | os.PathLike) else paths):
         if plot.done > 0:
             nonce, hit = _native.scan_plot(stream, _encoded(plot.path), signature, height)
-            bids.append(Deadline(hit, nonce, hit // base_target, scoop, plot.account, plot.path))
+            bids.append(Bid(hit, nonce, hit // base_target, scoop, plot.account, plot.path))
     if not bids:
         raise NotFoundError("there is no written nonce to scan")
     return min(bids)
 
 
-def overlaps(plots: Iterable[PlotFile]) -> list[tuple[PlotFile, PlotFile, range]]:
+def overlaps(plots: Iterable[PlotInfo]) -> list[tuple[PlotInfo, PlotInfo, range]]:
     """(earlier, plot, the nonces they share), for each plot that repeats an earlier one's."""
     found = []
-    farthest: dict[int, PlotFile] = {}
+    farthest: dict[int, PlotInfo] = {}
     for plot in sorted(plots, key=lambda plot: plot.start):
         earlier = farthest.setdefault(plot.account, plot)
         end, earlier_end = plot.start + plot.count, earlier.start + earlier.count

@@ -11,7 +11,7 @@ pub const CUSEAL_FFT_MAX_LENGTH: i32 = 268435456;
 pub const CUSEAL_INTERLEAVE_MAX_VIEWS: i32 = 256;
 pub const CUSEAL_INTERLEAVE_MAX_SIDE: i32 = 16384;
 pub const CUSEAL_INTERLEAVE_MAX_CELLS: i32 = 16;
-pub const CUSEAL_INTERLEAVE_REVERSED: i32 = 1;
+pub const CUSEAL_INTERLEAVE_REVERSE: i32 = 1;
 pub const CUSEAL_INTERLEAVE_BGR: i32 = 2;
 pub const CUSEAL_INTERLEAVE_PER_PIXEL: i32 = 4;
 pub const CUSEAL_INTERLEAVE_ROWS: i32 = 0;
@@ -180,7 +180,7 @@ extern "C" {
     ) -> cuseal_status;
 }
 extern "C" {
-    pub fn cuseal_fft_fast_length(least: i64) -> i64;
+    pub fn cuseal_fft_next_fast_len(least: i64) -> i64;
 }
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]

@@ -62,12 +62,6 @@ impl DeviceInfo {
         unsafe { call!(cuseal_device_attribute(self.id, attribute, &mut value)) }?;
         Ok(value)
     }
-
-    /// Hands the freed buffers and scratch that the library keeps back to the driver.
-    pub fn trim_memory(&self) -> Result<()> {
-        // SAFETY: it takes no pointer.
-        unsafe { call!(cuseal_trim_memory(self.id)) }
-    }
 }
 
 /// The GPUs. Empty if none is usable; [`require_gpu`] then says why.

@@ -37,9 +37,9 @@ macro_rules! samples {
 samples!(f32, f64);
 
 /// A length from `least` on that transforms quickly.
-pub fn fast_length(least: usize) -> Result<usize> {
+pub fn next_fast_len(least: usize) -> Result<usize> {
     // SAFETY: it takes no pointer.
-    match unsafe { sys::cuseal_fft_fast_length(least as i64) } {
+    match unsafe { sys::cuseal_fft_next_fast_len(least as i64) } {
         0 => Err(Error::invalid_argument(format!("`least` must be from 1 to 2^28, not {least}"))),
         length => Ok(length as usize),
     }
@@ -200,13 +200,13 @@ pub struct Filter<T: Sample> {
 
 impl<T: Sample> Filter<T> {
     /// For the whole linear convolution, of `row_length + taps.len() - 1` elements.
-    pub fn linear(
+    pub fn full(
         stream: &Stream,
         taps: &(impl Memory<T> + ?Sized),
         row_length: usize,
     ) -> Result<Self> {
         let full = row_length.saturating_add(taps.len()).saturating_sub(1);
-        Self::new(stream, taps, row_length, full, fast_length(full)?)
+        Self::new(stream, taps, row_length, full, next_fast_len(full)?)
     }
 
     /// For the circular convolution, of `row_length` elements.

@@ -12,6 +12,9 @@
 //!
 //! Calls on [`Buffer`]s on a GPU only enqueue their work. Calls on host memory block.
 //!
+//! The features `array`, `fft`, `interleave` and `plot` choose the modules, and `cuda` adds the
+//! GPU's back end. All are on by default, and a build that names no module gets every one.
+//!
 //! The library is linked statically by default; [`sys`] says where it comes from. With the feature
 //! `shared`, or an installation that has only `libcuseal.so`, a program's `build.rs` needs:
 //!
@@ -19,15 +22,21 @@
 //! println!("cargo:rustc-link-arg=-Wl,-rpath,{}", std::env::var("DEP_CUSEAL_RPATH").unwrap());
 //! ```
 
+#[cfg(feature = "array")]
 pub mod array;
 mod buffer;
 mod devices;
+#[cfg(feature = "fft")]
 pub mod fft;
+#[cfg(feature = "interleave")]
 pub mod interleave;
 mod library;
 mod memory;
 mod pinned;
+#[cfg(feature = "plot")]
 pub mod plot;
+#[cfg(feature = "plot")]
+mod shabal;
 mod shared_memory;
 mod stream;
 
@@ -40,6 +49,8 @@ pub use devices::{cpu_info, devices, driver_version, require_gpu, CpuInfo, Devic
 pub use library::{build_info, BuildInfo};
 pub use memory::{copy, trim_memory, Memory};
 pub use pinned::{with_pinned, Pinned};
+#[cfg(feature = "plot")]
+pub use shabal::{shabal256, shabal256_batch, SHABAL256_BYTES};
 pub use shared_memory::SharedMemory;
 pub use stream::{Event, Stream};
 

@@ -26,10 +26,10 @@ fn shabal256_gives_the_published_digests() -> Result<()> {
     on_each_backend(|new_stream| {
         let stream = new_stream();
         for (digest, message) in vectors.iter().map(|(d, m)| (from_hex(d), from_hex(m))) {
-            assert_eq!(plot::shabal256(&message)?[..], digest);
+            assert_eq!(cuseal::shabal256(&message)?[..], digest);
             let messages = Buffer::from_slice(&stream, &message.repeat(3))?;
-            let mut digests = [0; 3 * plot::DIGEST_BYTES];
-            plot::shabal256_batch(&stream, &messages, &mut digests)?;
+            let mut digests = [0; 3 * cuseal::SHABAL256_BYTES];
+            cuseal::shabal256_batch(&stream, &messages, &mut digests)?;
             assert_eq!(digests[..], digest.repeat(3));
         }
         Ok(())
@@ -82,8 +82,8 @@ fn errors_have_a_kind_and_name_the_argument() -> Result<()> {
         let mut failures = vec![
             (plot::nonces(&stream, 0, u64::MAX, &mut two), invalid, "`start`"),
             (plot::nonces(&stream, 0, 0, &mut two[1..]), invalid, "`out`"),
-            (plot::shabal256_batch(&stream, b"odd", &mut [0; 64]), invalid, "`messages`"),
-            (plot::shabal256_batch(&stream, b"", &mut [0; 33]), invalid, "`digests`"),
+            (cuseal::shabal256_batch(&stream, b"odd", &mut [0; 64]), invalid, "`messages`"),
+            (cuseal::shabal256_batch(&stream, b"", &mut [0; 33]), invalid, "`digests`"),
             (cuseal::copy(&stream, b"one", &mut [0; 4]), invalid, "`destination`"),
             (Buffer::<u64>::zeroed(&stream, usize::MAX).map(drop), invalid, "`len`"),
             (Buffer::<u8>::zeroed(&stream, 1 << 60).map(drop), ErrorKind::OutOfMemory, "`bytes`"),
@@ -215,7 +215,7 @@ fn transforms_and_filters_give_what_numpy_gives() -> Result<()> {
         assert_eq!(pair[1], Complex { re: 3.0, im: 0.0 });
 
         let mut full = [0.0; 10];
-        Filter::linear(&stream, &[1.0, -1.0], 4)?.apply(&stream, &image, &mut full)?;
+        Filter::full(&stream, &[1.0, -1.0], 4)?.apply(&stream, &image, &mut full)?;
         assert_eq!(rounded(&full), [1., 1., 1., 1., -4., 0., 1., -1., 0., 0.]);
         Filter::circular(&stream, &[1.0, -1.0], 4)?.apply(&stream, &image, &mut back)?;
         assert_eq!(rounded(&back), [-3., 1., 1., 1., 0., 1., -1., 0.]);

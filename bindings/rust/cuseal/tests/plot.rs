@@ -2,7 +2,7 @@
 
 mod support;
 
-use cuseal::plot::{self, Bid, Options, Plot, Sample, NONCE_BYTES, SCOOP_BYTES};
+use cuseal::plot::{self, Bid, Layout, Options, Plot, Sample, NONCE_BYTES, SCOOP_BYTES};
 use cuseal::{ErrorKind, Result};
 use std::ops::ControlFlow;
 use std::{fs, panic, path::PathBuf};
@@ -31,8 +31,9 @@ fn a_file_is_written_verified_and_mined() -> Result<()> {
         let options = Options { streams: &streams, memory: Some(1 << 20) };
         let (folder, go_on) = (empty_folder("written"), |_, _| ControlFlow::Continue(()));
         let path = plot::write(&folder, PLOT, options, go_on)?;
-        assert_eq!(plot::inspect(&path)?, (PLOT, 1));
-        assert_eq!(Plot::filling(&folder, PLOT.account, 0)?, PLOT);
+        let info = plot::inspect(&path)?;
+        assert_eq!((info.plot, info.done), (PLOT, 1));
+        assert_eq!(plot::count_to_fill(&folder, PLOT.account, 0)?, 1);
         let Bid { hit, nonce } = plot::scan(&streams[0], &path, &gensig(), 500000)?;
         assert_eq!((nonce, hit / BASE_TARGET), (0, 190678252334964));
 
@@ -61,12 +62,12 @@ fn the_parts_give_the_published_poc1_deadline() -> Result<()> {
         let (mut whole, mut back, mut hit) = (nonces.clone(), nonces.clone(), [0]);
         plot::nonces(&stream, PLOT.account, 0, &mut nonces)?;
         plot::swap_halves(&stream, &mut nonces)?;
-        plot::to_whole_nonces(&stream, &nonces, &mut whole)?;
+        plot::transpose(&stream, &nonces, Layout::ScoopOrder, &mut whole)?;
         let scoop = &whole[plot::scoop_number(&gensig(), 500000)? * SCOOP_BYTES..][..SCOOP_BYTES];
         plot::hits(&stream, &gensig(), scoop, &mut hit)?;
         assert_eq!(hit[0] / BASE_TARGET, 76595641219705);
 
-        plot::to_scoop_order(&stream, &whole, &mut back)?;
+        plot::transpose(&stream, &whole, Layout::WholeNonces, &mut back)?;
         assert!(back == nonces);
         let refusal = plot::compress(&stream, &nonces, &mut back[..NONCE_BYTES]).unwrap_err();
         assert!(refusal.to_string().contains("a multiple of 8192"));

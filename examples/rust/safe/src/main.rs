@@ -25,10 +25,11 @@ fn run() -> Result<ExitCode, Box<dyn Error>> {
         };
     };
     let (account, start) = (account.parse()?, start.parse()?);
-    let wanted = match count.parse()? {
-        0 => Plot::filling(folder, account, start)?,
-        count => Plot { account, start, count },
+    let count = match count.parse()? {
+        0 => plot::count_to_fill(folder, account, start)?,
+        count => count,
     };
+    let wanted = Plot { account, start, count };
     let path = plot::write(folder, wanted, Options::default(), |done, total| {
         eprint!("\r{done} of {total} nonces");
         ControlFlow::Continue(())

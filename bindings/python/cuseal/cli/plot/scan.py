@@ -4,7 +4,7 @@ import argparse
 import dataclasses
 import json
 
-from cuseal import InvalidArgumentError, NotFoundError, StorageError, WrongSizeError, plot
+from cuseal import InvalidArgumentError, IoError, NotFoundError, WrongSizeError, plot
 from cuseal._arguments import stream_for
 from cuseal.cli.report import printable, warn
 from cuseal.plot._arrays import gensig_bytes
@@ -22,7 +22,7 @@ def run(options: argparse.Namespace) -> int:
             plots.append(plot.inspect(path))
             if plots[-1].done > 0:
                 bids.append(plot.scan(path, *block, device=options.device))
-        except (InvalidArgumentError, NotFoundError, StorageError, WrongSizeError) as error:
+        except (InvalidArgumentError, NotFoundError, IoError, WrongSizeError) as error:
             refused.append(str(path))
             warn(f"skipped: {error}")
     unfinished = [file for file in plots if not file.is_finished]

@@ -30,7 +30,7 @@ def run(options: argparse.Namespace) -> int:
 
 def _write_here(options: argparse.Namespace, count: int) -> None:
     wanted = (options.id, options.start, count)
-    ours = plot.PlotFile(options.path, *wanted, done=0)
+    ours = plot.PlotInfo(options.path, *wanted, done=0)
     for other in _plots_in(options.path):
         if (other.account, other.start, other.count) != wanted:
             for *_, shared in plot.overlaps([ours, other]):
@@ -42,7 +42,7 @@ def _write_here(options: argparse.Namespace, count: int) -> None:
     print(printable(str(path)))
 
 
-def _plots_in(folder: Path) -> Iterator[plot.PlotFile]:
+def _plots_in(folder: Path) -> Iterator[plot.PlotInfo]:
     for path in sorted(folder.iterdir()):
         with contextlib.suppress(Error):
             yield plot.inspect(path)

@@ -1,5 +1,6 @@
+use crate::library::size_field;
 use crate::{call, clamped, sys, Result, Stream, View};
-use std::{mem, ptr};
+use std::ptr;
 
 /// Which of 2 to 256 views each subpixel shows. Threads and streams can share it.
 #[derive(Debug)]
@@ -117,7 +118,7 @@ impl Pattern {
     /// One Looking Glass.
     pub fn looking_glass(views: usize, calibration: &Calibration) -> Result<Self> {
         let given = sys::cuseal_interleave_calibration {
-            size: mem::size_of::<sys::cuseal_interleave_calibration>() as u32,
+            size: size_field::<sys::cuseal_interleave_calibration>(),
             width: clamped(calibration.width),
             height: clamped(calibration.height),
             is_forward: calibration.is_forward.into(),
@@ -184,5 +185,5 @@ impl Drop for Pattern {
 
 fn flags_of(stripes: Stripes, reverse: bool) -> i32 {
     let bgr = i32::from(stripes == Stripes::Bgr) * sys::CUSEAL_INTERLEAVE_BGR;
-    bgr | (i32::from(reverse) * sys::CUSEAL_INTERLEAVE_REVERSED)
+    bgr | (i32::from(reverse) * sys::CUSEAL_INTERLEAVE_REVERSE)
 }

@@ -1,12 +1,12 @@
-use super::DIGEST_BYTES;
-use crate::{call, sys, Error, Result, Stream};
+use crate::library::size_field;
+use crate::{call, sys, Error, Result, Stream, SHABAL256_BYTES};
 use std::any::Any;
 use std::ffi::{c_void, CString};
 use std::ops::{ControlFlow, RangeInclusive};
 use std::os::unix::ffi::OsStrExt;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
-use std::{mem, ptr};
+use std::ptr;
 
 /// Nonces `start` to `start + count - 1` of an account.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,14 +20,6 @@ pub struct Plot {
 }
 
 impl Plot {
-    /// The plot that fills the folder's disk, or one that is there with this start.
-    pub fn filling(folder: impl AsRef<Path>, account: u64, start: u64) -> Result<Self> {
-        let (folder, mut count) = (c_path(folder.as_ref())?, 0);
-        // SAFETY: the pointers are to locals.
-        unsafe { call!(cuseal_plot_count_to_fill(folder.as_ptr(), account, start, &mut count)) }?;
-        Ok(Self { account, start, count })
-    }
-
     /// Whether the two repeat a nonce, which then wins only once.
     pub fn overlaps(&self, other: &Self) -> bool {
         let earlier = if self.start <= other.start { self } else { other };
@@ -70,14 +62,33 @@ pub fn write(
     Ok(folder.as_ref().join(format!("{account}_{start}_{count}")))
 }
 
-/// A file's plot, and how many of its nonces are written.
-pub fn inspect(path: impl AsRef<Path>) -> Result<(Plot, u64)> {
-    let size = mem::size_of::<sys::cuseal_plot_info>() as u32;
+/// The multiple of 64 nonces that fills the folder's disk, or that of a plot there with this start.
+pub fn count_to_fill(folder: impl AsRef<Path>, account: u64, start: u64) -> Result<u64> {
+    let (folder, mut count) = (c_path(folder.as_ref())?, 0);
+    // SAFETY: the pointers are to locals.
+    unsafe { call!(cuseal_plot_count_to_fill(folder.as_ptr(), account, start, &mut count)) }?;
+    Ok(count)
+}
+
+/// What a plot file holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PlotInfo {
+    /// The nonces that it is for.
+    pub plot: Plot,
+    /// How many of them are written, from the first on.
+    pub done: u64,
+}
+
+/// Reads a plot's name, size and resume marker, and refuses a file in which they disagree.
+pub fn inspect(path: impl AsRef<Path>) -> Result<PlotInfo> {
+    let size = size_field::<sys::cuseal_plot_info>();
     let mut info = sys::cuseal_plot_info { size, account: 0, start: 0, count: 0, done: 0 };
     let path = c_path(path.as_ref())?;
     // SAFETY: the pointers are to locals.
     unsafe { call!(cuseal_plot_inspect(path.as_ptr(), &mut info)) }?;
-    Ok((Plot { account: info.account, start: info.start, count: info.count }, info.done))
+    let plot = Plot { account: info.account, start: info.start, count: info.count };
+    Ok(PlotInfo { plot, done: info.done })
 }
 
 /// Which of the written nonces [`verify`] regenerates.
@@ -116,7 +127,7 @@ pub fn verify(
 pub fn scan(
     stream: &Stream,
     path: impl AsRef<Path>,
-    gensig: &[u8; DIGEST_BYTES],
+    gensig: &[u8; SHABAL256_BYTES],
     height: u64,
 ) -> Result<Bid> {
     let (path, mut bid) = (c_path(path.as_ref())?, Bid { hit: 0, nonce: 0 });
@@ -149,7 +160,7 @@ fn run(
     let streams: Vec<_> = options.streams.iter().map(Stream::as_raw).collect();
     let mut context = Context { progress, panic: None, bad: Vec::new() };
     let result = call(&sys::cuseal_plot_options {
-        size: mem::size_of::<sys::cuseal_plot_options>() as u32,
+        size: size_field::<sys::cuseal_plot_options>(),
         stream_count: streams.len().try_into().unwrap_or(-1),
         streams: streams.as_ptr(),
         memory: options.memory.unwrap_or(0),

@@ -1,12 +1,13 @@
-use super::{whole_items, DIGEST_BYTES, NONCE_BYTES, SCOOPS, SCOOP_BYTES};
+use super::{NONCE_BYTES, SCOOPS, SCOOP_BYTES};
 use crate::memory::ordered;
-use crate::{call, clamped, sys, Memory, Result, Stream, View};
+use crate::shabal::whole_items;
+use crate::{call, clamped, sys, Memory, Result, Stream, View, SHABAL256_BYTES};
 
 /// How many nonces are compressed together.
 pub const GROUP_NONCES: usize = sys::CUSEAL_PLOT_GROUP_NONCES as usize;
 
 /// Which scoop the block at this height is mined with.
-pub fn scoop_number(gensig: &[u8; DIGEST_BYTES], height: u64) -> Result<usize> {
+pub fn scoop_number(gensig: &[u8; SHABAL256_BYTES], height: u64) -> Result<usize> {
     let mut scoop = 0;
     // SAFETY: `gensig` has its length, and the other pointer is to a local.
     unsafe { call!(cuseal_plot_scoop_number(gensig.as_ptr(), height, &mut scoop)) }?;
@@ -16,7 +17,7 @@ pub fn scoop_number(gensig: &[u8; DIGEST_BYTES], height: u64) -> Result<usize> {
 /// The hit of each scoop. The lowest wins, and its deadline is the hit over the base target.
 pub fn hits(
     stream: &Stream,
-    gensig: &[u8; DIGEST_BYTES],
+    gensig: &[u8; SHABAL256_BYTES],
     scoops: &(impl Memory<u8> + ?Sized),
     out: &mut (impl Memory<u64> + ?Sized),
 ) -> Result<()> {
@@ -44,24 +45,34 @@ pub fn swap_halves(stream: &Stream, plot: &mut (impl Memory<u8> + ?Sized)) -> Re
     })
 }
 
-/// Reorders whole nonces, back to back, into the order of a plot file.
-pub fn to_scoop_order(
-    stream: &Stream,
-    nonces: &(impl Memory<u8> + ?Sized),
-    out: &mut (impl Memory<u8> + ?Sized),
-) -> Result<()> {
-    let count = whole_items("nonces", nonces.len(), NONCE_BYTES)?;
-    transpose(stream, nonces, count, SCOOPS, out)
+/// How the scoops of some nonces lie in memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
+    /// One nonce after the other.
+    WholeNonces,
+    /// As in a plot file: each nonce's first scoop, then each one's second, and so on.
+    ScoopOrder,
 }
 
-/// Undoes [`to_scoop_order`].
-pub fn to_whole_nonces(
+/// Reorders scoops from their `layout` to the other.
+pub fn transpose(
     stream: &Stream,
-    plot: &(impl Memory<u8> + ?Sized),
+    scoops: &(impl Memory<u8> + ?Sized),
+    layout: Layout,
     out: &mut (impl Memory<u8> + ?Sized),
 ) -> Result<()> {
-    let count = whole_items("plot", plot.len(), NONCE_BYTES)?;
-    transpose(stream, plot, SCOOPS, count, out)
+    let count = whole_items("scoops", scoops.len(), NONCE_BYTES)?;
+    let (rows, columns) = match layout {
+        Layout::WholeNonces => (count, SCOOPS),
+        Layout::ScoopOrder => (SCOOPS, count),
+    };
+    let owners = [scoops.owner(), out.owner()];
+    let scoops = scoops.view().reshape(&[rows, columns, SCOOP_BYTES])?;
+    let out = out.view_mut().reshape(&[columns, rows, SCOOP_BYTES])?;
+    // SAFETY: as in `hits`.
+    ordered(stream, &owners, || unsafe {
+        call!(cuseal_plot_transpose(stream.as_raw(), &scoops.as_raw(), &mut out.as_raw()))
+    })
 }
 
 /// Halves a plot of a multiple of [`GROUP_NONCES`] by XOR. Signum's miners cannot read the result.
@@ -102,22 +113,6 @@ pub fn recover(
             clamped(scoop),
             &mut out.as_raw()
         ))
-    })
-}
-
-fn transpose(
-    stream: &Stream,
-    scoops: &(impl Memory<u8> + ?Sized),
-    rows: usize,
-    columns: usize,
-    out: &mut (impl Memory<u8> + ?Sized),
-) -> Result<()> {
-    let owners = [scoops.owner(), out.owner()];
-    let scoops = scoops.view().reshape(&[rows, columns, SCOOP_BYTES])?;
-    let out = out.view_mut().reshape(&[columns, rows, SCOOP_BYTES])?;
-    // SAFETY: as in `hits`.
-    ordered(stream, &owners, || unsafe {
-        call!(cuseal_plot_transpose(stream.as_raw(), &scoops.as_raw(), &mut out.as_raw()))
     })
 }
 
