@@ -1,10 +1,17 @@
 cmake_minimum_required(VERSION 3.25)
-project(cuseal VERSION 0.1.0 LANGUAGES CXX
+set(version "${CUSEAL_CRATE_VERSION}")  # A packaged crate has no workspace, and passes its own.
+if(NOT version)
+  file(STRINGS Cargo.toml version REGEX "^version = ")
+  string(REGEX MATCH "[0-9.]+" version "${version}")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS Cargo.toml)
+endif()
+project(cuseal VERSION ${version} LANGUAGES CXX
         DESCRIPTION "CUDA kernels behind a C ABI, in one sealed library")
 
-set(all_modules array fft interleave plot)
+file(GLOB all_modules RELATIVE "${PROJECT_SOURCE_DIR}/cmake/modules" cmake/modules/*.cmake)
+list(TRANSFORM all_modules REPLACE "\\.cmake$" "")
 option(CUSEAL_CUDA "Build the CUDA back end as well as the CPU's" ON)
-option(CUSEAL_TESTS "Build the tests of the C API" OFF)
+option(CUSEAL_TESTS "Build the tests of the C API, and offer its benchmark" OFF)
 set(CUSEAL_MODULES "${all_modules}" CACHE STRING "The modules to build, of: ${all_modules}")
 set(CUSEAL_DIR "$ENV{CUSEAL_DIR}" CACHE PATH "A built libcuseal for the Python package to reuse")
 
@@ -43,10 +50,9 @@ include(cmake/install.cmake)
 
 if(SKBUILD)
   add_subdirectory(bindings/python)
-else()
-  add_subdirectory(bench EXCLUDE_FROM_ALL)
 endif()
 if(CUSEAL_TESTS)
   enable_testing()
   add_subdirectory(tests/c)
+  add_subdirectory(bench EXCLUDE_FROM_ALL)
 endif()

@@ -1,4 +1,4 @@
-# make demo | test | bench | install PREFIX=...    Each sets up what it needs.
+# make demo | test | bench | dist | dist-test | install PREFIX=...    Each sets up what it needs.
 PREFIX ?= /usr/local
 PYTHON ?= python3
 JOBS ?= $(shell nproc)
@@ -14,7 +14,8 @@ configure = cmake -S . -G Ninja --log-level=WARNING -B $(1)
 with_nvcc = -DCMAKE_CUDA_COMPILER="$$(scripts/setup.sh nvcc)"
 toolchain = CUDACXX="$$(scripts/setup.sh nvcc)" CUDAARCHS="$(ARCHITECTURES)"
 
-.PHONY: demo test bench install library package examples lint format clean
+.PHONY: demo test bench dist dist-test install library package examples bench-programs
+.PHONY: lint baseline format clean
 .PHONY: test-c test-sanitizers test-rust test-python test-gpu-sanitizer test-cufft setup setup-test
 .NOTPARALLEL:
 
@@ -30,18 +31,23 @@ demo: package examples
 
 test: test-c test-rust test-python test-sanitizers lint
 
-bench: setup-test package
-	cmake --build build --target bench_plot
+bench: bench-programs
 	build/bench/bench_plot
 	cd build && python ../bench/plot_files.py
 	python bench/startup.py
-	$(toolchain) cuseal build bench/peers.cu --no-rdc -o build/libpeers.so --build-dir build/peers
 	python bench/arrays.py build/libpeers.so
-	python bench/fft.py
+	python bench/fft.py --csv build/fft.csv
 	python bench/interleave.py
-	cargo run -q --release -p bench-calls
+	build/cargo/release/bench-calls
 	$(toolchain) python bench/sealing.py
 	$(toolchain) python bench/diagnosing.py
+
+dist: setup-test
+	@scripts/setup.sh dist
+	scripts/dist.sh
+
+dist-test: dist package
+	pytest -q -m dist
 
 # Unlike the build above, this one serves every GPU, unless CUDAARCHS narrows it.
 install: setup
@@ -69,6 +75,13 @@ examples: package
 	$(toolchain) cuseal build examples/own-kernels/swiglu.cu -o build/libswiglu.so --build-dir build/swiglu
 	$(CC) -std=c99 -O2 -Icapi/include -Ikit/include examples/plugin/host.c -o build/plugin_host -ldl
 
+bench-programs: setup-test package
+	@scripts/setup.sh bench
+	cmake -B build --log-level=WARNING -DCUSEAL_TESTS=ON
+	cmake --build build --target bench_plot
+	$(toolchain) cuseal build bench/peers.cu --no-rdc -o build/libpeers.so --build-dir build/peers
+	cargo build -q --release -p bench-calls
+
 test-c: setup-test library
 	cmake -B build --log-level=WARNING -DCUSEAL_TESTS=ON
 	cmake --build build -j $(JOBS)
@@ -78,7 +91,7 @@ test-rust: setup-test library
 	$(toolchain) cargo test -q --workspace --exclude example-swiglu
 
 test-python: setup-test package examples
-	pytest -q -n $(JOBS) --maxprocesses 4 --dist loadgroup -m 'not cufft and not alone'
+	pytest -q -n $(JOBS) --maxprocesses 4 --dist loadgroup -m 'not cufft and not dist and not alone'
 	pytest -q -m alone
 
 # CUFFT_DIR may name a folder with the static cuFFT in its include and lib.
@@ -95,8 +108,13 @@ test-gpu-sanitizer: test-c
 lint: setup-test examples
 	$(toolchain) scripts/lint.sh
 
+# Records what has been added to the public names. The tests must pass first.
+baseline: setup-test package
+	pytest -q tests/abi
+	cd tests && python -m surface
+
 format: setup-test
 	scripts/lint.sh --fix
 
 clean:
-	rm -rf build .venv
+	rm -rf build dist .venv

@@ -18,6 +18,7 @@ install(FILES "${generated}/cuseal-config.cmake" "${generated}/cuseal-config-ver
 install(DIRECTORY capi/include/cuseal TYPE INCLUDE)
 install(FILES kit/include/cuseal/types.h DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/cuseal")
 install(DIRECTORY kit DESTINATION "${CMAKE_INSTALL_DATADIR}/cuseal")
+install(FILES cmake/cuseal-portable-config.cmake DESTINATION "${CMAKE_INSTALL_DATADIR}/cuseal-portable")
 
 if(SKBUILD)
   install(PROGRAMS "$<TARGET_FILE:cuseal>" TYPE LIB RENAME libcuseal.so.${abi_major})

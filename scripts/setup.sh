@@ -1,5 +1,5 @@
 #!/bin/bash
-# Installs what is missing. Usage: setup.sh build | rust | test | nvcc (which prints its path)
+# Installs what is missing. Usage: setup.sh build|rust|test|bench|dist|nvcc (which prints its path)
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -64,6 +64,7 @@ rust)
 test)
   need doctest-dev has_header doctest/doctest.h
   need lld ld.lld --version
+  need abigail-tools abidiff --version
   need ffmpeg ffmpeg -version
   for tool in bindgen cbindgen git mold pkg-config; do need $tool $tool --version; done
   need_rust cargo cargo-web cargo --version
@@ -71,6 +72,12 @@ test)
   need_rust rust-clippy rust-web-clippy cargo clippy --version
   install_missing
   install_group test
+  ;;
+bench)
+  if nvidia-smi -L >/dev/null 2>&1; then install_group peers; fi
+  ;;
+dist)
+  install_group dist
   ;;
 nvcc)
   for nvcc in "${CUDACXX:-}" nvcc "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc"; do
@@ -86,7 +93,7 @@ nvcc)
   echo "$PWD"/.venv/lib/python*/site-packages/nvidia/cu13/bin/nvcc
   ;;
 *)
-  echo "Usage: $0 build | rust | test | nvcc" >&2
+  echo "Usage: $0 build|rust|test|bench|dist|nvcc" >&2
   exit 2
   ;;
 esac

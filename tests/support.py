@@ -1,6 +1,7 @@
 """Paths and helpers that the tests share."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -63,6 +64,11 @@ def global_symbols(path):
 def needed_libraries(path):
     lines = run("objdump", "-p", path).splitlines()
     return {line.split()[1] for line in lines if line.split()[:1] == ["NEEDED"]}
+
+
+def newest_glibc(path):
+    versions = re.findall(r"GLIBC_(\d+)\.(\d+)", run("objdump", "-p", path))
+    return max((int(major), int(minor)) for major, minor in versions)
 
 
 def audit(path, exports):

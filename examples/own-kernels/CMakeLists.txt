@@ -1,4 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
+if(SKBUILD)  # A wheel goes to other machines.
+  find_package(cuseal-portable REQUIRED)
+endif()
 project(swiglu LANGUAGES C CXX)
 
 find_package(cuseal REQUIRED)

@@ -49,7 +49,7 @@ def test_the_archive_links_with_a_plain_c_compiler(prefix, source, tmp_path, lin
 @pytest.mark.parametrize("target", ["cuseal::cuseal", "cuseal::static"])
 def test_cmake_finds_the_package(prefix, source, tmp_path, target):
     (tmp_path / "CMakeLists.txt").write_text(
-        "cmake_minimum_required(VERSION 3.25)\nproject(app C)\nfind_package(cuseal 0.1 REQUIRED)\n"
+        "cmake_minimum_required(VERSION 3.25)\nproject(app C)\nfind_package(cuseal 1.0 REQUIRED)\n"
         f"add_executable(app {source.name})\ntarget_link_libraries(app {target})\n"
     )
     run("cmake", "-S", tmp_path, "-B", tmp_path / "out", f"-DCMAKE_PREFIX_PATH={prefix}")

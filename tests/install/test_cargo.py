@@ -18,7 +18,7 @@ pytestmark = pytest.mark.rust
 MAIN = """
 fn main() -> cuseal::Result<()> {
     let mut digest = [0; 32];
-    cuseal::plot::shabal256_batch(&cuseal::Stream::best()?, b"", &mut digest)?;
+    cuseal::shabal256_batch(&cuseal::Stream::best()?, b"", &mut digest)?;
     let hex = digest.map(|byte| format!("{byte:02x}")).concat();
     println!("{hex} {}", cuseal::build_info()?.architectures.join(";"));
     Ok(())

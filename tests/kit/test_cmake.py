@@ -3,12 +3,11 @@
 import re
 import shutil
 import sys
-import zipfile
 
 import pytest
 
 import cuseal
-from support import DIGEST_OF_NOTHING, ROOT, audit, global_symbols, needed_libraries, python, run
+from support import DIGEST_OF_NOTHING, ROOT, audit, global_symbols, needed_libraries, run
 from toolchain import CUSEAL, SOURCES, call, expected, on
 
 OWN_KERNELS = ROOT / "examples/own-kernels"
@@ -58,21 +57,6 @@ def test_own_kernels_as_an_operator_under_torch_compile(swiglu, device):
     pytest.importorskip("torch")
     output = run(sys.executable, OWN_KERNELS / "torch_op.py", swiglu, env=on(device))
     assert f"on {device}: values and gradients equal PyTorch's" in output
-
-
-def test_own_kernels_ship_as_a_wheel_for_every_python(tmp_path):
-    options = ["--no-build-isolation", "--no-deps", "--no-index", "--wheel-dir", tmp_path]
-    run(sys.executable, "-m", "pip", "wheel", *options, OWN_KERNELS)
-    [wheel] = tmp_path.glob("swiglu-1.0.0-py3-none-*.whl")
-    zipfile.ZipFile(wheel).extractall(tmp_path)
-    assert "def backward(" in (tmp_path / "swiglu/__init__.pyi").read_text()
-    program = """
-import numpy as np, swiglu
-out = np.empty(1, "f4")
-swiglu.forward(np.float32([2]), np.float32([3]), out)
-print(f"{out[0]:.4f}")
-"""
-    assert python(program, cwd=tmp_path) == "5.2848\n"
 
 
 def test_plugins_with_two_versions_of_libcuseal_live_in_one_host(tmp_path, prefix, device):

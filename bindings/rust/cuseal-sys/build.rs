@@ -6,18 +6,55 @@ use std::process::{self, Command};
 
 const ARCHIVE: &str = "libcuseal.a";
 const SHARED: &str = "libcuseal.so";
-const SOURCES: [&str; 8] =
-    ["CMakeLists.txt", "capi", "cmake", "core", "cpu", "cuda", "engine", "kit"];
+const MODULES: [&str; 4] = ["array", "fft", "interleave", "plot"];
+
+enum Failure {
+    /// A setting is wrong, or the build itself failed.
+    Fatal(String),
+    /// There is neither a library nor the tools to build one.
+    NoTools(String),
+}
 
 fn main() {
     println!("cargo:rerun-if-changed=build.rs");
+    println!("cargo:modules={}", modules());
     if variable("DOCS_RS").is_some() {
         return;
     }
-    if let Err(advice) = locate().and_then(|folder| link(&folder)) {
-        eprintln!("{advice}");
-        process::exit(1);
+    match locate().and_then(|folder| link(&folder)) {
+        Ok(()) => {}
+        Err(Failure::NoTools(reason)) => fail_unless_only_checking(&reason),
+        Err(Failure::Fatal(advice)) => {
+            eprintln!("{advice}");
+            process::exit(1);
+        }
     }
+}
+
+/// Those that the features name, or else all.
+fn modules() -> String {
+    let is_named =
+        |module: &&str| env::var(format!("CARGO_FEATURE_{}", module.to_uppercase())).is_ok();
+    let named: Vec<_> = MODULES.into_iter().filter(is_named).collect();
+    if named.is_empty() {
+        MODULES.join(";")
+    } else {
+        named.join(";")
+    }
+}
+
+/// `cargo build` stops at the missing archive, and `cargo doc` and `cargo check` do not look for it.
+fn fail_unless_only_checking(reason: &str) {
+    let advice = "No libcuseal is installed, and it cannot be built here. To link a program, either
+- set CUSEAL_DIR to an installed libcuseal, which needs no toolkit; or
+- install CMake 3.25 or later, a C++20 compiler and CUDA 12 or 13 (CUDACXX names nvcc); or
+- set `default-features = false` to build the CPU back end alone.";
+    for line in reason.lines().chain(advice.lines()).filter(|line| !line.is_empty()) {
+        println!("cargo:warning={line}");
+    }
+    println!("cargo:rustc-link-lib=static=cuseal");
+    // No such file exists, so the next build looks again.
+    println!("cargo:rerun-if-changed={ARCHIVE}");
 }
 
 fn variable(name: &str) -> Option<String> {
@@ -25,9 +62,9 @@ fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-fn locate() -> Result<PathBuf, String> {
+fn locate() -> Result<PathBuf, Failure> {
     match variable("CUSEAL_DIR") {
-        Some(prefix) => in_prefix(Path::new(&prefix)),
+        Some(prefix) => in_prefix(Path::new(&prefix)).map_err(Failure::Fatal),
         None => from_pkg_config().map_or_else(from_source, Ok),
     }
 }
@@ -52,15 +89,14 @@ fn from_pkg_config() -> Option<PathBuf> {
     Path::new(&folder).canonicalize().ok().filter(|folder| has_library(folder))
 }
 
-fn from_source() -> Result<PathBuf, String> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../..");
-    for source in SOURCES {
-        println!("cargo:rerun-if-changed={}", root.join(source).display());
-    }
+fn from_source() -> Result<PathBuf, Failure> {
+    println!("cargo:rerun-if-changed=source");
     let build = Path::new(&env::var("OUT_DIR").expect("Cargo sets it")).join("build");
 
     let mut configure = Command::new("cmake");
-    configure.arg("-S").arg(&root).arg("-B").arg(&build);
+    configure.args(["-S", "source", "-B"]).arg(&build);
+    configure.arg(concat!("-DCUSEAL_CRATE_VERSION=", env!("CARGO_PKG_VERSION")));
+    configure.arg(format!("-DCUSEAL_MODULES={}", modules()));
     configure.arg(format!("-DCUSEAL_CUDA={}", cfg!(feature = "cuda")));
     if let Some(nvcc) = variable("CUDACXX") {
         configure.arg(format!("-DCMAKE_CUDA_COMPILER={nvcc}"));
@@ -74,30 +110,28 @@ fn from_source() -> Result<PathBuf, String> {
     let jobs = env::var("NUM_JOBS").expect("Cargo sets it");
     compile.arg("--build").arg(&build).args(["--parallel", &jobs]).env_remove("MAKEFLAGS");
 
-    run(configure).and_then(|()| run(compile)).map(|()| build).map_err(|failure| {
-        format!(
-            "No libcuseal is installed, and building it from source failed: {failure}. Either\n\
-             - set CUSEAL_DIR to an installed libcuseal, which needs no toolkit; or\n\
-             - install CMake 3.25 or later, a C++20 compiler and CUDA 12 or 13 (CUDACXX names \
-             nvcc); or\n\
-             - set `default-features = false` to build the CPU back end alone."
-        )
-    })
+    if let Err(reason) = run(configure) {
+        // CMake would remember what it did not find.
+        std::fs::remove_dir_all(&build).ok();
+        return Err(Failure::NoTools(reason));
+    }
+    run(compile).map(|()| build).map_err(Failure::Fatal)
 }
 
 fn run(mut command: Command) -> Result<(), String> {
-    match command.stdout(std::io::stderr()).status() {
-        Ok(status) if status.success() => Ok(()),
-        Ok(_) => Err("see CMake's message above".into()),
-        Err(error) => Err(format!("cmake did not start ({error})")),
+    match command.stdout(std::io::stderr()).output() {
+        Ok(output) if output.status.success() => Ok(()),
+        Ok(output) => Err(String::from_utf8_lossy(&output.stderr).into_owned()),
+        Err(error) => Err(format!("cmake did not start: {error}")),
     }
 }
 
-fn link(folder: &Path) -> Result<(), String> {
+fn link(folder: &Path) -> Result<(), Failure> {
     let shared = cfg!(feature = "shared") || !folder.join(ARCHIVE).exists();
     let library = folder.join(if shared { SHARED } else { ARCHIVE });
     if !library.exists() {
-        return Err(format!("The feature `shared` needs {library:?}, which does not exist."));
+        let advice = format!("The feature `shared` needs {library:?}, which does not exist.");
+        return Err(Failure::Fatal(advice));
     }
     if !folder.starts_with(env::var("OUT_DIR").expect("Cargo sets it")) {
         println!("cargo:rerun-if-changed={}", library.display());

@@ -32,7 +32,8 @@ quote(file_name "${CMAKE_ARGV5}")
 
 # CMake reads the environment only into a new cache.
 set(environment "${CMAKE_CURRENT_LIST_DIR} ${CMAKE_COMMAND} ${CMAKE_VERSION}\n")
-foreach(name CC CFLAGS CUDA_HOME CUDA_PATH CUDAARCHS CUDACXX CUDAFLAGS CUDAHOSTCXX CXX CXXFLAGS LDFLAGS)
+foreach(name CC CFLAGS CMAKE_TOOLCHAIN_FILE CUDA_HOME CUDA_PATH CUDAARCHS CUDACXX CUDAFLAGS
+             CUDAHOSTCXX CXX CXXFLAGS LDFLAGS)
   string(APPEND environment "${name}=$ENV{${name}}\n")
 endforeach()
 if(EXISTS "${folder}/environment.txt")

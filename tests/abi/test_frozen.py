@@ -1,0 +1,60 @@
+"""What users built against a release still runs, and its sources still build."""
+
+import numpy as np
+import pytest
+
+import cuseal
+from plots import assert_holds_only, name_of
+from support import BUILD, ROOT, run
+from toolchain import CUSEAL, on
+
+pytestmark = pytest.mark.xdist_group("frozen")
+FROZEN = ROOT / "tests/abi/frozen/1.0"
+PRINTED = """structs 7 7 1
+refusal 1
+sort 1 2 3 4
+fft 10 -2 2
+interleave 6 4 2
+plot 1 1337 1
+"""
+
+
+@pytest.fixture(scope="module", params=["as it was built", "built again"])
+def binaries(request, tmp_path_factory):
+    if request.param == "as it was built":
+        return FROZEN
+    folder, package = tmp_path_factory.mktemp("frozen"), run(*CUSEAL, "--cmake-prefix").strip()
+    run("cmake", "-S", FROZEN, "-B", folder, f"-DCMAKE_PREFIX_PATH={package}")
+    run("cmake", "--build", folder)
+    return folder
+
+
+def test_the_c_client(binaries, tmp_path, device):
+    assert (
+        run(binaries / "client", cwd=tmp_path, env=on(device) | {"LD_LIBRARY_PATH": BUILD})
+        == PRINTED
+    )
+    assert_holds_only(tmp_path, name_of(1))
+
+
+def test_the_sealed_library(binaries):
+    library = cuseal.load(binaries / "libfrozen.so")
+    y, out = np.ones(3, "f4"), np.zeros(())
+    library.saxpy(2, np.float32([1, 2, 3]), y=y)
+    assert y.tolist() == [3, 5, 7]
+
+    matrix = np.arange(16, dtype="i4").reshape(4, 4)[::-2, ::2]
+    library.trace(matrix, None, -3, False, out)
+    assert out == -3 * matrix.trace()
+    library.trace(matrix.astype(float), np.int64([5]), 1, True, out)
+    assert out == matrix.trace() + 105
+    with pytest.raises(cuseal.InvalidArgumentError, match="old_saxpy: `y` must have shape"):
+        library.saxpy(2, y[:2].copy(), y)
+
+
+@pytest.mark.parametrize(
+    ("language", "declaration"),
+    [("c", "cuseal_status old_trace("), ("rust", "pub unsafe fn trace("), ("pyi", "def trace(")],
+)
+def test_its_bindings(binaries, language, declaration):
+    assert declaration in run(*CUSEAL, "bindings", binaries / "libfrozen.so", "--lang", language)

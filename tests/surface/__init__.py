@@ -1,0 +1,23 @@
+"""Everything that users may rely on. `make baseline` records it.
+
+A list has a line for each name: the name, and then facts about it, between bars. A later version
+may add lines and facts, and must keep those that are there.
+"""
+
+from support import ROOT
+
+BASELINE = ROOT / "tests/abi/baseline"
+
+
+def line(name, *facts):
+    return " | ".join([name, *facts])
+
+
+def broken(before, now):
+    """The facts of the earlier list that no longer hold."""
+
+    def facts(lines):
+        rows = [each.split(" | ") for each in lines]
+        return {line(name, fact) for name, *rest in rows for fact in ["exists", *rest]}
+
+    return sorted(facts(before) - facts(now))
