@@ -77,6 +77,8 @@ bench)
   if nvidia-smi -L >/dev/null 2>&1; then install_group peers; fi
   ;;
 dist)
+  need golang-go go version # For a snippet of the manual.
+  install_missing
   install_group dist
   ;;
 nvcc)

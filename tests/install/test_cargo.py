@@ -20,10 +20,12 @@ fn main() -> cuseal::Result<()> {
     let mut digest = [0; 32];
     cuseal::shabal256_batch(&cuseal::Stream::best()?, b"", &mut digest)?;
     let hex = digest.map(|byte| format!("{byte:02x}")).concat();
-    println!("{hex} {}", cuseal::build_info()?.architectures.join(";"));
+    let info = cuseal::build_info()?;
+    println!("{hex} {} {}", info.architectures.join(";"), info.modules.join(";"));
     Ok(())
 }
 """
+MODULES = "array;fft;interleave;plot"
 NOTHING = {
     "CUSEAL_DIR": None,
     "CARGO_TARGET_DIR": None,
@@ -76,7 +78,7 @@ def test_an_installed_archive_needs_no_toolkit_and_is_absorbed(crate, prefix, va
     folder = prefix if variable == "CUSEAL_DIR" else next(prefix.rglob("pkgconfig"))
     program = install(crate(), **{variable: folder})
     shutil.rmtree(prefix)
-    assert output_of(program) == [DIGEST_OF_NOTHING, ARCHITECTURES]
+    assert output_of(program) == [DIGEST_OF_NOTHING, ARCHITECTURES, MODULES]
 
 
 @pytest.mark.parametrize("reason", ["feature", "no archive"])
@@ -85,16 +87,17 @@ def test_the_shared_library_is_found_through_its_rpath(crate, prefix, reason):
         next(prefix.rglob("libcuseal.a")).unlink()
     program = install(crate('features = ["shared"]' * (reason == "feature")), CUSEAL_DIR=prefix)
     assert any("cuseal" in name for name in needed_libraries(program))
-    assert output_of(program) == [DIGEST_OF_NOTHING, ARCHITECTURES]
+    assert output_of(program) == [DIGEST_OF_NOTHING, ARCHITECTURES, MODULES]
 
 
-def test_a_build_from_source_takes_its_architectures_from_cudaarchs(crate):
-    program = install(crate(), CUDACXX=NVCC, CUDAARCHS="80-virtual")
-    assert output_of(program) == [DIGEST_OF_NOTHING, "80-virtual"]
+def test_a_build_from_source_takes_its_architectures_and_its_modules(crate):
+    options = 'default-features = false\nfeatures = ["cuda", "plot"]'
+    program = install(crate(options), CUDACXX=NVCC, CUDAARCHS="80-virtual")
+    assert output_of(program) == [DIGEST_OF_NOTHING, "80-virtual", "plot"]
 
 
 def test_without_default_features_no_toolkit_is_needed(crate):
-    assert output_of(install(crate("default-features = false"))) == [DIGEST_OF_NOTHING]
+    assert output_of(install(crate("default-features = false"))) == [DIGEST_OF_NOTHING, MODULES]
 
 
 @pytest.mark.parametrize(
@@ -107,3 +110,10 @@ def test_without_default_features_no_toolkit_is_needed(crate):
 def test_with_no_library_and_no_toolkit_it_says_what_to_do(crate, env, advice):
     output = fails("cargo", "build", "--offline", cwd=crate(), env=NOTHING | env)
     assert [phrase for phrase in advice if phrase not in output] == []
+
+
+def test_docs_need_no_toolkit_and_a_build_then_looks_again(crate, prefix, tmp_path):
+    folder, env = crate(), NOTHING | {"PKG_CONFIG_LIBDIR": tmp_path / "later"}
+    run("cargo", "doc", "--offline", cwd=folder, env=env)
+    (tmp_path / "later").symlink_to(next(prefix.rglob("pkgconfig")))
+    assert DIGEST_OF_NOTHING in run("cargo", "run", "--offline", cwd=folder, env=env)

@@ -77,7 +77,9 @@ def test_a_program_built_from_source_absorbs_libcuseal_and_its_own_kernels(stran
     (app / "build.rs").write_text("""fn main() {
         cuseal_build::Build::new().files(["square.cu", "squares.cu"]).export("my_*").compile("my");
     }""")
-    main = (app / "src/main.rs").read_text().replace("Ok(())", "Ok(unsafe { my_squares() }).map(drop)")
+    main = (
+        (app / "src/main.rs").read_text().replace("Ok(())", "Ok(unsafe { my_squares() }).map(drop)")
+    )
     (app / "src/main.rs").write_text(main + 'extern "C" { fn my_squares() -> i32; }')
     building = partial(cargo, visible=["toolkit", "checkout"], CUDACXX=NVCC, CUDAARCHS="75-virtual")
     assert stranger(installed(building, app)) == "[1, 2, 3]\n"

@@ -1,6 +1,5 @@
 """The C tarball, wherever it is unpacked."""
 
-import json
 import re
 from functools import partial
 
@@ -50,7 +49,15 @@ def test_pkg_config_and_cmake_find_it(stranger, tarball, source, tmp_path):
     )
     script = """eval cc app.c "$(pkg-config --cflags --libs cuseal)" && pkg-config --modversion cuseal
     { "$0" -B out && "$0" --build out; } >/dev/null && out/app"""
-    output = stranger("sh", "-ec", script, cmake_cache("CMAKE_COMMAND"), env=env, cwd=tmp_path, visible=["checkout"])
+    output = stranger(
+        "sh",
+        "-ec",
+        script,
+        cmake_cache("CMAKE_COMMAND"),
+        env=env,
+        cwd=tmp_path,
+        visible=["checkout"],
+    )
     assert output == f"{cuseal.__version__}\n1 2 3\n"
 
 
@@ -66,5 +73,7 @@ def test_it_runs_under_the_oldest_glibc(tarball, tmp_path):
 def test_a_rust_program_needs_nothing_else(stranger, tarball, tmp_path):
     run("cp", "-r", ROOT / "examples/rust/bare", tmp_path)
     (tmp_path / "bare/Cargo.toml").write_text('[package]\nname = "bare"\nedition = "2021"\n')
-    stranger("cargo", "build", "--offline", env={"CUSEAL_DIR": tarball / "lib"}, cwd=tmp_path / "bare")
+    stranger(
+        "cargo", "build", "--offline", env={"CUSEAL_DIR": tarball / "lib"}, cwd=tmp_path / "bare"
+    )
     assert "equals the published plot" in stranger(tmp_path / "bare/target/debug/bare")
