@@ -13,7 +13,7 @@ list(TRANSFORM all_modules REPLACE "\\.cmake$" "")
 option(CUSEAL_CUDA "Build the CUDA back end as well as the CPU's" ON)
 option(CUSEAL_TESTS "Build the tests of the C API, and offer its benchmark" OFF)
 set(CUSEAL_MODULES "${all_modules}" CACHE STRING "The modules to build, of: ${all_modules}")
-set(CUSEAL_DIR "$ENV{CUSEAL_DIR}" CACHE PATH "A built libcuseal for the Python package to reuse")
+set(CUSEAL_DIR "" CACHE PATH "A built libcuseal for the Python package to reuse")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

@@ -15,7 +15,7 @@ from cuseal import interleave
 HAS_GPU = bool(cuseal.devices())
 torch: Any = importlib.import_module("torch") if HAS_GPU else None
 PORTRAIT = interleave.looking_glass(
-    interleave.Calibration(1536, 2048, pitch=52.56, slope=-7.142, center=0.4735, dpi=324), 48
+    48, interleave.Calibration(1536, 2048, pitch=52.56, slope=-7.142, center=0.4735, dpi=324)
 )
 TILES = (8, 6)
 QUILT = np.random.default_rng(0).integers(0, 256, (3360, 3360, 3), np.uint8)

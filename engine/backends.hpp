@@ -9,6 +9,7 @@
 #include <cuseal/kit/context.hpp>
 #endif
 
+#include <optional>
 #include <type_traits>
 
 namespace cuseal::engine {
@@ -29,6 +30,17 @@ std::invoke_result_t<Work> in_context_of([[maybe_unused]] Stream stream, const W
   const ContextGuard guard(stream);
 #endif
   return with_cuda(work);
+}
+
+// For a call to which having no GPU is no failure, and which so leaves the last error alone.
+template <class Work>
+std::optional<std::invoke_result_t<Work>> if_any_gpu(const Work& work) noexcept {
+  const detail::ThreadCancellationDeferred deferred;
+  try {
+    return with_cuda(work);
+  } catch (...) {
+    return std::nullopt;
+  }
 }
 
 inline const cpu::Stream& cpu_stream_of(Stream stream) {

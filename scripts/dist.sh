@@ -6,7 +6,9 @@ cd "$(dirname "$0")/.."
 pythons=(3.10 3.11 3.12 3.13 3.14 3.15)
 work=$PWD/build/dist
 export CMAKE_TOOLCHAIN_FILE=$PWD/kit/portable/toolchain.cmake
-unset CUDAARCHS CUDAFLAGS CFLAGS CXXFLAGS LDFLAGS
+unset CUDAARCHS
+conda=$(type -P "${MAMBA_EXE:-}" micromamba mamba "${CONDA_EXE:-}" conda | head -n 1 || true)
+[ -n "$conda" ] || { echo "This needs micromamba, mamba or conda on PATH." >&2 && exit 1; }
 rm -rf dist "$work/prefix"
 mkdir -p dist
 
@@ -19,14 +21,14 @@ export CUSEAL_DIR=$work/prefix
 name=cuseal-$(pkg-config --modversion "$CUSEAL_DIR/lib/pkgconfig/cuseal.pc")-linux-x86_64
 tar -C "$work" --transform "s/^prefix/$name/" --owner=0 --group=0 --sort=name -czf "dist/$name.tar.gz" prefix
 
-conda=$(type -P "${MAMBA_EXE:-}" micromamba mamba "${CONDA_EXE:-}" conda | head -n 1 || true)
 for version in "${pythons[@]}"; do
   [ -x "$work/python$version/bin/pip" ] ||
     "$conda" create --yes --quiet --prefix "$work/python$version" --override-channels \
       --channel conda-forge "python=$version" pip
 done
 printf '%s\n' "${pythons[@]}" | xargs -P "$(nproc)" -I{} \
-  env "$work/python{}/bin/python" -m pip wheel -q --no-deps --wheel-dir dist "-Cbuild-dir=$work/wheel{}" .
+  env "$work/python{}/bin/python" -m pip wheel -q --no-deps --wheel-dir dist \
+  "-Cbuild-dir=$work/wheel{}" "-Ccmake.define.CUSEAL_DIR=$CUSEAL_DIR" .
 wheel tags --remove --platform-tag manylinux_2_28_x86_64 dist/*.whl >/dev/null
 python -m build -q --sdist --no-isolation
 

@@ -66,7 +66,9 @@ def test_the_contributors_kernel_works_in_each_language(tmp_path, device):
     shutil.copytree(Path(cuseal.__file__).parent, package)
     shutil.copy(tree / "bindings/python/cuseal/_scale.py", package)
     shutil.copy(tree / "build/scale/libcuseal.so.1", package / "lib")
-    program = f"from cuseal._scale import *; import numpy; print(scale(numpy.float32([1, 2]), 3, device={device!r}))"
+    program = f"""import numpy
+from cuseal._scale import scale
+print(scale(numpy.float32([1, 2]), 3, device={device!r}))"""
     assert python(program, cwd=tmp_path, env=on(device) | {"LD_LIBRARY_PATH": None}) == "[3. 6.]\n"
 
     with (tree / "bindings/rust/cuseal/src/lib.rs").open("a") as crate:

@@ -12,14 +12,11 @@ using namespace cuseal;
 using engine::with_cuda;
 
 int32_t cuseal_device_count() {
-  int32_t count = 0;
-  guarded(__func__, [&] {
-    with_cuda([&] {
-      cuda::first_usable_device();
-      count = cuda::gpu_count();
-    });
+  const auto count = engine::if_any_gpu([] {
+    cuda::first_usable_device();
+    return cuda::gpu_count();
   });
-  return count;
+  return count.value_or(0);
 }
 
 cuseal_status cuseal_require_gpu() {

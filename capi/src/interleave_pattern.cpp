@@ -4,11 +4,15 @@
 #include "engine/streams.hpp"
 
 #include <cmath>
+#include <span>
 
 using namespace cuseal;
 using capi::require_flags_among;
 
 namespace {
+
+static_assert(CUSEAL_INTERLEAVE_MAX_VIEWS == interleave::most_views);
+static_assert(CUSEAL_INTERLEAVE_MAX_SIDE == interleave::longest_side);
 
 // NaN lies in no range.
 template <class Number>
@@ -43,6 +47,15 @@ void require_valid(const cuseal_interleave_calibration& calibration) {
     for (const double offset : {cell.x[i % interleave::colours], cell.y[i % interleave::colours]})
       require_within("cells", offset, -CUSEAL_INTERLEAVE_MAX_SIDE, CUSEAL_INTERLEAVE_MAX_SIDE);
   }
+}
+
+interleave::Calibration calibration_of(const cuseal_interleave_calibration& given) {
+  std::vector<interleave::Calibration::Cell> cells;
+  for (const auto& cell : std::span(given.cells, given.cell_count))
+    cells.push_back({std::to_array(cell.x), std::to_array(cell.y)});
+  return {given.height,    given.pitch,           given.slope,       given.center,
+          given.dpi,       given.is_forward != 0, given.flip_x != 0, given.flip_subpixels != 0,
+          given.cell_mode, std::move(cells)};
 }
 
 template <class Make>
@@ -113,7 +126,8 @@ cuseal_status cuseal_interleave_pattern_looking_glass(
     require_views(views);
     const auto given = read_sized("calibration", calibration);
     require_valid(given);
-    return {interleave::looking_glass_lens(views, given), views, false, given.width, given.height};
+    return {interleave::looking_glass_lens(views, calibration_of(given)), views, false, given.width,
+            given.height};
   });
 }
 

@@ -12,11 +12,8 @@ struct cuseal_event : engine::Event {
 };
 
 cuseal_stream cuseal_stream_best() {
-  cuseal_stream best{CUSEAL_CPU, 0, nullptr};
-  guarded(__func__, [&] {
-    best = {CUSEAL_CUDA, engine::with_cuda([] { return cuda::first_usable_device(); }), nullptr};
-  });
-  return best;
+  const auto gpu = engine::if_any_gpu([] { return cuda::first_usable_device(); });
+  return {gpu ? CUSEAL_CUDA : CUSEAL_CPU, gpu.value_or(0), nullptr};
 }
 
 cuseal_status cuseal_stream_create_cpu(int32_t threads, cuseal_stream* stream) {

@@ -36,7 +36,7 @@ int cell_number(int mode, int x, int from_bottom) {
 Lens slanted_lens(int views, double pitch, double slant, double offset, bool is_bgr) {
   // Rational parameters put subpixels exactly on the boundary between two views. Adding the most
   // that their rounding can have taken away keeps those on its upper side, and moves no other.
-  constexpr Real columns = colours * CUSEAL_INTERLEAVE_MAX_SIDE;
+  constexpr Real columns = colours * longest_side;
   const Real largest_phase = (columns * (1 + std::abs(slant)) + std::abs(offset)) / pitch;
   const Real nudge = largest_phase * 0x1.1p-52L + 0x1p-46L;
   return lens_of(views, Real{colours} / pitch, -Real{colours} * slant / pitch,
@@ -50,9 +50,9 @@ Lens stereo_lens(bool alternates_columns, bool alternates_rows) {
                  [](int /*x*/, int /*y*/, int /*colour*/) { return 0; });
 }
 
-Lens looking_glass_lens(int views, const cuseal_interleave_calibration& calibration) {
-  const Real flip = calibration.flip_x != 0 ? -1 : 1;
-  const Real sign = calibration.is_forward != 0 ? 1 : -1;
+Lens looking_glass_lens(int views, const Calibration& calibration) {
+  const Real flip = calibration.flip_x ? -1 : 1;
+  const Real sign = calibration.is_forward ? 1 : -1;
   const Real slope = calibration.slope;
   const Real rightward =
       sign * calibration.pitch / calibration.dpi * std::abs(slope) / std::sqrt(1 + slope * slope);
@@ -60,11 +60,11 @@ Lens looking_glass_lens(int views, const cuseal_interleave_calibration& calibrat
   const int top = calibration.height - 1;
 
   return lens_of(views, rightward, -upward, [&](int x, int y, int colour) {
-    Real right = flip * (calibration.flip_subpixels != 0 ? 2 - colour : colour) / colours;
+    Real right = flip * (calibration.flip_subpixels ? 2 - colour : colour) / colours;
     Real up = 0;
-    if (calibration.cell_count > 0) {
+    if (!calibration.cells.empty()) {
       const int number = cell_number(calibration.cell_mode, x, top - y + Lens::cell_rows);
-      const cuseal_interleave_cell& cell = calibration.cells[number % calibration.cell_count];
+      const Calibration::Cell& cell = calibration.cells[number % calibration.cells.size()];
       right = cell.x[colour];
       up = cell.y[colour];
     }

@@ -1,15 +1,17 @@
 // Which view each subpixel shows. A pattern is read in runs: a few pixels along a row.
 #pragma once
 
-#include <cuseal/interleave.h>
 #include <cuseal/kit/portable.hpp>
 
 #include <array>
 #include <cstdint>
 #include <variant>
+#include <vector>
 
 namespace cuseal::interleave {
 
+inline constexpr int most_views = 256;
+inline constexpr int longest_side = 16384;
 inline constexpr int colours = 3;
 inline constexpr int run_pixels = 16;
 
@@ -81,8 +83,27 @@ struct Mask {
 
 using Pattern = std::variant<Lens, Mask>;
 
+// A Looking Glass's, with the meanings of cuseal_interleave_calibration.
+struct Calibration {
+  struct Cell {
+    std::array<double, colours> x;
+    std::array<double, colours> y;
+  };
+
+  int height;
+  double pitch;
+  double slope;
+  double center;
+  double dpi;
+  bool is_forward;
+  bool flip_x;
+  bool flip_subpixels;
+  int cell_mode;
+  std::vector<Cell> cells;
+};
+
 Lens slanted_lens(int views, double pitch, double slant, double offset, bool is_bgr);
 Lens stereo_lens(bool alternates_columns, bool alternates_rows);
-Lens looking_glass_lens(int views, const cuseal_interleave_calibration& calibration);
+Lens looking_glass_lens(int views, const Calibration& calibration);
 
 }  // namespace cuseal::interleave

@@ -10,7 +10,7 @@ namespace cuseal::interleave {
 
 struct Job {
   // Each view's bottom left, because nearest sampling breaks its ties upward.
-  std::array<const std::byte*, CUSEAL_INTERLEAVE_MAX_VIEWS> views;
+  std::array<const std::byte*, most_views> views;
   int view_count;
   Layout view;
   Axis rightward;

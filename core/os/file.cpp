@@ -97,7 +97,8 @@ void File::sync() const {
 void File::reserve() {
   const auto bytes = static_cast<off_t>(size());
   in_memory_ = MemoryFile::map(cached_, bytes);
-  if (in_memory_) return in_memory_->reserve();
+  if (in_memory_) in_memory_->reserve();
+  if (in_memory_ && bytes_on_disk() >= size()) return;
   if (TEMP_FAILURE_RETRY(fallocate(cached_, 0, 0, bytes)) != 0 && errno != EOPNOTSUPP)
     fail(errno, text("reserving ", bytes, " bytes for ", path_));
 }

@@ -11,14 +11,14 @@ using namespace interleave;
 // A block is a patch of the panel, so that its threads share the texels that they fetch.
 constexpr int block_rows = 8;
 constexpr int block_threads = warp_threads * block_rows;
-static_assert(block_threads >= CUSEAL_INTERLEAVE_MAX_VIEWS);
+static_assert(block_threads >= most_views);
 
 template <class AnyShader, class AnyPattern>
 __global__ void __launch_bounds__(block_threads)
     paint_pixels(const __grid_constant__ Job job, const __grid_constant__ AnyPattern pattern,
                  std::int64_t first_frame) {
   // Neighbouring threads want different views, and a parameter serves one address at a time.
-  __shared__ std::array<const std::byte*, CUSEAL_INTERLEAVE_MAX_VIEWS> views;
+  __shared__ std::array<const std::byte*, most_views> views;
   const int thread = threadIdx.y * warp_threads + threadIdx.x;
   if (thread < job.view_count) views[thread] = job.views[thread];
   __syncthreads();

@@ -56,6 +56,8 @@ void* allocate_pinned(std::size_t bytes) {
   return memory;
 }
 
+void discard_pinned(void* memory) noexcept { cuMemFreeHost(memory); }
+
 void release_pinned(void* memory) {
   const CUresult result = cuMemFreeHost(memory);
   if (result == CUDA_ERROR_INVALID_VALUE) refuse("data", "is not from cuseal_pinned_allocate");

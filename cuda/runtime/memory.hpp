@@ -15,6 +15,7 @@ void trim_pool(int device_id);
 // These need some context to be current.
 void* allocate_pinned(std::size_t bytes);
 void release_pinned(void* memory);
+void discard_pinned(void* memory) noexcept;
 void pin(void* memory, std::size_t bytes);
 void unpin(void* memory);
 bool is_pinned(const void* memory, std::size_t bytes);

@@ -25,7 +25,7 @@ void set_mask(Stream stream, const StridedView<const std::uint8_t>& table, MaskP
   const std::int64_t period = std::lcm(columns * subpixels, interleave::colours) / 3;
   interleave::Mask mask{
       nullptr, static_cast<unsigned>(rows),
-      static_cast<unsigned>(std::min<std::int64_t>(period, CUSEAL_INTERLEAVE_MAX_SIDE))};
+      static_cast<unsigned>(std::min<std::int64_t>(period, interleave::longest_side))};
 
   std::vector<std::uint8_t> unrolled(rows * mask.pitch());
   const std::int64_t first_column = modulo(placement.column_offset, columns);

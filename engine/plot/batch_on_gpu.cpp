@@ -17,13 +17,13 @@ namespace {
 class OwnStream : public Stream {
  public:
   explicit OwnStream(int device_id) : Stream({CUSEAL_CUDA, device_id, cuda::create_stream()}) {}
-  ~OwnStream() { cuStreamDestroy(static_cast<CUstream>(handle())); }
+  ~OwnStream() { cuda::discard_stream(*this); }
   OwnStream(const OwnStream&) = delete;
   OwnStream& operator=(const OwnStream&) = delete;
 };
 
 struct ReleasePinned {
-  void operator()(void* memory) const noexcept { cuMemFreeHost(memory); }
+  void operator()(void* memory) const noexcept { cuda::discard_pinned(memory); }
 };
 
 class BatchOnGpu final : public Batch {

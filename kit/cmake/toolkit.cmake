@@ -18,7 +18,7 @@ endmacro()
 function(_cuseal_require_toolkit advice)
   if(NOT CMAKE_CUDA_COMPILER_LOADED)
     message(FATAL_ERROR "No CUDA toolkit: nvcc is not on PATH. Install one, set CUDACXX to its "
-                        "nvcc, or run `pip install 'cuseal[build]'`. No GPU is needed. ${advice}")
+                        "nvcc, or pip install cuseal with its extra `build`. No GPU is needed. ${advice}")
   elseif(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12)
     message(FATAL_ERROR "cuseal needs CUDA 12 or later, and ${CMAKE_CUDA_COMPILER} is "
                         "${CMAKE_CUDA_COMPILER_VERSION}. Set CUDACXX to a newer nvcc.")

@@ -47,5 +47,9 @@ set(CMAKE_CXX_COMPILER "${_cuseal_toolchain}/bin/x86_64-conda-linux-gnu-g++")
 set(CMAKE_CUDA_COMPILER "${_cuseal_toolchain}/bin/nvcc")
 set(CMAKE_CUDA_HOST_COMPILER "${CMAKE_CXX_COMPILER}")
 set(ENV{CUDAHOSTCXX} "${CMAKE_CXX_COMPILER}")
+# These are for this machine's own compilers, and may hold an RPATH or -march=native.
+foreach(_cuseal_flags CFLAGS CXXFLAGS CUDAFLAGS LDFLAGS)
+  unset(ENV{${_cuseal_flags}})
+endforeach()
 # The system's C++ runtime may be older than these programs need.
 set(CMAKE_EXE_LINKER_FLAGS_INIT "-static-libstdc++ -static-libgcc")

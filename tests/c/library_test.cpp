@@ -52,6 +52,7 @@ TEST_CASE("each thread has its own last error") {
     CHECK(std::string(cuseal_last_error()).empty());
     CHECK_REFUSED(cuseal_get_build_info(nullptr), "cuseal_get_build_info");
   }).join();
+  CHECK((cuseal_stream_best().device_type == CUSEAL_CUDA) == (cuseal_device_count() > 0));
   CHECK(std::string(cuseal_last_error()).starts_with("cuseal_get_cpu_info"));
   CHECK(std::string(cuseal_last_error_cause()).empty());
 }

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import cuseal
+from cuseal.diagnose.doctor import examine
 from diagnosis import ids
 from support import LIBRARY, ROOT, attempt, run
 from toolchain import CUSEAL, NVCC
@@ -74,3 +75,11 @@ def test_the_commands_work_when_the_native_library_does_not_load(tmp_path):
 def test_the_header_and_the_page_are_written_from_the_table():
     for path, text in runpy.run_path(ROOT / "scripts/causes.py")["files"]().items():
         assert path.read_text() == text, "run scripts/causes.py"
+
+
+def test_a_build_without_the_hash_is_not_blamed(monkeypatch):
+    info = cuseal.build_info() | {"modules": ["fft"]}
+    monkeypatch.setattr(cuseal, "build_info", lambda: info)
+    monkeypatch.delitem(cuseal._native.kernels, "shabal256")
+    facts, _ = examine()
+    assert all(each["works"] for each in [facts["cpu"], *facts["devices"]])

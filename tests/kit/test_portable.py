@@ -53,3 +53,12 @@ def test_with_no_conda_it_says_what_to_install(tmp_path):
         *CUSEAL, "build", "--portable", SOURCES / "square.cu", "-o", tmp_path / "lib.so", env=env
     )
     assert "needs micromamba, mamba or conda on PATH" in " ".join(output.split())
+
+
+def test_asking_for_the_toolchain_too_late_is_refused(tmp_path):
+    lines = ["cmake_minimum_required(VERSION 3.25)", "project(late NONE)"]
+    (tmp_path / "CMakeLists.txt").write_text("\n".join([*lines, "find_package(cuseal-portable)"]))
+    package = run(*CUSEAL, "--cmake-prefix").strip()
+    assert "must come before" in fails(
+        "cmake", "-Bout", f"-DCMAKE_PREFIX_PATH={package}", cwd=tmp_path
+    )

@@ -13,18 +13,24 @@ KEPT = ("PIP_", "SSL_", "REQUESTS_", "HTTP", "NO_PROXY", "RUSTUP_", "CARGO_HOME"
 
 @pytest.fixture(scope="session")
 def stranger():
-    """Runs a command with an empty environment, where the checkout and the toolkit are empty too."""
-    hide = 'while [ "$1" != -- ]; do mount -t tmpfs none "$1"; shift; done; shift; exec env -i "$@"'
+    """Runs a command with an empty environment, and the checkout and the toolkit hidden."""
+    hide = """while [ "$1" != -- ]; do
+      if [ -d "$1" ]; then mount -t tmpfs none "$1"; else mount --bind /dev/null "$1"; fi; shift
+    done; shift; exec env -i "$@"
+    """
+    wrappers = [
+        path for path in map(Path, ["/usr/bin/nvcc", "/usr/local/bin/nvcc"]) if path.exists()
+    ]
     tools = [Path(shutil.which(tool)).parent for tool in ("cargo", "cc", "cmake")]
     kept = {name: value for name, value in os.environ.items() if name.upper().startswith(KEPT)}
 
     def execute(*command, env=None, visible=(), **options):
-        hidden = {"toolkit": NVCC.parents[1], "checkout": ROOT}
-        folders = [folder for name, folder in hidden.items() if name not in visible]
+        hidden = {"toolkit": [*wrappers, NVCC.parents[1]], "checkout": [ROOT]}
+        paths = [path for name in hidden if name not in visible for path in hidden[name]]
         variables = kept | {"PATH": os.pathsep.join(map(str, tools))} | (env or {})
         settings = [f"{name}={value}" for name, value in variables.items()]
         namespace = ["unshare", "--map-root-user", "--mount", "sh", "-ec", hide, "-"]
-        return run(*namespace, *folders, "--", *settings, *command, **{"cwd": "/"} | options)
+        return run(*namespace, *paths, "--", *settings, *command, **{"cwd": "/"} | options)
 
     return execute
 

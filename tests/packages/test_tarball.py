@@ -47,7 +47,8 @@ def test_pkg_config_and_cmake_find_it(stranger, tarball, source, tmp_path):
         f"find_package(cuseal {cuseal.__version__} EXACT REQUIRED)\n"
         "add_executable(app app.c)\ntarget_link_libraries(app cuseal::cuseal)\n"
     )
-    script = """eval cc app.c "$(pkg-config --cflags --libs cuseal)" && pkg-config --modversion cuseal
+    script = """eval cc app.c "$(pkg-config --cflags --libs cuseal)"
+    pkg-config --modversion cuseal
     { "$0" -B out && "$0" --build out; } >/dev/null && out/app"""
     output = stranger(
         "sh",

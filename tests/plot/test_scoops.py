@@ -49,7 +49,7 @@ def test_a_scoop_is_recovered_from_each_group(device):
     cells, halves = compressed.reshape(4096, 2, 4096, 64), sparse.reshape(4096, 2, 2, 4096, 64)
     for y in (0, scoop, 4095):
         assert np.array_equal(cells[y], halves[y, :, 0] ^ halves[:, :, 1, y].swapaxes(0, 1))
-    recovered = plot.recover(compressed, ACCOUNT, start, scoop, device=device)
+    recovered = plot.recover(ACCOUNT, start, compressed, scoop, device=device)
     assert np.array_equal(recovered, sparse[scoop])
 
 
@@ -69,7 +69,7 @@ def test_the_compression_of_engravers_plot():
         (lambda **k: plot.transpose(RANDOM.astype("i4"), **k), "dtype uint8"),
         (lambda **k: plot.transpose(RANDOM[:5], out=RANDOM[:5], **k), "must not overlap"),
         (lambda **k: plot.compress(RANDOM, **k), "a multiple of 8192"),
-        (lambda **k: plot.recover(RANDOM[:, :0], 0, 0, 4096, **k), "`scoop`"),
+        (lambda **k: plot.recover(0, 0, RANDOM[:, :0], 4096, **k), "`scoop`"),
     ],
 )
 def test_a_bad_argument_is_named(device, call, message):

@@ -80,6 +80,19 @@ def test_a_large_file_in_memory_is_written_through_its_pages(nonces, faulty_disk
     assert not written[:, :1000].any()
 
 
+@pytest.mark.parametrize("has_no_huge_pages", [0, 1])
+def test_a_large_file_in_memory_takes_its_space_at_once(has_no_huge_pages):
+    if shutil.disk_usage("/dev/shm").free < 4096 * plot.NONCE_BYTES:
+        pytest.skip("/dev/shm is too small")
+    program = f"""import ctypes, os, cuseal
+ctypes.CDLL(None).prctl(41, *map(ctypes.c_ulong, [{has_no_huge_pages}, 0, 0, 0]))  # THP_DISABLE
+cuseal.plot.write(".", 1, 0, 1025, device="cpu", progress=lambda *_: os._exit(0))"""
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        run(sys.executable, "-c", program, cwd=folder)
+        [draft] = Path(folder).iterdir()
+        assert draft.stat().st_blocks * 512 >= 1025 * plot.NONCE_BYTES
+
+
 def test_fifty_kills_leave_the_same_file(tmp_path, faulty_disk):
     # A nonce is a batch here: 4096 writes, a sync and the marker.
     program = f"import cuseal; cuseal.plot.write('.', {ACCOUNT}, {START}, 7, memory={MIB})"

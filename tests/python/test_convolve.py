@@ -101,3 +101,16 @@ def test_each_framework_gets_its_own_kind(home):
 def test_a_mistake_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@homes("numpy", "torch", "cupy", "jax")
+def test_taps_on_the_host_serve_a_signal_anywhere(home):
+    image, taps = np.random.default_rng(0).random((2, 6, 7))
+    for each in (taps, taps[:1], taps[0]):
+        expected = scipy.signal.convolve(image, np.atleast_2d(each), "same")
+        close_to(home.get(cuseal.fft.convolve(home.put(image), each, "same")), expected, image)
+
+
+def test_same_keeps_the_first_shape_where_that_is_broadcast():
+    a, b = np.arange(4.0)[None], np.arange(8.0).reshape(4, 2)
+    close_to(cuseal.fft.convolve(a, b, "same", 1), scipy.signal.fftconvolve(a, b, "same", 1), a)

@@ -41,7 +41,7 @@ def test_a_clean_exit_with_buffers_alive_and_work_in_flight():
     program = """
 import torch
 kept = cuseal.empty(1 << 20, device="cuda"), cuseal.pinned_empty(1000)
-pinned = cuseal.Pinned(bytearray(9999))
+pinned = cuseal.pin(bytearray(9999))
 shared = torch.from_dlpack(cuseal.empty(1 << 26, "i4", "cuda"))
 for _ in range(100):
     cuseal.sort(shared, out=shared)

@@ -30,7 +30,7 @@ SEVEN = interleave.seven_views()
 )
 def test_every_kind_of_input_gives_numpys_picture(device, count, view, dtype, how, spare):
     views = noise((count, *view), dtype)
-    pattern = interleave.looking_glass(SMALL, count)
+    pattern = interleave.looking_glass(count, SMALL)
     panel = pattern.interleave(views, device=device, **how)
     expected = interleaved(views, positions(SMALL, count), **how)
     is_copied = how["sampling"] == "nearest" and not how["blend"]
@@ -123,7 +123,7 @@ def test_256_separate_views(device):
 @pytest.mark.parametrize(
     "pattern",
     [
-        interleave.looking_glass(SMALL, 48),
+        interleave.looking_glass(48, SMALL),
         interleave.seven_views(reverse=True),
         interleave.stereo("rows"),
     ],
@@ -171,7 +171,7 @@ VIEWS = noise((7, 4, 4, 3))
         (lambda **k: SEVEN.interleave_quilt(VIEWS[0], (7, 1), **k), "cannot have 7x1 `tiles`"),
         (lambda **k: SEVEN.eye(VIEWS[0], 7, **k), "`view` must be from 0 to 6"),
         (
-            lambda **k: interleave.looking_glass(SMALL, 7).eye(VIEWS[0], 0, **k),
+            lambda **k: interleave.looking_glass(7, SMALL).eye(VIEWS[0], 0, **k),
             "calibrated for 36x48",
         ),
     ],

@@ -51,12 +51,12 @@ def test_the_table_of_seven_views(device):
     ],
 )
 def test_known_points_of_real_displays(device, fields, points):
-    numbers = view_numbers(interleave.looking_glass(fields, 48), device=device)
+    numbers = view_numbers(interleave.looking_glass(48, fields), device=device)
     assert {(x, y): numbers[y, x].tolist() for x, y in points} == points
 
 
 def test_every_subpixel_of_a_portrait_is_as_doubles_say(device):
-    numbers = view_numbers(interleave.looking_glass(PORTRAIT, 48), device=device)
+    numbers = view_numbers(interleave.looking_glass(48, PORTRAIT), device=device)
     assert np.array_equal(numbers, positions(PORTRAIT, 48).astype(int))
 
 
@@ -103,7 +103,7 @@ def test_flips_and_cells(device, flags, slope, cells, reverse):
     offsets = np.random.default_rng(cells).uniform(-0.5, 0.5, (cells, 6))
     fields = SMALL | flags | {"slope": slope, "subpixelCells": [cell(*row) for row in offsets]}
     expected = positions(fields, 45).astype(int)
-    numbers = view_numbers(interleave.looking_glass(fields, 45, reverse=reverse), device=device)
+    numbers = view_numbers(interleave.looking_glass(45, fields, reverse=reverse), device=device)
     assert np.array_equal(numbers, 44 - expected if reverse else expected)
 
 
@@ -117,7 +117,7 @@ def test_a_mask_repeats(device, shape, offset, per_pixel):
     y, x, colour = np.ogrid[:11, :40, :3]
     column = x + 0 * colour if per_pixel else 3 * x + colour
     expected = table[(y + offset[1]) % shape[0], (column + offset[0]) % shape[1]]
-    pattern = interleave.mask(table.tolist(), 256, offset=offset, per_pixel=per_pixel)
+    pattern = interleave.mask(table.tolist(), views=256, offset=offset, per_pixel=per_pixel)
     assert np.array_equal(view_numbers(pattern, (40, 11), device=device), expected)
 
 
@@ -157,7 +157,7 @@ SAVED = {
 @pytest.mark.parametrize("form", SAVED)
 def test_a_calibration_as_people_have_it(tmp_path, form):
     (tmp_path / "visual.json").write_bytes(SAVED[form])
-    numbers = view_numbers(interleave.looking_glass(tmp_path / "visual.json", 48))
+    numbers = view_numbers(interleave.looking_glass(48, tmp_path / "visual.json"))
     assert np.array_equal(numbers, positions(SMALL, 48).astype(int))
 
 
@@ -187,7 +187,7 @@ def test_a_bad_calibration_is_named(tmp_path, content, message):
     path = tmp_path / "visual.json"
     path.write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
     with pytest.raises(cuseal.InvalidArgumentError, match=f"visual.json.*{message}"):
-        interleave.looking_glass(path, 48)
+        interleave.looking_glass(48, path)
 
 
 @pytest.mark.parametrize(
@@ -197,7 +197,7 @@ def test_a_bad_calibration_is_named(tmp_path, content, message):
         (lambda: interleave.lens(2, 0, 0), "`pitch`"),
         (lambda: interleave.lens(2, 3, math.inf), "`slant`"),
         (lambda: interleave.stereo("anaglyph"), "`layout`"),
-        (lambda: interleave.mask([[0, 1], [2, 3]], 3), "has 3 in row 1 and column 1"),
+        (lambda: interleave.mask([[0, 1], [2, 3]], views=3), "has 3 in row 1 and column 1"),
         (lambda: interleave.mask([[0, 256]]), "from 0 to 255"),
         (lambda: interleave.mask([0.5]), "rows of integers"),
     ],

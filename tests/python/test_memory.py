@@ -29,7 +29,7 @@ def test_copies_of_each_kind_of_host_memory(size, device):
     a = np.arange(size, dtype="i4")
     assert_array_equal(through(device, a, np.zeros_like(a)), a)
     pinned = through(device, a, cuseal.pinned_empty(size, "i4", device))
-    with cuseal.Pinned(own := np.zeros_like(a), device):
+    with cuseal.pin(own := np.zeros_like(a), device):
         assert_array_equal(through(device, pinned, own), a)
 
 
@@ -52,9 +52,9 @@ def test_an_array_has_any_dtype_and_gives_views():
 
 def test_pinned_memory_can_neither_be_read_only_nor_move(device):
     with pytest.raises(ValueError, match="writable"):
-        cuseal.Pinned(b"text", device)
+        cuseal.pin(b"text", device)
     memory = bytearray(10_000)
-    with cuseal.Pinned(memory, device), pytest.raises(BufferError):
+    with cuseal.pin(memory, device), pytest.raises(BufferError):
         memory.extend(b"more")
     memory.extend(b"more")
 

@@ -216,7 +216,7 @@ def test_a_condition_may_be_short_and_of_any_type(device, a, condition):
         (lambda: cuseal.sort([1, 2], offsets=[2, 1]), "`offsets` must not fall"),
         (lambda: cuseal.sort([1, 2], offsets=[3]), "from 0 to 2"),
         (lambda: cuseal.scan([1], "product"), "`operation`"),
-        (lambda: cuseal.cumsum([1], dtype="f4"), "`out` must have dtype int64"),
+        (lambda: cuseal.cumsum([1], dtype="f4"), "`dtype` must be int64"),
         (lambda: cuseal.sort([1, 2], out=np.zeros(3, int)), r"`out` must have shape \(2,\)"),
         (lambda: cuseal.sum(np.ones((2, 2)), out=np.zeros(2)), r"`out` must have shape \(\)"),
         (lambda: cuseal.compress([1, 1], [1]), "has 2 elements"),
@@ -227,3 +227,16 @@ def test_a_condition_may_be_short_and_of_any_type(device, a, condition):
 def test_a_mistake_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda x: cuseal.sum(x, 1, out=cuseal.empty(())), r"`out` must have shape \(2,\)"),
+        (lambda x: cuseal.fft.Filter([1.0], 3)(x, cuseal.empty((2, 2))), "`out` must have shape"),
+        (lambda x: cuseal.sum(x, dtype="f4"), "`dtype` must be float64, not float32"),
+    ],
+)
+def test_a_result_that_cannot_be_given_names_its_argument(call, message):
+    with pytest.raises(cuseal.InvalidArgumentError, match=message):
+        call(np.ones((2, 3)))

@@ -1,10 +1,10 @@
 """Python's public names, with their parameters and defaults."""
 
-import dataclasses
 import importlib
 import inspect
 import re
 
+import cuseal
 from surface import line
 
 MODULES = ["cuseal", "cuseal.fft", "cuseal.interleave", "cuseal.plot", "cuseal.typing"]
@@ -14,6 +14,10 @@ def names():
     for module in map(importlib.import_module, MODULES):
         for name in module.__all__:
             yield from _object(f"{module.__name__}.{name}", getattr(module, name))
+    yield line("cuseal.typing.Place", *cuseal.typing.Place.__annotations__)
+    yield line("cuseal.Error", *cuseal.Error.__annotations__)
+    for function in ("build_info", "cpu_info"):
+        yield line(f"cuseal.{function}()", *getattr(cuseal, function)())
 
 
 def _object(name, value):
@@ -29,10 +33,10 @@ def _object(name, value):
         # Users get a Pattern from a function, and never make one.
         is_made = inspect.isfunction(value.__init__) and value.__name__ != "Pattern"
         yield line(name, *_parameters(value) if is_made else ())
-        fields = dataclasses.fields(value) if dataclasses.is_dataclass(value) else ()
+        fields = dict.fromkeys(inspect.get_annotations(value))
         members = {member: getattr(value, member) for member in vars(value)}
         protocols = "__(array|call|dlpack|dlpack_device|enter|getitem|len)__"
-        for member, each in (members | {field.name: None for field in fields}).items():
+        for member, each in (members | fields).items():
             if not member.startswith("_"):
                 yield from _object(f"{name}.{member}", each)
             elif re.fullmatch(protocols, member):

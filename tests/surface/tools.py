@@ -26,6 +26,7 @@ def _command(name, parser):
                 yield from _command(f"{name} {word}", command)
             continue
         spellings = action.option_strings or [action.dest.upper()]
-        flags += spellings + [f"{spellings[-1]} {choice}" for choice in action.choices or ()]
-        required += spellings[-1:] * (action.required and action.nargs != "*")
+        own = next((each for each in spellings if each.startswith("--")), spellings[0])
+        flags += spellings + [f"{own} {choice}" for choice in action.choices or ()]
+        required += [own] * (action.required and action.nargs != "*")
     yield line(name, f"({', '.join(required)})", *flags)

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 def _import_on_use(name: str) -> object:
     """What these take from the standard library would triple the time of `import cuseal`."""
-    if name not in ("interleave", "plot"):
+    if name not in ("interleave", "plot", "typing"):
         raise AttributeError(f"module 'cuseal' has no attribute {name!r}")
     return getattr(__import__(f"cuseal.{name}"), name)
 
@@ -48,7 +48,7 @@ try:
         unique,
     )
     from cuseal._library import load
-    from cuseal._memory import Pinned, SharedMemory, copy, empty, pinned_empty, trim_memory
+    from cuseal._memory import SharedMemory, copy, empty, pin, pinned_empty, trim_memory
     from cuseal._native import (
         Array,
         DeviceInfo,
@@ -78,7 +78,6 @@ __all__ = [
     "NoDeviceError",
     "NotFoundError",
     "OutOfMemoryError",
-    "Pinned",
     "SharedMemory",
     "UnsupportedError",
     "WrongSizeError",
@@ -99,6 +98,7 @@ __all__ = [
     "load",
     "max",
     "min",
+    "pin",
     "pinned_empty",
     "plot",
     "require_gpu",

@@ -45,14 +45,18 @@ def _along(function: str, a: Input, axis: int | None, offsets: Input | None) -> 
 
 
 def _result_dtype(operand: Operand, operation: str, dtype: Any, out: Any) -> str:
-    if dtype is not None or out is not None:
-        asked = dtype_name(out.dtype if dtype is None else dtype)
-        if out is not None and asked != dtype_name(out.dtype):
-            raise InvalidArgumentError(f"`dtype` is {asked}, but `out` has {out.dtype}")
-        return asked
-    if operation.startswith("arg"):
-        return "int64"
-    return _WIDER.get(operand.dtype, operand.dtype) if operation == "sum" else operand.dtype
+    usual = _WIDER.get(operand.dtype, operand.dtype) if operation == "sum" else operand.dtype
+    if dtype is None:
+        return (
+            dtype_name(out.dtype) if out is not None else "int64" if "arg" in operation else usual
+        )
+    asked = dtype_name(dtype)
+    if asked not in (usual, operand.dtype):
+        choices = " or ".join(sorted({usual, operand.dtype}))
+        raise InvalidArgumentError(f"`dtype` must be {choices}, not {asked}: convert `a` first")
+    if out is not None and asked != dtype_name(out.dtype):
+        raise InvalidArgumentError(f"`dtype` is {asked}, but `out` has {out.dtype}")
+    return asked
 
 
 @_documented

@@ -7,6 +7,7 @@ class Error(Exception):
     """Any failure in cuseal. `cause` is the id of a known cause, such as "no-driver", or None."""
 
     __module__ = "cuseal"
+    cause: str | None
 
     def __init__(self, message: str, cause: str | None = None) -> None:
         super().__init__(message)

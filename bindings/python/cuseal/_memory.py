@@ -54,7 +54,7 @@ def trim_memory(device_id: int = 0) -> None:
     _native.trim_memory(operator.index(device_id))
 
 
-class Pinned:
+class pin:  # noqa: N801, since it is used as a function is.
     """Pins writable, contiguous host memory until `close`, or the end of a `with` block.
 
     With no GPU it does nothing, unless `device` asks for one.
@@ -88,6 +88,8 @@ class SharedMemory:
     """
 
     __module__ = "cuseal"
+    name: str
+    size: int
 
     def __init__(
         self, name: str, create: bool = False, size: int = 0, device: str = "auto"

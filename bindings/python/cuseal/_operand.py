@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
+_CUDA = 2  # In DLPack.
 _NAMES: dict[Any, str] = {}
 
 
@@ -99,6 +100,7 @@ class Operand:
             return framework.empty(shape, dtype, self.gpu)
         if is_permuted:
             raise InvalidArgumentError("this kind of `out` can be written along its last axis only")
+        _require_shape(out, shape)
         return out
 
     def restored(self, written: Any) -> Any:
@@ -166,6 +168,16 @@ def companion(values: Any, dtype: str) -> Any:
     return framework.contiguous(array)
 
 
+def beside(array: Any, other: Any) -> Any:
+    """A host array goes to the GPU of `other`, if that has one, and takes its kind."""
+    if array.__dlpack_device__()[0] == _CUDA or other.__dlpack_device__()[0] != _CUDA:
+        return array
+    source, framework = Operand("copy", "source", array), framework_of(type(other))
+    moved = framework.empty(source.shape, source.dtype, other.__dlpack_device__()[1])
+    kernel("copy")(source.array, moved)
+    return framework.adopt(moved)
+
+
 def _has_whole_rows(array: Any, strides: Sequence[int] | None) -> bool:
     if strides is None or len(strides) < 3:
         return False
@@ -179,13 +191,16 @@ def _is_laid_out(out: Any, shape: Sequence[int]) -> bool:
     return bool(is_contiguous) and tuple(out.shape) == tuple(shape)
 
 
+def _require_shape(out: Any, shape: Sequence[int]) -> None:
+    given = tuple(getattr(out, "shape", shape))
+    if given != tuple(shape):
+        raise InvalidArgumentError(f"`out` must have shape {tuple(shape)}, not {given}")
+
+
 def delivered(result: Any, out: Any) -> Any:
     """Copies a result into `out`, unless it was written there."""
     if out is None or result is out:
         return result
-    if tuple(out.shape) != tuple(result.shape):
-        raise InvalidArgumentError(
-            f"`out` must have shape {tuple(result.shape)}, not {tuple(out.shape)}"
-        )
+    _require_shape(out, result.shape)
     out[...] = result
     return out

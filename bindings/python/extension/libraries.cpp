@@ -1,6 +1,7 @@
 // Sealed libraries as files: their bindings, and loading them.
 #include "function.hpp"
 #include "module.hpp"
+#include "status.hpp"
 
 #include <cuseal/cuseal.h>
 
@@ -72,12 +73,10 @@ std::vector<bindings::Function> with_undescribed(std::vector<bindings::Function>
 }
 
 py::dict own_functions() {
-  Dl_info found{};
-  dladdr(cuseal_version(), &found);
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(found.dli_fname, "re"),
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(library_file(), "re"),
                                                              std::fclose);
   if (file == nullptr) throw py::import_error("libcuseal's file cannot be read");
-  return functions_of(dlopen(found.dli_fname, RTLD_NOW | RTLD_NOLOAD),
+  return functions_of(dlopen(library_file(), RTLD_NOW | RTLD_NOLOAD),
                       with_undescribed(bindings::read_description(fileno(file.get()))), "cuseal",
                       true);
 }

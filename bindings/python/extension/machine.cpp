@@ -2,7 +2,6 @@
 #include "module.hpp"
 #include "status.hpp"
 
-#include <dlfcn.h>
 #include <pybind11/stl.h>
 
 #include <optional>
@@ -76,9 +75,7 @@ py::dict cpu_info() {
 }
 
 py::object library_path() {
-  Dl_info found{};
-  dladdr(cuseal_version(), &found);
-  return py::module_::import("os").attr("fsdecode")(py::bytes(found.dli_fname));
+  return py::module_::import("os").attr("fsdecode")(py::bytes(library_file()));
 }
 
 }  // namespace

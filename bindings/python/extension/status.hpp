@@ -24,14 +24,19 @@ inline void check(cuseal_status status) {
   if (status != CUSEAL_OK) throw Failure(status, cuseal_last_error(), cuseal_last_error_cause());
 }
 
+// Of the libcuseal that is loaded.
+inline const char* library_file() {
+  Dl_info library{};
+  dladdr(cuseal_version(), &library);
+  return library.dli_fname;
+}
+
 // A function of a module that the library may have been built without.
 #define CUSEAL_OF_MODULE(function) ::cuseal::python::of_module<decltype(function)>(#function)
 
 template <class Function>
 Function* of_module(const char* name) {
-  Dl_info library{};
-  dladdr(cuseal_version(), &library);
-  void* found = dlsym(dlopen(library.dli_fname, RTLD_NOW | RTLD_NOLOAD), name);
+  void* found = dlsym(dlopen(library_file(), RTLD_NOW | RTLD_NOLOAD), name);
   if (found == nullptr) {
     throw Failure(CUSEAL_UNSUPPORTED, std::string("this build lacks ") + name +
                                           ": its module is not in CUSEAL_MODULES");

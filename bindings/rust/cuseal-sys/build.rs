@@ -18,7 +18,7 @@ enum Failure {
 fn main() {
     println!("cargo:rerun-if-changed=build.rs");
     println!("cargo:modules={}", modules());
-    if variable("DOCS_RS").is_some() {
+    if ["CUSEAL_SKIP_BUILD", "DOCS_RS"].into_iter().filter_map(variable).any(|value| value != "0") {
         return;
     }
     match locate().and_then(|folder| link(&folder)) {
@@ -45,7 +45,7 @@ fn modules() -> String {
 
 /// `cargo build` stops at the missing archive, and `cargo doc` and `cargo check` do not look for it.
 fn fail_unless_only_checking(reason: &str) {
-    let advice = "No libcuseal is installed, and it cannot be built here. To link a program, either
+    let advice = "No libcuseal is installed, and the above stops a build of it. Mend that, or
 - set CUSEAL_DIR to an installed libcuseal, which needs no toolkit; or
 - install CMake 3.25 or later, a C++20 compiler and CUDA 12 or 13 (CUDACXX names nvcc); or
 - set `default-features = false` to build the CPU back end alone.";
@@ -84,7 +84,10 @@ fn in_prefix(prefix: &Path) -> Result<PathBuf, String> {
 fn from_pkg_config() -> Option<PathBuf> {
     variable("PKG_CONFIG_PATH");
     let program = variable("PKG_CONFIG").unwrap_or("pkg-config".into());
-    let output = Command::new(program).args(["--variable=libdir", "cuseal"]).output().ok()?;
+    let output = Command::new(program)
+        .args(["--variable=libdir", concat!("cuseal >= ", env!("CARGO_PKG_VERSION"))])
+        .output()
+        .ok()?;
     let folder = String::from_utf8(output.stdout).ok()?.trim().replace("\\ ", " ");
     Path::new(&folder).canonicalize().ok().filter(|folder| has_library(folder))
 }

@@ -40,10 +40,9 @@ def make_parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: list[str] | None = None) -> int:
-    options = make_parser().parse_args(
-        build.joined_flags(sys.argv[1:] if arguments is None else arguments)
-    )
+    words = build.joined_flags(sys.argv[1:] if arguments is None else arguments)
     try:
+        options = make_parser().parse_args(words)
         return int(options.run(options))
     except BrokenPipeError:
         sys.stdout = sys.stderr  # Or flushing it at exit would fail again.

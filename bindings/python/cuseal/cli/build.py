@@ -36,7 +36,10 @@ def add_parser(add: Callable[..., argparse.ArgumentParser]) -> argparse.Argument
         metavar="PATTERN",
         help="C++ functions to export with their signatures; alone, those that match --export",
     )
-    parser.add_argument("--prefix", help="what CUSEAL_EXPORT puts before names; by default NAME_")
+    parser.add_argument(
+        "--prefix",
+        help="what CUSEAL_EXPORT puts before names; else the my_ of --export my_*, or NAME_",
+    )
     repeated("--arch", metavar="LIST", help="such as 90 or sm_86,sm_120; by default every GPU")
     repeated("-I", "--include", metavar="FOLDER", help="where to look for headers")
     repeated("-D", "--define", metavar="NAME[=VALUE]", help="a macro")

@@ -44,9 +44,18 @@ def _add(findings: Findings, error: cuseal.Error) -> None:
     findings.add(cause, str(error).removesuffix(CAUSES[cause].fix).strip())
 
 
+def _digest_on(device: str) -> bytes:
+    if "plot" in cuseal.build_info()["modules"]:
+        return cuseal.shabal256(b"", device=device)
+    # This build has no hash, so the answer only makes a trip through the device.
+    there = cuseal.empty(len(_ANSWER), "uint8", device)
+    cuseal.copy(_ANSWER, there)
+    return there.numpy().tobytes()
+
+
 def _works(device: str, findings: Findings) -> bool:
     try:
-        digest = cuseal.shabal256(b"", device=device)
+        digest = _digest_on(device)
     except cuseal.Error as error:
         _add(findings, error)
         return False
@@ -77,9 +86,11 @@ def _driver() -> dict[str, Any] | None:
 
 
 def _toolkit() -> dict[str, str] | None:
-    homes = [os.environ.get("CUDA_HOME"), "/usr/local/cuda"]
-    homes.append(f"{sysconfig.get_path('platlib')}/nvidia/cu13")
-    names = [os.environ.get("CUDACXX"), "nvcc", *(f"{home}/bin/nvcc" for home in homes if home)]
+    """In the order in which the kit looks."""
+    homes = filter(None, map(os.environ.get, ("CUDA_PATH", "CUDA_HOME")))
+    wheels = f"{sysconfig.get_path('platlib')}/nvidia/cu13"
+    names = [os.environ.get("CUDACXX"), *(f"{home}/bin/nvcc" for home in homes), "nvcc"]
+    names += ["/usr/local/cuda/bin/nvcc", f"{wheels}/bin/nvcc"]
     for nvcc in filter(None, map(shutil.which, filter(None, names))):
         output = subprocess.run([nvcc, "--version"], capture_output=True, check=False).stdout
         if release := re.search(rb"release ([\d.]+)", output):

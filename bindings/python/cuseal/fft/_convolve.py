@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cuseal._errors import InvalidArgumentError
-from cuseal._operand import Operand, Runner, axis_index, converted, dtype_name
+from cuseal._operand import Operand, Runner, axis_index, beside, converted, dtype_name
 from cuseal.fft._plans import checked_length, next_fast_len, plan_for
 from cuseal.fft._transforms import COMPLEX_OF, REAL_OF, fftn, floating, ifftn, irfftn, rfftn
 
@@ -40,7 +40,8 @@ class Filter:
     """Taps of one dimension, prepared once for rows of `length` elements.
 
     Calling it convolves each row of an array along the last axis, in one trip through memory where
-    the length fits on chip. It works where the taps live, or on `device`.
+    the length fits on chip. It works on `device`, or on the GPU that has the rows or the taps. Taps
+    on the host cross to the GPU with each call.
     """
 
     def __init__(
@@ -67,9 +68,10 @@ class Filter:
         self._device, self._threads = device, threads
 
         runner = Runner(operand, stream, device, threads)
-        self._plan = plan_for(runner.gpu, self._complex, (points,))
+        self._points, self._gpu = points, operand.gpu
+        self._plans = {runner.gpu: plan_for(runner.gpu, self._complex, (points,))}
         self._spectrum = operand.empty([points], self._complex)
-        runner.run("fft_forward", self._plan, operand.array, -1, 1.0, self._spectrum)
+        runner.run("fft_forward", self._plans[runner.gpu], operand.array, -1, 1.0, self._spectrum)
 
     def __call__(self, a: Input, out: Any = None, *, stream: StreamLike | None = None) -> Any:
         """The result has the taps' precision, and is real if both are. `out` may be `a`."""
@@ -86,7 +88,12 @@ class Filter:
             raise InvalidArgumentError(f"`out` must have dtype {dtype}, not {out.dtype}")
         written = operand.destination(out, [*operand.shape[:-1], self._count], dtype)
         runner = Runner(operand, stream, self._device, self._threads)
-        runner.run("fft_convolve", self._plan, operand.array, self._spectrum, self._first, written)
+        gpu = self._gpu if runner.gpu is None else runner.gpu
+        if gpu not in self._plans:
+            self._plans[gpu] = plan_for(gpu, self._complex, (self._points,))
+        runner.run(
+            "fft_convolve", self._plans[gpu], operand.array, self._spectrum, self._first, written
+        )
         return operand.finished(written, out)
 
 
@@ -122,7 +129,7 @@ def convolve(
         return Filter(second, first.shape[-1], mode, **place)(first, stream=stream)
     if len(second.shape) != rank or not chosen:
         raise InvalidArgumentError("`in2` must have one dimension, or as many as `in1`")
-    return _of_several_axes(first, second, mode, chosen, place)
+    return _of_several_axes(beside(first, second), beside(second, first), mode, chosen, place)
 
 
 def _of_several_axes(
@@ -140,4 +147,7 @@ def _of_several_axes(
     options = {"s": [points for points, _, _ in windows.values()], "axes": axes, **place}
     whole = inverse(forward(first, **options) * forward(second, **options), **options)
     cuts = {axis: slice(start, start + count) for axis, (_, start, count) in windows.items()}
+    if mode == "same":  # Also along an axis that `first` was broadcast over.
+        spare = enumerate(zip(whole.shape, first.shape, strict=True))
+        cuts = {axis: slice((n - kept) // 2, (n + kept) // 2) for axis, (n, kept) in spare} | cuts
     return whole[tuple(cuts.get(axis, slice(None)) for axis in range(len(first.shape)))]

@@ -1,6 +1,6 @@
 """From the views of a scene to the one picture that a glasses-free 3D panel shows.
 
-    pattern = cuseal.interleave.looking_glass("visual.json", views=48)
+    pattern = cuseal.interleave.looking_glass(48, "visual.json")
     panel = pattern.interleave_quilt(quilt, tiles=(8, 6))
 
 A picture is an array of (height, width, 3 or 4), uint8 or float32. A batch has one more axis.

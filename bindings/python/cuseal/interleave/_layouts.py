@@ -33,7 +33,7 @@ def lens(
     Subpixel column k of row y shows floor(views * ((k + offset - 3 * y * slant) % pitch) / pitch).
     Fractions, written as 1 / 6 or as a Fraction, give exactly what integer arithmetic gives.
     """
-    flags = _REVERSE * reverse | _BGR * bgr
+    flags = _REVERSE * bool(reverse) | _BGR * bool(bgr)
     native = _native.InterleavePattern.lens(
         unsigned("views", views, bits=31), float(pitch), float(slant), float(offset), flags
     )
@@ -46,8 +46,8 @@ def seven_views(*, bgr: bool = False, reverse: bool = False) -> Pattern:
 
 
 def looking_glass(
-    calibration: Calibration | Mapping[str, Any] | str | os.PathLike[str],
     views: int,
+    calibration: Calibration | Mapping[str, Any] | str | os.PathLike[str],
     *,
     reverse: bool = False,
 ) -> Pattern:
@@ -56,7 +56,7 @@ def looking_glass(
         calibration = Calibration.read(calibration)
     elif not isinstance(calibration, Calibration):
         calibration = Calibration.from_json(calibration)
-    ordered = dataclasses.replace(calibration, is_forward=calibration.is_forward != reverse)
+    ordered = dataclasses.replace(calibration, is_forward=calibration.is_forward != bool(reverse))
     native = _native.InterleavePattern.looking_glass(unsigned("views", views, bits=31), ordered)
     return Pattern(views, lambda _: native, size=(ordered.width, ordered.height))
 
@@ -69,15 +69,17 @@ def stereo(layout: str, *, doubled: bool = False, reverse: bool = False) -> Patt
     """
     if layout not in STEREO_LAYOUTS:
         raise InvalidArgumentError(f"`layout` must be one of {STEREO_LAYOUTS}, not {layout!r}")
-    native = _native.InterleavePattern.stereo(STEREO_LAYOUTS.index(layout), _REVERSE * reverse)
-    growth = (1, 1 + doubled) if layout == "rows" else (1 + doubled, 1)
+    native = _native.InterleavePattern.stereo(
+        STEREO_LAYOUTS.index(layout), _REVERSE * bool(reverse)
+    )
+    growth = (1, 1 + bool(doubled)) if layout == "rows" else (1 + bool(doubled), 1)
     return Pattern(2, lambda _: native, growth=growth)
 
 
 def mask(
     table: Input,
-    views: int | None = None,
     *,
+    views: int | None = None,
     offset: tuple[int, int] = (0, 0),
     per_pixel: bool = False,
     reverse: bool = False,
@@ -98,7 +100,7 @@ def mask(
     entries = given.astype("uint8")
     count = max(int(entries.max()) + 1, 2) if views is None else unsigned("views", views, bits=31)
     column, row = (operator.index(a) % n for a, n in zip(offset, given.shape[::-1], strict=True))
-    flags = _REVERSE * reverse | _PER_PIXEL * per_pixel
+    flags = _REVERSE * bool(reverse) | _PER_PIXEL * bool(per_pixel)
     pattern = Pattern(
         count,
         lambda gpu: _native.InterleavePattern.mask(

@@ -23,6 +23,8 @@ class Pattern:
     """
 
     __module__ = "cuseal.interleave"
+    views: int
+    size: tuple[int, int] | None
 
     def __init__(
         self,
@@ -136,7 +138,7 @@ class Pattern:
             raise InvalidArgumentError(
                 f"`sampling` must be 'nearest' or 'bilinear', not {sampling!r}"
             )
-        return _SAMPLINGS[sampling] | _BLEND * blend
+        return _SAMPLINGS[sampling] | _BLEND * bool(blend)
 
     def _panel_shape(
         self,

@@ -92,9 +92,9 @@ def compress(plot: Input, *, out: Any = None, **place: Unpack[Place]) -> Any:
 
 
 def recover(
-    compressed: Input,
     account: int,
     start: int,
+    compressed: Input,
     scoop: int,
     *,
     out: Any = None,

@@ -1,5 +1,5 @@
 //! Seals CUDA code from a build script, and links it. It drives cuseal's CMake recipe, and needs
-//! CMake 3.25 or later, a C++ compiler and nvcc; `pip install 'cuseal[build]'` brings two of them.
+//! CMake 3.25 or later, a C++ compiler and nvcc; the Python package's extra `build` has two of them.
 //!
 //! ```no_run
 //! cuseal_build::Build::new().file("a.cu").export("my_*").compile("mylib");
@@ -173,7 +173,7 @@ impl Build {
 
         let output =
             cmake.env_remove("MAKEFLAGS").stdout(io::stderr()).output().map_err(|error| {
-                let advice = "Install CMake 3.25 or later, or run `pip install 'cuseal[build]'`.";
+                let advice = "Install CMake 3.25 or later, for instance by `pip install cmake`.";
                 io::Error::new(error.kind(), format!("cmake did not start ({error}). {advice}"))
             })?;
         eprint!("{}", String::from_utf8_lossy(&output.stderr));

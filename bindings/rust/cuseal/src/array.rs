@@ -142,6 +142,26 @@ pub fn sort<T: Number>(
     })
 }
 
+/// As [`sort`], with `data` as its own `out`.
+pub fn sort_in_place<T: Number>(
+    stream: &Stream,
+    data: &mut (impl Memory<T> + ?Sized),
+    segments: Segments,
+    order: Order,
+) -> Result<()> {
+    let (owners, data) = ([data.owner(), segments.owner(stream)], segments.output(data)?);
+    // SAFETY: as in `sort`.
+    ordered(stream, &owners, || unsafe {
+        call!(cuseal_sort(
+            stream.as_raw(),
+            &data.as_raw(),
+            nullable(&mut segments.raw_offsets()),
+            order == Order::Descending,
+            &mut data.as_raw()
+        ))
+    })
+}
+
 /// Sorts `keys`, and moves `values`, of any 4 or 8 bytes, with them. Both are changed in place.
 pub fn sort_pairs<K: Number, V: Element>(
     stream: &Stream,

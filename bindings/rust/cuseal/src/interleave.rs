@@ -82,6 +82,7 @@ impl Picture {
 
 /// How views are sampled. By default a subpixel is a copy of one view's nearest.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Sampling {
     /// Between a view's pixels.
     pub bilinear: bool,
@@ -92,6 +93,11 @@ pub struct Sampling {
 }
 
 impl Sampling {
+    /// Bilinear, at this `aspect`.
+    pub fn bilinear(aspect: Option<f64>) -> Self {
+        Self { bilinear: true, blend: false, aspect }
+    }
+
     fn as_raw(self) -> (i32, f64) {
         let bilinear = i32::from(self.bilinear) * sys::CUSEAL_INTERLEAVE_BILINEAR;
         let blend = i32::from(self.blend) * sys::CUSEAL_INTERLEAVE_BLEND;

@@ -4,7 +4,7 @@ mod files;
 mod scoops;
 
 pub use files::{
-    count_to_fill, inspect, scan, verify, write, Bid, Options, Plot, PlotInfo, Sample,
+    count_to_fill, inspect, scan, verify, write, Bid, Coverage, Options, Plot, PlotInfo,
 };
 pub use scoops::{
     compress, hits, recover, scoop_number, swap_halves, transpose, Layout, GROUP_NONCES,

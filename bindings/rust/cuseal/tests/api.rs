@@ -129,6 +129,9 @@ fn the_array_primitives_agree_with_the_standard_library() -> Result<()> {
         let mut expected = numbers.clone();
         expected.chunks_mut(3000).for_each(<[i32]>::sort);
         array::sort(&stream, &input, Segments::rows(3000), Order::Ascending, &mut out)?;
+        let mut same = Buffer::from_slice(&stream, &input.to_vec()?)?;
+        array::sort_in_place(&stream, &mut same, Segments::rows(3000), Order::Ascending)?;
+        assert_eq!(same.to_vec()?, out.to_vec()?);
         assert_eq!(out.to_vec()?, expected);
 
         let mut order: Vec<i64> = (0..9000).collect();

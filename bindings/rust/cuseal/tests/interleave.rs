@@ -28,20 +28,19 @@ fn a_mask_in_padded_rows_equals_the_lens_that_it_tabulates() -> Result<()> {
 
 #[test]
 fn a_looking_glass_takes_a_quilt() -> Result<()> {
-    let portrait = Calibration {
-        width: 1536,
-        height: 2048,
-        pitch: 52.56046553048362,
-        slope: -7.1423088016812,
-        center: 0.47345216539737284,
-        dpi: 324.0,
-        ..Calibration::default()
-    };
+    let portrait = Calibration::new(
+        1536,
+        2048,
+        52.56046553048362,
+        -7.1423088016812,
+        0.47345216539737284,
+        324.0,
+    );
     let pattern = Pattern::looking_glass(48, &portrait)?;
     let quilt: Vec<u8> = (0..48).flat_map(|i| [(5 - i / 8) * 8 + i % 8; 3]).collect();
     let (source, panel) = ((&quilt, Picture::rgb(8, 6)), Picture::rgb(1536, 2048));
     on_each_backend(|new_stream| {
-        let (mut out, how) = (vec![0; panel.elements()], Sampling::default());
+        let (mut out, how) = (vec![0; panel.elements()], Sampling::bilinear(None));
         pattern.interleave_quilt(&new_stream(), source, (8, 6), how, (&mut out, panel))?;
         assert_eq!(out[..6], [21, 18, 16, 13, 11, 8]);
         let error = pattern.interleave_quilt(&new_stream(), source, (8, 5), how, (&mut out, panel));

@@ -2,7 +2,7 @@
 
 mod support;
 
-use cuseal::plot::{self, Bid, Layout, Options, Plot, Sample, NONCE_BYTES, SCOOP_BYTES};
+use cuseal::plot::{self, Bid, Coverage, Layout, Options, Plot, NONCE_BYTES, SCOOP_BYTES};
 use cuseal::{ErrorKind, Result};
 use std::ops::ControlFlow;
 use std::{fs, panic, path::PathBuf};
@@ -28,18 +28,18 @@ fn empty_folder(name: &str) -> PathBuf {
 fn a_file_is_written_verified_and_mined() -> Result<()> {
     on_each_backend(|new_stream| {
         let streams = [new_stream()];
-        let options = Options { streams: &streams, memory: Some(1 << 20) };
+        let options = Options::default().streams(&streams).memory(1 << 20);
         let (folder, go_on) = (empty_folder("written"), |_, _| ControlFlow::Continue(()));
         let path = plot::write(&folder, PLOT, options, go_on)?;
         let info = plot::inspect(&path)?;
         assert_eq!((info.plot, info.done), (PLOT, 1));
         assert_eq!(plot::count_to_fill(&folder, PLOT.account, 0)?, 1);
-        let Bid { hit, nonce } = plot::scan(&streams[0], &path, &gensig(), 500000)?;
+        let Bid { hit, nonce, .. } = plot::scan(&streams[0], &path, &gensig(), 500000)?;
         assert_eq!((nonce, hit / BASE_TARGET), (0, 190678252334964));
 
-        assert_eq!(plot::verify(&path, Sample::All, options, go_on)?, []);
+        assert_eq!(plot::verify(&path, Coverage::All, options, go_on)?, []);
         fs::write(&path, vec![0; NONCE_BYTES]).unwrap();
-        assert_eq!(plot::verify(&path, Sample::All, options, go_on)?, [0..=0]);
+        assert_eq!(plot::verify(&path, Coverage::All, options, go_on)?, [0..=0]);
         Ok(())
     })
 }

@@ -154,52 +154,60 @@ constexpr std::size_t count_names(std::string_view list) {
 
 }  // namespace cuseal::detail
 
-#define CUSEAL_EXPORT(function, doc, ...)                                                          \
-  static_assert(::cuseal::detail::count_names(#__VA_ARGS__) == CUSEAL_SIGNATURE(function)::count,  \
-                "CUSEAL_EXPORT needs a name for each argument of " #function " after the stream"); \
-  static constexpr ::cuseal::detail::Names<sizeof #__VA_ARGS__, CUSEAL_SIGNATURE(function)::count> \
-      cuseal_names_##function(#__VA_ARGS__);                                                       \
-  extern "C" CUSEAL_VISIBLE cuseal_status CUSEAL_SYMBOL(function)(                                 \
-      cuseal_stream cuseal_where CUSEAL_EACH(CUSEAL_DECLARE, function, __VA_ARGS__)) {             \
-    return CUSEAL_SIGNATURE(function)::call<function>(                                             \
-        __func__, cuseal_names_##function,                                                         \
-        cuseal_where CUSEAL_EACH(CUSEAL_PASS, function, __VA_ARGS__));                             \
-  }                                                                                                \
-  __attribute__((used, aligned(4),                                                                 \
-                 section(".note.cuseal"))) static constexpr auto cuseal_note_##function =          \
-      CUSEAL_SIGNATURE(function)::note_of(CUSEAL_STRING(CUSEAL_PREFIX) "\0" #function "\0" doc,    \
-                                          cuseal_names_##function)
+#define CUSEAL_EXPORT(function, doc, ...)                                                      \
+  static_assert(                                                                               \
+      ::cuseal::detail::count_names(#__VA_ARGS__) == CUSEAL_DETAIL_SIGNATURE(function)::count, \
+      "CUSEAL_EXPORT needs a name for each argument of " #function " after the stream");       \
+  static constexpr ::cuseal::detail::Names<sizeof #__VA_ARGS__,                                \
+                                           CUSEAL_DETAIL_SIGNATURE(function)::count>           \
+      cuseal_names_##function(#__VA_ARGS__);                                                   \
+  extern "C" CUSEAL_DETAIL_VISIBLE cuseal_status CUSEAL_DETAIL_SYMBOL(function)(               \
+      cuseal_stream cuseal_where CUSEAL_DETAIL_EACH(CUSEAL_DETAIL_DECLARE, function,           \
+                                                    __VA_ARGS__)) {                            \
+    return CUSEAL_DETAIL_SIGNATURE(function)::call<function>(                                  \
+        __func__, cuseal_names_##function,                                                     \
+        cuseal_where CUSEAL_DETAIL_EACH(CUSEAL_DETAIL_PASS, function, __VA_ARGS__));           \
+  }                                                                                            \
+  __attribute__((used, aligned(4),                                                             \
+                 section(".note.cuseal"))) static constexpr auto cuseal_note_##function =      \
+      CUSEAL_DETAIL_SIGNATURE(function)::note_of(                                              \
+          CUSEAL_DETAIL_STRING(CUSEAL_PREFIX) "\0" #function "\0" doc, cuseal_names_##function)
 
-#define CUSEAL_SIGNATURE(function) decltype(::cuseal::detail::signature_of(function))
-#define CUSEAL_DECLARE(function, id, index) , CUSEAL_SIGNATURE(function)::C<index> id
-#define CUSEAL_PASS(function, id, index) , id
-#define CUSEAL_VISIBLE __attribute__((visibility("default")))
+#define CUSEAL_DETAIL_SIGNATURE(function) decltype(::cuseal::detail::signature_of(function))
+#define CUSEAL_DETAIL_DECLARE(function, id, index) , CUSEAL_DETAIL_SIGNATURE(function)::C<index> id
+#define CUSEAL_DETAIL_PASS(function, id, index) , id
+#define CUSEAL_DETAIL_VISIBLE __attribute__((visibility("default")))
 
-#define CUSEAL_SYMBOL(name) CUSEAL_JOIN(CUSEAL_PREFIX, name)
-#define CUSEAL_JOIN(first, second) CUSEAL_JOIN_EXPANDED(first, second)
-#define CUSEAL_JOIN_EXPANDED(first, second) first##second
-#define CUSEAL_STRING(tokens) CUSEAL_STRING_EXPANDED(tokens)
-#define CUSEAL_STRING_EXPANDED(tokens) #tokens
+#define CUSEAL_DETAIL_SYMBOL(name) CUSEAL_DETAIL_JOIN(CUSEAL_PREFIX, name)
+#define CUSEAL_DETAIL_JOIN(first, second) CUSEAL_DETAIL_JOIN_EXPANDED(first, second)
+#define CUSEAL_DETAIL_JOIN_EXPANDED(first, second) first##second
+#define CUSEAL_DETAIL_STRING(tokens) CUSEAL_DETAIL_STRING_EXPANDED(tokens)
+#define CUSEAL_DETAIL_STRING_EXPANDED(tokens) #tokens
 
 // Applies `macro` once for each name. The C parameters get names of ours, so any word will do.
-#define CUSEAL_EACH(macro, function, ...) \
-  __VA_OPT__(CUSEAL_SCAN_27(CUSEAL_STEP(macro, function, cuseal_argument, 0, __VA_ARGS__)))
-#define CUSEAL_STEP(macro, function, id, index, name, ...) \
-  macro(function, id, index)                               \
-      __VA_OPT__(CUSEAL_STEP_LATER CUSEAL_CALL(macro, function, id##i, (index) + 1, __VA_ARGS__))
-#define CUSEAL_STEP_LATER() CUSEAL_STEP
-#define CUSEAL_CALL ()
-#define CUSEAL_SCAN_27(...) CUSEAL_SCAN_9(CUSEAL_SCAN_9(CUSEAL_SCAN_9(__VA_ARGS__)))
-#define CUSEAL_SCAN_9(...) CUSEAL_SCAN_3(CUSEAL_SCAN_3(CUSEAL_SCAN_3(__VA_ARGS__)))
-#define CUSEAL_SCAN_3(...) CUSEAL_SCAN(CUSEAL_SCAN(CUSEAL_SCAN(__VA_ARGS__)))
-#define CUSEAL_SCAN(...) __VA_ARGS__
+#define CUSEAL_DETAIL_EACH(macro, function, ...) \
+  __VA_OPT__(                                    \
+      CUSEAL_DETAIL_SCAN_27(CUSEAL_DETAIL_STEP(macro, function, cuseal_argument, 0, __VA_ARGS__)))
+#define CUSEAL_DETAIL_STEP(macro, function, id, index, name, ...)                    \
+  macro(function, id, index) __VA_OPT__(CUSEAL_DETAIL_STEP_LATER CUSEAL_DETAIL_CALL( \
+      macro, function, id##i, (index) + 1, __VA_ARGS__))
+#define CUSEAL_DETAIL_STEP_LATER() CUSEAL_DETAIL_STEP
+#define CUSEAL_DETAIL_CALL ()
+#define CUSEAL_DETAIL_SCAN_27(...) \
+  CUSEAL_DETAIL_SCAN_9(CUSEAL_DETAIL_SCAN_9(CUSEAL_DETAIL_SCAN_9(__VA_ARGS__)))
+#define CUSEAL_DETAIL_SCAN_9(...) \
+  CUSEAL_DETAIL_SCAN_3(CUSEAL_DETAIL_SCAN_3(CUSEAL_DETAIL_SCAN_3(__VA_ARGS__)))
+#define CUSEAL_DETAIL_SCAN_3(...) \
+  CUSEAL_DETAIL_SCAN(CUSEAL_DETAIL_SCAN(CUSEAL_DETAIL_SCAN(__VA_ARGS__)))
+#define CUSEAL_DETAIL_SCAN(...) __VA_ARGS__
 
 // Why this thread's latest failed call failed, and the id of the cause or "".
-extern "C" CUSEAL_VISIBLE __attribute__((used)) inline const char* CUSEAL_SYMBOL(last_error)() {
+extern "C" CUSEAL_DETAIL_VISIBLE __attribute__((used)) inline const char* CUSEAL_DETAIL_SYMBOL(
+    last_error)() {
   return cuseal::last_error().message.data();
 }
 
-extern "C" CUSEAL_VISIBLE __attribute__((used)) inline const char* CUSEAL_SYMBOL(
+extern "C" CUSEAL_DETAIL_VISIBLE __attribute__((used)) inline const char* CUSEAL_DETAIL_SYMBOL(
     last_error_cause)() {
   return cuseal::last_error().cause;
 }

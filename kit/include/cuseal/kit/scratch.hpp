@@ -18,7 +18,7 @@ struct Pools : PerGpu<CUmemoryPool> {
   ~Pools() { clear(cuMemPoolDestroy); }
 };
 
-inline constinit Pools pools;
+inline Pools pools;  // Its start is constant, though nvcc 12.0 refuses to say so with constinit.
 
 inline CUmemoryPool create(int device_id) {
   std::size_t total = 0;

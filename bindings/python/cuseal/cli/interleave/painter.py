@@ -86,7 +86,7 @@ def _pattern(options: argparse.Namespace, available: int, is_quilt: bool) -> int
         )
 
     if options.calibration:
-        return interleave.looking_glass(options.calibration, given, reverse=options.reverse)
+        return interleave.looking_glass(given, options.calibration, reverse=options.reverse)
     if is_stereo:
         return interleave.stereo(options.preset, doubled=options.doubled, reverse=options.reverse)
     if options.lens:

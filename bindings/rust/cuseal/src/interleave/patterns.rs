@@ -40,6 +40,7 @@ pub type Cell = sys::cuseal_interleave_cell;
 
 /// A Looking Glass's `visual.json`.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct Calibration<'a> {
     /// `screenW`
     pub width: usize,
@@ -63,6 +64,13 @@ pub struct Calibration<'a> {
     pub cell_mode: usize,
     /// `subpixelCells`
     pub cells: &'a [Cell],
+}
+
+impl Calibration<'_> {
+    /// The fields that every file has, in the order above. Set the others afterwards.
+    pub fn new(width: usize, height: usize, pitch: f64, slope: f64, center: f64, dpi: f64) -> Self {
+        Self { width, height, pitch, slope, center, dpi, ..Self::default() }
+    }
 }
 
 /// A table of view numbers that repeats across the panel.

@@ -29,6 +29,7 @@ impl Plot {
 
 /// What a long job may use. By default the best device, and 1 GiB.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct Options<'a> {
     /// They take turns, so the slowest sets the pace.
     pub streams: &'a [Stream],
@@ -36,8 +37,21 @@ pub struct Options<'a> {
     pub memory: Option<u64>,
 }
 
+impl<'a> Options<'a> {
+    /// With these `streams`.
+    pub fn streams(self, streams: &'a [Stream]) -> Self {
+        Self { streams, ..self }
+    }
+
+    /// With this much `memory`.
+    pub fn memory(self, bytes: u64) -> Self {
+        Self { memory: Some(bytes), ..self }
+    }
+}
+
 /// A plot's best bid for a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub struct Bid {
     /// The lowest wins. The deadline in seconds is this over the base target.
     pub hit: u64,
@@ -93,11 +107,12 @@ pub fn inspect(path: impl AsRef<Path>) -> Result<PlotInfo> {
 
 /// Which of the written nonces [`verify`] regenerates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sample {
+#[non_exhaustive]
+pub enum Coverage {
     /// Every one.
     All,
     /// Runs of up to 32: the last, the first, and others at random.
-    Some {
+    Sample {
         /// How many nonces.
         count: std::num::NonZeroU64,
         /// Picks them.
@@ -108,13 +123,13 @@ pub enum Sample {
 /// The runs of nonces whose bytes are wrong. `progress` is as for [`write()`].
 pub fn verify(
     path: impl AsRef<Path>,
-    sample: Sample,
+    coverage: Coverage,
     options: Options,
     mut progress: impl FnMut(u64, u64) -> ControlFlow<()>,
 ) -> Result<Vec<RangeInclusive<u64>>> {
-    let (count, seed) = match sample {
-        Sample::All => (0, 0),
-        Sample::Some { count, seed } => (count.get(), seed),
+    let (count, seed) = match coverage {
+        Coverage::All => (0, 0),
+        Coverage::Sample { count, seed } => (count.get(), seed),
     };
     let path = c_path(path.as_ref())?;
     // SAFETY: as in `write`.
