@@ -4,6 +4,10 @@
 #include <cstdint>
 #include <optional>
 
+#ifndef BIAS
+#define BIAS 1
+#endif
+
 void saxpy(cuseal::Stream stream, float a, cuseal::View<const float> x, cuseal::View<float> y) {
   if (!stream.is_cpu()) cuseal::refuse("stream", "must be the CPU");
   y.require_shape(x.shape());
