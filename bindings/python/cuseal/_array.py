@@ -46,10 +46,10 @@ def _along(function: str, a: Input, axis: int | None, offsets: Input | None) -> 
 
 def _result_dtype(operand: Operand, operation: str, dtype: Any, out: Any) -> str:
     usual = _WIDER.get(operand.dtype, operand.dtype) if operation == "sum" else operand.dtype
+    if dtype is None and out is not None:
+        return dtype_name(out.dtype)
     if dtype is None:
-        return (
-            dtype_name(out.dtype) if out is not None else "int64" if "arg" in operation else usual
-        )
+        return "int64" if operation.startswith("arg") else usual
     asked = dtype_name(dtype)
     if asked not in (usual, operand.dtype):
         choices = " or ".join(sorted({usual, operand.dtype}))

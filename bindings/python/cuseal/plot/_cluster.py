@@ -119,8 +119,9 @@ def _write_part(
         if task.state == "cancelled":
             raise CancelledError("the client has stopped")
 
-    gpus = [gpu.id for gpu in _native.devices() if gpu.usable]
-    if len(gpus) > 1 and options["device"] in ("auto", "cuda"):
+    may_choose = options["device"] in ("auto", "cuda")  # A worker on the CPU leaves CUDA alone.
+    gpus = [gpu.id for gpu in _native.devices() if gpu.usable] if may_choose else []
+    if len(gpus) > 1:
         everyone = distributed.get_client().nthreads()
         neighbours = sorted(a for a in everyone if get_address_host(a) == worker.ip)
         options = options | {"device": f"cuda:{gpus[neighbours.index(worker.address) % len(gpus)]}"}
