@@ -83,7 +83,7 @@ setup-test: setup
 library: setup
 	@$(call configure,build) $(with_nvcc) -DCMAKE_CUDA_ARCHITECTURES="$(ARCHITECTURES)" \
 	  -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
-	cmake --build build -j $(JOBS) --target cuseal cuseal_twin
+	cmake --build build -j $(JOBS) --target cuseal cuseal_twin cuseal_bindings
 
 package: library
 	pip install -q --no-build-isolation -Cbuild-dir=build/python -Ccmake.define.CUSEAL_DIR="$(CUSEAL_DIR)" .

@@ -2,6 +2,7 @@
 # lies inside the Python package, with no links and no archive.
 if(SKBUILD)
   set(CMAKE_INSTALL_LIBDIR lib)
+  set(CMAKE_INSTALL_LIBEXECDIR libexec)
 endif()
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
@@ -10,7 +11,7 @@ set(generated "${PROJECT_BINARY_DIR}/generated")
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/cuseal")
 configure_package_config_file(cmake/cuseal-config.cmake.in "${generated}/cuseal-config.cmake"
   INSTALL_DESTINATION "${package_dir}"
-  PATH_VARS CMAKE_INSTALL_LIBDIR CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_DATADIR)
+  PATH_VARS CMAKE_INSTALL_LIBDIR CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_DATADIR CMAKE_INSTALL_LIBEXECDIR)
 write_basic_package_version_file("${generated}/cuseal-config-version.cmake"
   COMPATIBILITY AnyNewerVersion)
 install(FILES "${generated}/cuseal-config.cmake" "${generated}/cuseal-config-version.cmake"
@@ -20,6 +21,10 @@ install(FILES kit/include/cuseal/entry.h kit/include/cuseal/types.h
         DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/cuseal")
 install(DIRECTORY kit DESTINATION "${CMAKE_INSTALL_DATADIR}/cuseal")
 install(FILES cmake/cuseal-portable-config.cmake DESTINATION "${CMAKE_INSTALL_DATADIR}/cuseal-portable")
+
+_cuseal_add_bindings_program(-Og)
+target_link_options(cuseal_bindings PRIVATE -static-libstdc++ -static-libgcc -s LINKER:--gc-sections)
+install(TARGETS cuseal_bindings DESTINATION "${CMAKE_INSTALL_LIBEXECDIR}/cuseal")
 
 if(SKBUILD)
   install(PROGRAMS "$<TARGET_FILE:cuseal>" TYPE LIB RENAME libcuseal.so.${abi_major})

@@ -28,7 +28,7 @@ if(CUSEAL_CUDA)
 endif()
 
 cuseal_add_library(cuseal SOURCES ${sources} EXPORTS "cuseal_*" DEFINITIONS CUSEAL_OWN_RUNTIME
-                   WHOLE_PROGRAM STATIC_TWIN)
+                   WHOLE_PROGRAM STATIC_TWIN UNDESCRIBED)
 add_library(cuseal::cuseal ALIAS cuseal)
 add_library(cuseal::static ALIAS cuseal_static)
 

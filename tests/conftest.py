@@ -6,7 +6,7 @@ from hypothesis import settings
 import cuseal
 from support import ARCHITECTURES, BUILD, ROOT, run
 from support.frameworks import framework
-from support.toolchain import ARCHITECTURE, NVCC, TOOLKIT_INCLUDES, seal
+from support.toolchain import ARCHITECTURE, CUSEAL, NVCC, SOURCES, TOOLKIT_INCLUDES, seal
 
 os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
@@ -90,3 +90,18 @@ def kinds_path(tmp_path_factory):
 @pytest.fixture(scope="session")
 def kinds(kinds_path):
     return cuseal.load(kinds_path)
+
+
+@pytest.fixture(scope="session")
+def plain_path(tmp_path_factory):
+    """What the build has printed is beside it, in log.txt."""
+    path = tmp_path_factory.mktemp("plain") / "libplain.so"
+    kernels = ["--kernel", "*", "--kernel", "power<size_t, 3>", "--no-rdc"]
+    exports = ["--export", "my_*", "--export-cxx", "maths::*", *kernels]
+    path.with_name("log.txt").write_text(run(*CUSEAL, "build", SOURCES / "plain.cu", *exports, "-o", path))
+    return path
+
+
+@pytest.fixture(scope="session")
+def plain(plain_path):
+    return cuseal.load(plain_path)

@@ -4,40 +4,13 @@ Usage: python torch_op.py libswiglu.so
 """
 
 import sys
-from typing import Any
 
 import torch
-from torch import Tensor
 
 import cuseal
 
 kernels = cuseal.load(sys.argv[1])
-
-
-@torch.library.custom_op("example::swiglu", mutates_args=())
-def swiglu(gate: Tensor, value: Tensor) -> Tensor:
-    out = gate.new_empty(gate.shape)
-    kernels.forward(gate, value, out)
-    return out
-
-
-@torch.library.custom_op("example::swiglu_backward", mutates_args=())
-def swiglu_backward(gate: Tensor, value: Tensor, out_grad: Tensor) -> tuple[Tensor, Tensor]:
-    gradients = gate.new_empty(gate.shape), gate.new_empty(gate.shape)
-    kernels.backward(gate, value, out_grad, *gradients)
-    return gradients
-
-
-def save_inputs(ctx: Any, inputs: tuple[Tensor, Tensor], output: Tensor) -> None:
-    ctx.save_for_backward(*inputs)
-
-
-# The compiler traces with these, and never looks inside the kernels.
-swiglu.register_fake(lambda gate, _: gate.new_empty(gate.shape))
-swiglu_backward.register_fake(lambda g, *_: (g.new_empty(g.shape), g.new_empty(g.shape)))
-swiglu.register_autograd(
-    lambda ctx, out_grad: swiglu_backward(*ctx.saved_tensors, out_grad), setup_context=save_inputs
-)
+swiglu = cuseal.torch_op(kernels.forward, backward=kernels.backward)
 
 
 def main() -> None:

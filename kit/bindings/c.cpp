@@ -12,27 +12,11 @@ std::string c_comment(const std::string& doc) {
   return text("/* ", replaced(replaced(inert, "\n", "\n * "), "\n * \n", "\n *\n"), " */\n");
 }
 
-// Octal escapes, since a hexadecimal one would swallow the digits after it.
-std::string c_string(std::string_view bytes) {
-  std::string literal;
-  for (const unsigned char byte : bytes) {
-    const bool is_plain = byte >= ' ' && byte < 0x7f && byte != '"' && byte != '\\' && byte != '?';
-    literal += is_plain ? std::string(1, static_cast<char>(byte))
-                        : text("\\", byte >> 6, byte >> 3 & 7, byte & 7);
-  }
-  return text("\"", literal, "\"");
-}
-
 std::string c_function(const std::string& result, const std::string& symbol,
-                       const std::string& parameters) {
-  const std::string name = declared_name(Language::c, symbol);
+                       const std::string& parameters, const std::string& called = "") {
+  const std::string name = declared_name(Language::c, called.empty() ? symbol : called);
   return text(result, " ", name, "(", parameters, ")",
               name == symbol ? "" : text(" __asm__(", c_string(symbol), ")"), ";\n");
-}
-
-std::string c_scalar(cuseal_dtype dtype) {
-  if (dtype.code == CUSEAL_FLOAT) return dtype.bits == 32 ? "float" : "double";
-  return describe(dtype) + (dtype.code == CUSEAL_BOOL ? "" : "_t");
 }
 
 std::string c_number(cuseal_dtype dtype, const Value& value) {
@@ -81,8 +65,11 @@ class HeaderWriter {
       const auto field = [&](const Member& each) {
         return text("  ", held(each.type, each.name), ";\n");
       };
-      return text("\ntypedef struct ", name, " {\n", each(type.members, field), "} ", name, ";\n");
+      const std::string alignment =
+          type.alignment == 0 ? "" : text("__attribute__((aligned(", type.alignment, "))) ");
+      return text("\ntypedef struct ", alignment, name, " {\n", each(type.members, field), "} ", name, ";\n");
     }
+    if (type.kind == Kind::handle) return text("\ntypedef struct ", name, " ", name, ";\n");
     return text(
         "\ntypedef struct ", name, " ", name, ";\n",
         "\n/* Waits for the work of the calls that took it, and frees it. Accepts NULL. */\n",
@@ -92,6 +79,7 @@ class HeaderWriter {
   }
 
   [[nodiscard]] std::string declaration_of(const Function& function) const {
+    if (function.is_plain && !function.is_kernel) return plain_declaration_of(function);
     const std::string stem = declared_name(Language::c, function.symbol) + "__";
     std::string types;
     std::string defaults;
@@ -115,12 +103,39 @@ class HeaderWriter {
   }
 
  private:
+  [[nodiscard]] std::string plain_declaration_of(const Function& function) const {
+    int count = 0;
+    const auto parameter = [&](const Member* each) {
+      if (each != nullptr) return held(each->type, each->name);
+      return text("struct CUstream_st* ", count++ == 0 ? "stream" : "");
+    };
+    const std::string parameters = each(function.c_parameters(), parameter, ", ");
+    std::string result = function.returns_cuda_status ? "int /* cudaError_t */ "
+                         : function.result.kind == Kind::none ? "void " : held(function.result, "");
+    result.pop_back();
+    return text("\n", c_comment(documentation_of(function)),
+                c_function(result, function.symbol, parameters.empty() ? "void" : parameters,
+                           function.symbol.starts_with("_Z") ? function.name : ""));
+  }
+
+  [[nodiscard]] std::string prefixed(const Type& type) const {
+    return type.name.starts_with(prefix_) ? type.name : prefix_ + type.name;
+  }
+
   [[nodiscard]] std::string name_of(const Type& type) const {
-    return declared_name(Language::c, prefix_ + type.name);
+    return declared_name(Language::c, prefixed(type));
+  }
+
+  [[nodiscard]] std::string target_of(const Type& pointer) const {
+    const cuseal_dtype lane{pointer.dtype.code, pointer.dtype.bits, 1};
+    if (!pointer.items.empty()) return name_of(pointer.item());
+    if (pointer.has(note::flag::text)) return "char";
+    const bool is_in_c = lane.code <= CUSEAL_FLOAT || lane.code == CUSEAL_BOOL;
+    return lane.bits != 0 && is_in_c && !is_half(lane) ? c_scalar(lane) : "void";
   }
 
   [[nodiscard]] std::string name_of(const Type& type, const Member& member) const {
-    return declared_name(Language::c, text(prefix_, type.name, "_", member.name));
+    return declared_name(Language::c, text(prefixed(type), "_", member.name));
   }
 
   // Declares a field, or a part of a result.
@@ -136,6 +151,10 @@ class HeaderWriter {
         return "cuseal_array* " + name;
       case Kind::object:
         return text(name_of(type), "* ", name);
+      case Kind::pointer:
+        return text(type.is_written() ? "" : "const ", target_of(type), "* ", name);
+      case Kind::handle:
+        return text(type.is_written() ? "" : "const ", name_of(type), type.has(note::flag::received) ? "** " : "* ", name);
       case Kind::fixed:
         return held(type.item(),
                     text(name.starts_with('*') ? "(" + name + ")" : name, "[", type.length, "]"));
@@ -211,15 +230,33 @@ class HeaderWriter {
   std::string prefix_;
 };
 
-std::string c_library_functions(const std::string& prefix, bool has_runtime) {
+std::string c_library_functions(const std::string& prefix, bool has_errors, bool has_runtime) {
   const std::string runtime =
       text("\n/* Memory, streams, and the entry of each function. */\n",
            c_function("const cuseal_runtime*", prefix + runtime_function, "void"));
+  if (!has_errors) return runtime;
   return text("\n/* Why this thread's latest failed call failed. Never NULL. */\n",
               c_function("const char*", prefix + "last_error", "void"),
               "\n/* The id of that failure's cause, such as \"no-driver\", or \"\". */\n",
               c_function("const char*", prefix + "last_error_cause", "void"),
               has_runtime ? runtime : "");
+}
+
+std::string declarations_in(const HeaderWriter& writer, const Description& part) {
+  return text(each(part.types, [&](const Type& type) { return writer.definition_of(type); }),
+              each(part.functions, [&](const Function& each) { return writer.declaration_of(each); }));
+}
+
+// Beside CUSEAL_EXPORT's functions, 1.0 left plain ones for a program to declare in its own way.
+std::string plain_declarations(const HeaderWriter& writer, const Description& description) {
+  const Description part = part_of(description, true);
+  const std::string declarations = declarations_in(writer, part);
+  if (part.functions.empty() || part.functions.size() == description.functions.size() ||
+      std::ranges::any_of(part.functions, &Function::is_kernel)) {
+    return declarations;
+  }
+  return text("\n/* Define this unless the program declares the plain functions itself. */\n",
+              "#ifdef CUSEAL_DECLARE_PLAIN\n", declarations, "\n#endif\n");
 }
 
 }  // namespace
@@ -230,7 +267,7 @@ std::string write_c(const Description& description) {
   const std::string guard = declared_name(Language::c, prefix + "BINDINGS_H");
   const HeaderWriter writer(prefix);
   const bool has_results =
-      std::ranges::any_of(functions, [](auto& each) { return each.result.kind != Kind::none; });
+      std::ranges::any_of(functions, [](auto& each) { return each.result.kind != Kind::none && !each.is_plain; });
   constexpr const char* ownership =
       "\n/* The caller owns a result's `value`, which is all zeros after a failure. free() frees a "
       "string\n * or a list's `items`, and array->release(array) an array. */\n";
@@ -238,11 +275,11 @@ std::string write_c(const Description& description) {
       "/* ", notice, " */\n#ifndef ", guard, "\n#define ", guard, "\n\n",
       "#include <stdbool.h>\n\n#include <cuseal/entry.h>\n\n",
       "#ifdef __cplusplus\nextern \"C\" {\n#endif\n", has_results ? ownership : "",
-      each(description.types, [&](const Type& type) { return writer.definition_of(type); }),
-      each(functions, [&](const Function& function) { return writer.declaration_of(function); }),
+      std::ranges::any_of(functions, &Function::stream_places) ? "\nstruct CUstream_st;\n" : "",
+      declarations_in(writer, part_of(description, false)), plain_declarations(writer, description),
       each(description.skipped,
            [](const Function& function) {
-             return "\n" + c_comment(text(printable(function.symbol),
+             return "\n" + c_comment(text(printable(function.label()),
                                           " is left out: ", function.obstacle, "."));
            }),
       each_prefix(description, c_library_functions), "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n");

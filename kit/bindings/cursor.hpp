@@ -44,11 +44,15 @@ class Cursor {
     return result;
   }
 
-  std::string string() {
-    std::string result(bytes(rest_.find('\0')));
+  [[nodiscard]] std::size_t size() const { return rest_.size(); }
+
+  std::string_view string_view() {
+    const std::string_view result = bytes(rest_.find('\0'));
     bytes(1);
     return result;
   }
+
+  std::string string() { return std::string(string_view()); }
 
   std::string identifier() {
     std::string name = string();

@@ -10,6 +10,7 @@
 #include <cstring>
 #include <string_view>
 #include <tuple>
+#include <utility>
 
 namespace cuseal::bindings {
 namespace {
@@ -24,23 +25,12 @@ std::string read_at(int file, std::uint64_t offset, std::size_t count) {
   return bytes;
 }
 
-void parse_notes(Cursor notes, std::vector<Function>& functions) {
-  while (!notes.at_end()) {
-    const auto header = notes.value<Elf64_Nhdr>();
-    const std::string_view owner = notes.bytes(header.n_namesz, 4);
-    const std::string_view content = notes.bytes(header.n_descsz, 4);
-    if (owner == std::string_view(note::owner.data(), note::owner.size())) {
-      functions.push_back(parse_function(header.n_type, Cursor(content)));
-    }
-  }
-}
-
 bool is_same(const Type& first, const Type& second) {
   const auto is_same_member = [](const Member& one, const Member& other) {
     return one.name == other.name && one.value == other.value && is_same(one.type, other.type);
   };
   const auto outline = [](const Type& type) {
-    return std::tie(type.kind, type.dtype.code, type.dtype.bits, type.length, type.name);
+    return std::tie(type.kind, type.dtype.code, type.dtype.bits, type.length, type.name, type.alignment);
   };
   return outline(first) == outline(second) &&
          std::ranges::equal(first.items, second.items, is_same) &&
@@ -59,9 +49,9 @@ std::string collect(const Type& type, std::vector<Type>& named) {
   return clash;
 }
 
-Description sorted_out(std::vector<Function> functions) {
-  std::ranges::sort(functions, {}, &Function::name);
-  Description description;
+Description sorted_out(Description description) {
+  std::vector<Function> functions = std::exchange(description.functions, {});
+  std::ranges::sort(functions, {}, [](auto& each) { return std::tie(each.is_plain, each.name); });
   for (Function& function : functions) {
     const std::size_t known_types = description.types.size();
     std::string clash = collect(function.result, description.types);
@@ -83,6 +73,21 @@ Description sorted_out(std::vector<Function> functions) {
 
 }  // namespace
 
+Description parse_notes(std::string_view notes) {
+  Description found;
+  for (Cursor rest(notes); !rest.at_end();) {
+    const auto header = rest.value<Elf64_Nhdr>();
+    std::string_view owner = rest.bytes(header.n_namesz, 4);
+    Cursor content(rest.bytes(header.n_descsz, 4));
+    if (!owner.ends_with('\0')) continue;
+    owner.remove_suffix(1);
+    if (owner == note::shared_owner) found.shared.push_back(content.string());
+    if (owner == note::owner.data() || owner == note::plain_owner)
+      found.functions.push_back(parse_function(header.n_type, content));
+  }
+  return found;
+}
+
 Description read_description(int file_descriptor) {
   const std::string start = read_at(file_descriptor, 0, sizeof(Elf64_Ehdr));
   if (!start.starts_with(ELFMAG)) throw BadLibrary("is not a shared library");
@@ -94,7 +99,7 @@ Description read_description(int file_descriptor) {
   const std::string table =
       read_at(file_descriptor, header.e_phoff, header.e_phnum * sizeof(Elf64_Phdr));
   Cursor segments(table);
-  std::vector<Function> functions;
+  std::string notes;
   std::size_t room = most_note_bytes;
   for (unsigned i = 0; i < header.e_phnum; ++i) {
     const auto segment = segments.value<Elf64_Phdr>();
@@ -104,9 +109,10 @@ Description read_description(int file_descriptor) {
     if (segment.p_type != PT_NOTE || segment.p_align > 4) continue;
     if (segment.p_filesz > room) throw BadLibrary("has more than 16 MiB of notes");
     room -= segment.p_filesz;
-    parse_notes(Cursor(read_at(file_descriptor, segment.p_offset, segment.p_filesz)), functions);
+    notes += read_at(file_descriptor, segment.p_offset, segment.p_filesz);
+    notes.resize((notes.size() + 3) / 4 * 4);
   }
-  return sorted_out(std::move(functions));
+  return sorted_out(parse_notes(notes));
 }
 
 }  // namespace cuseal::bindings

@@ -8,6 +8,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace cuseal::bindings {
@@ -28,11 +29,13 @@ struct Member;
 struct Type {
   Kind kind = Kind::none;
   cuseal_dtype dtype{};         // With 0 bits, any.
-  std::uint8_t flags = 0;       // Of a tensor or an object.
+  std::uint8_t flags = 0;       // Of a tensor, an object, a pointer or a handle.
   std::uint64_t length = 0;     // Of a fixed array.
-  std::string name;             // Of an enum, a struct or a class.
-  std::vector<Type> items;      // Those of a tuple, or the one of a fixed array, list or optional.
+  std::string name;             // Of an enum, a struct, a class or a handle.
+  std::vector<Type> items;      // Those of a tuple, or the one of a fixed array, list, optional or pointer.
   std::vector<Member> members;  // Of an enum or a struct.
+  std::uint64_t alignment = 0;  // Of a struct, if it is more than its fields ask.
+  bool is_plain = false;        // Of a named type: only plain CUDA uses it.
 
   [[nodiscard]] const Type& item() const { return items.front(); }
   [[nodiscard]] bool has(std::uint8_t flag) const { return (flags & flag) != 0; }
@@ -59,7 +62,28 @@ struct Function {
   Type result;
   bool takes_stream = true;
   bool has_entry = false;  // One that 1.0 sealed has only its typed C function.
-  std::string obstacle;    // If this reader does not understand it, why.
+  std::string obstacle;    // If it cannot be called, why.
+
+  // Of plain CUDA, whose types are the compiler's.
+  bool is_plain = false;
+  bool is_kernel = false;  // Then `symbol` is a C function that launches it.
+  bool returns_cuda_status = false;
+  std::uint64_t stream_places = 0;  // A bit for each of C's parameters that is the stream.
+  std::string source_name;          // Such as ns::scale<float>.
+
+  // What messages call it.
+  [[nodiscard]] const std::string& label() const { return is_plain ? source_name : symbol; }
+
+  // Those of a plain C function, with NULL for the stream.
+  [[nodiscard]] std::vector<const Member*> c_parameters() const {
+    std::vector<const Member*> all;
+    const Member* next = parameters.data();
+    for (std::uint64_t left = stream_places; left != 0 || next != parameters.data() + parameters.size(); left >>= 1) {
+      const bool is_stream = (left & 1) != 0 || next == parameters.data() + parameters.size();
+      all.push_back(is_stream ? nullptr : next++);
+    }
+    return all;
+  }
 
   // The class that it is a method of, or NULL.
   [[nodiscard]] const Type* owner() const {
@@ -70,9 +94,10 @@ struct Function {
 
 // Every name is a C++ identifier in UTF-8, and a doc is any bytes.
 struct Description {
-  std::vector<Function> functions;  // Sorted by name.
+  std::vector<Function> functions;  // Sorted by name, with plain CUDA last.
   std::vector<Function> skipped;    // Those with an obstacle, which have only names and a doc.
   std::vector<Type> types;          // The named ones, each after those that it uses.
+  std::vector<std::string> shared;  // The SONAMEs of the libraries that are kept shared.
 
   [[nodiscard]] bool is_empty() const { return functions.empty() && skipped.empty(); }
 };
@@ -86,5 +111,8 @@ struct BadLibrary : std::runtime_error {
 };
 
 Description read_description(int file_descriptor);
+
+// Only `functions`, with the skipped ones among them, and `shared`.
+Description parse_notes(std::string_view notes);
 
 }  // namespace cuseal::bindings

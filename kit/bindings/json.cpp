@@ -37,21 +37,25 @@ std::string json_value(const Type& type, const Value& value) {
 // The pairs that every mention of a type has.
 std::string json_outline(const Type& type) {
   constexpr std::array kinds{"none", "number", "string", "tensor", "array", "object",
-                             "enum", "struct", "fixed",  "tuple",  "list",  "optional"};
+                             "enum", "struct", "fixed",  "tuple",  "list",  "optional", "pointer", "handle"};
   return text(R"("kind": ")", kinds.at(static_cast<int>(type.kind)), "\"",
               type.name.empty() ? "" : ", \"name\": " + json_string(type.name));
 }
 
 std::string json_type(const Type& type) {
   std::string pairs = json_outline(type);
-  const bool has_elements = type.kind == Kind::tensor || type.kind == Kind::array;
+  const bool has_elements = type.kind == Kind::tensor || type.kind == Kind::array || type.kind == Kind::pointer;
   if (has_elements || type.kind == Kind::number) {
     pairs += ", \"dtype\": " + (type.dtype.bits == 0 ? "null" : json_string(element_name(type)));
   }
   if (has_elements) pairs += text(", \"lanes\": ", type.dtype.lanes);
-  if (type.kind == Kind::tensor || type.kind == Kind::object) {
+  const bool is_address = type.kind == Kind::pointer || type.kind == Kind::handle;
+  if (type.kind == Kind::tensor || type.kind == Kind::object || is_address) {
     pairs += text(", \"written\": ", json_bool(type.is_written()));
   }
+  if (is_address) pairs += text(", \"required\": ", json_bool(type.has(note::flag::required)));
+  if (type.kind == Kind::pointer) pairs += text(", \"text\": ", json_bool(type.has(note::flag::text)));
+  if (type.kind == Kind::handle) pairs += text(", \"received\": ", json_bool(type.has(note::flag::received)));
   if (type.kind == Kind::tensor) {
     pairs += text(", \"strided\": ", json_bool(type.has(note::flag::strided)),
                   ", \"staged\": ", json_bool(type.has(note::flag::staged)));
@@ -83,6 +87,7 @@ std::string json_definition(const Type& type) {
                 ", \"value\": ", digits_of(type.dtype, member.value.value_or(Value{})), "}");
   };
   std::string pairs = json_outline(type);
+  if (type.alignment != 0) pairs += text(", \"alignment\": ", type.alignment);
   if (type.kind == Kind::structure)
     pairs += ", \"fields\": " + json_list(type.members, json_member);
   if (type.kind == Kind::enumeration) {
@@ -90,6 +95,18 @@ std::string json_definition(const Type& type) {
                   ", \"members\": ", json_list(type.members, enumerator));
   }
   return text("{", pairs, "}");
+}
+
+std::string json_plain(const Function& function) {
+  if (!function.is_plain) return "null";
+  std::string places;
+  for (int place = 0; const Member* parameter : function.c_parameters()) {
+    if (parameter == nullptr) places += text(places.empty() ? "" : ", ", place);
+    ++place;
+  }
+  return text("{\"source_name\": ", json_string(function.source_name), ", \"kernel\": ",
+              json_bool(function.is_kernel), ", \"returns_cuda_status\": ",
+              json_bool(function.returns_cuda_status), ", \"stream_places\": [", places, "]}");
 }
 
 std::string json_function(const Function& function) {
@@ -100,6 +117,7 @@ std::string json_function(const Function& function) {
   return text(names, ", \"prefix\": ", json_string(function.prefix), ", \"runtime\": ",
               function.has_entry ? json_string(function.prefix + runtime_function) : "null",
               ",\n \"doc\": ", json_string(printable(function.doc)),
+              ",\n \"plain\": ", json_plain(function),
               ",\n \"takes_stream\": ", json_bool(function.takes_stream),
               ", \"result\": ", json_type(function.result),
               ", \"parameters\": ", json_list(function.parameters, json_member), "}");
@@ -110,7 +128,8 @@ std::string json_function(const Function& function) {
 std::string write_json(const Description& description) {
   return text("{\"format\": 1,\n\"types\": ", json_list(description.types, json_definition),
               ",\n\"functions\": ", json_list(description.functions, json_function),
-              ",\n\"skipped\": ", json_list(description.skipped, json_function), "}\n");
+              ",\n\"skipped\": ", json_list(description.skipped, json_function),
+              ",\n\"shared\": ", json_list(description.shared, json_string), "}\n");
 }
 
 }  // namespace cuseal::bindings

@@ -41,15 +41,16 @@ class StubWriter {
     return text(
         "# ", notice, "\n", each(std::array{"builtins", "dataclasses", "enum", "typing"}, import),
         "\nfrom cuseal.typing ", import("ArrayLike"), "from cuseal.typing ", import("StreamLike"),
+        std::ranges::any_of(description_.functions, &Function::is_kernel) ? "from cuseal.typing " + import("kernel") : "",
         each(description_.types, [&](const Type& type) { return class_of(type); }),
         each(description_.functions,
-             [&](const Function& each) { return "\n" + def(each, false) + "\n"; }),
+             [&](const Function& each) { return "\n" + function_of(each) + "\n"; }),
         each(description_.skipped, skipped));
   }
 
  private:
   [[nodiscard]] std::string number(cuseal_dtype dtype) const {
-    return lead_ + (dtype.code == CUSEAL_FLOAT  ? "builtins.float"
+    return lead_ + (is_real(dtype) ? "builtins.float"
                     : dtype.code == CUSEAL_BOOL ? "builtins.bool"
                                                 : "builtins.int");
   }
@@ -61,10 +62,15 @@ class StubWriter {
         return lead_ + "ArrayLike";
       case Kind::enumeration:
         return text(type.name, " | ", lead_, "typing.Literal[", each(type.members, name, ", "),
-                    "]");
+                    "]", type.is_plain ? text(" | ", lead_, "builtins.int") : "");
+      case Kind::pointer:
+        return text(lead_, "ArrayLike | ", lead_, "builtins.int",
+                    is_string(type) ? text(" | ", lead_, "builtins.str") : "",
+                    type.items.empty() ? "" : " | " + taken(type.item()),
+                    type.has(note::flag::required) ? "" : " | None");
       case Kind::structure:
         return text(type.name, " | ", lead_, "typing.Mapping[", lead_, "builtins.str, ", lead_,
-                    "typing.Any]");
+                    "typing.Any]", type.is_plain ? text(" | ", lead_, "typing.Sequence[", lead_, "typing.Any]") : "");
       case Kind::fixed:
       case Kind::list:
         return text(lead_, "typing.Sequence[", taken(type.item()), "]");
@@ -84,6 +90,9 @@ class StubWriter {
         return number(type.dtype);
       case Kind::string:
         return lead_ + "builtins.str";
+      case Kind::handle:
+        return type.name + " | None";
+      case Kind::pointer:  // An address, or in a struct also what was put there.
       case Kind::array:
         return lead_ + "typing.Any";
       case Kind::fixed:
@@ -102,6 +111,26 @@ class StubWriter {
   [[nodiscard]] std::string annotated(const Member& member) const {
     return text(member.name, ": ", taken(member.type),
                 member.value ? " = " + python_literal(member.type, *member.value) : "");
+  }
+
+  [[nodiscard]] std::string function_of(Function function) const {
+    auto& parameters = function.parameters;
+    if (function.is_kernel) {
+      parameters.erase(parameters.begin(), parameters.begin() + note::launch_parameters);
+      return text("@", lead_, "kernel\n", def(function, false));
+    }
+    std::string whole = def(function, false);
+    Type results;
+    results.kind = Kind::tuple;
+    if (function.result.kind != Kind::none) results.items.push_back(function.result);
+    const auto is_received = [](const Member& each) { return each.type.has(note::flag::received); };
+    for (const Member& each : parameters) {
+      if (is_received(each)) results.items.push_back(each.type);
+    }
+    if (std::erase_if(parameters, is_received) == 0) return whole;
+    function.result = results.items.size() == 1 ? results.item() : results;
+    const std::string overload = text("@", lead_, "typing.overload\n");
+    return text(overload, whole, "\n", overload, def(function, false));
   }
 
   [[nodiscard]] std::string def(const Function& function, bool is_method) const {
@@ -131,6 +160,11 @@ class StubWriter {
       };
       return text("\n@", lead_, "dataclasses.dataclass\nclass ", type.name, ":",
                   indented(each(type.members, line, "\n")), "\n");
+    }
+    if (type.kind == Kind::handle) {
+      const std::string integer = lead_ + "builtins.int";
+      return text("\n@", lead_, "typing.final\nclass ", type.name, ":",
+                  indented(text("address: ", integer, "\ndef __init__(self, address: ", integer, " = 0) -> None: ...")), "\n");
     }
     const std::string methods = each(description_.functions, [&](const Function& function) {
       const Type* owner = function.owner();

@@ -23,7 +23,7 @@ bool has_parameter(const Function& function, bool (*is_wanted)(const Type&)) {
                              [&](const Member& each) { return has_part(each.type, is_wanted); });
 }
 
-bool is_memory(const Type& type) { return type.kind == Kind::tensor || type.kind == Kind::array; }
+bool is_memory(const Type& type) { return type.kind == Kind::tensor || type.kind == Kind::array || type.kind == Kind::pointer; }
 
 // The library's C functions.
 
@@ -33,7 +33,7 @@ bool is_tensor(const Member& parameter) {
 
 // Whether its C function takes scalars and tensors and returns a status, as all of 1.0's do.
 bool is_declared(const Function& function) {
-  return function.result.kind == Kind::none &&
+  return !function.is_plain && function.result.kind == Kind::none &&
          std::ranges::all_of(function.parameters, [](const Member& parameter) {
            return parameter.type.kind == Kind::number || is_tensor(parameter);
          });
@@ -58,15 +58,11 @@ std::string raw_module(const Description& description) {
                        text("(stream: cuseal_stream", each(function.parameters, raw_parameter),
                             ") -> cuseal_status"));
   };
-  const auto of_prefix = [&](const std::string& prefix, bool /*first_has_entry*/) {
-    // Objects that 1.0 compiled may share a prefix with later ones.
-    const bool has_runtime = std::ranges::any_of(description.functions, [&](const Function& each) {
-      return each.has_entry && each.prefix == prefix;
-    });
+  const auto of_prefix = [&](const std::string& prefix, bool has_errors, bool has_runtime) {
     constexpr const char* message = "() -> *const ::std::ffi::c_char";
     return text(
-        declaration(prefix + "last_error", message),
-        declaration(prefix + "last_error_cause", message),
+        has_errors ? declaration(prefix + "last_error", message) : "",
+        has_errors ? declaration(prefix + "last_error_cause", message) : "",
         has_runtime ? declaration(prefix + runtime_function, "() -> *const cuseal_runtime") : "");
   };
   return text("\n/// The library's C functions that take only scalars and tensors.\n", allowed,
@@ -96,7 +92,7 @@ std::string runtime_wrapper(const Description& description) {
 // One that takes no stream gets one if it has memory, which must be on the stream's device.
 bool has_stream(const Function& function) {
   return function.takes_stream || has_parameter(function, is_memory) ||
-         has_part(function.result, is_memory);
+         (!function.is_plain && has_part(function.result, is_memory));
 }
 
 std::string documentation(const Function& function) {
@@ -112,7 +108,8 @@ std::string documentation(const Function& function) {
   const bool leaves_arrays = has_stream(function) && (has_part(function.result, may_keep_arrays) ||
                                                       has_parameter(function, may_keep_arrays));
   return text("#[doc = \"", replaced(block, "\n", "\\n"), "\"]\n///\n/// # Safety\n",
-              has_parameter(function, is_memory)
+              function.is_plain ? "/// No length is checked. The code must keep within its memory, which must last until the\n/// stream has run it.\n"
+              : has_parameter(function, is_memory)
                   ? "/// The kernel must keep within its views, whose memory must last until the "
                     "stream has run it.\n"
                   : "/// The function's own code must be sound for these arguments.\n",
@@ -135,7 +132,7 @@ std::string signature(const Function& function, bool is_method) {
         text("    ", parameter.name, ": ", type_of(parameter.type, Use::parameter), ",\n");
   }
   return text("pub unsafe fn ", function.name, parameters.empty() ? "(" : "(\n", parameters,
-              ") -> ::cuseal_abi::Result<", type_of(function.result, Use::owned), ">");
+              ") -> ::cuseal_abi::Result<", is_string(function.result) ? "::core::option::Option<::std::string::String>" : type_of(function.result, Use::owned), ">");
 }
 
 std::string raw_argument(const Member& parameter) {
@@ -249,7 +246,8 @@ std::string struct_definition(const Type& type) {
   };
   const auto field_name = [](const Member& each) { return each.name; };
   return text("\n/// A struct of the library.\n", allowed,
-              "#[derive(Clone, Copy, Debug, PartialEq)]\n#[repr(C)]\npub struct ", name, " {\n",
+              "#[derive(Clone, Copy, Debug, PartialEq)]\n#[repr(C",
+              type.alignment == 0 ? "" : text(", align(", type.alignment, ")"), ")]\npub struct ", name, " {\n",
               each(type.members, field), "}\n::cuseal_abi::marshal_struct!(", name, " { ",
               each(type.members, field_name, ", "), " });\n", struct_default(type));
 }
@@ -269,6 +267,11 @@ std::string class_definition(const Type& type, const std::vector<Function>& func
       methods.empty() ? "" : text("\n", allowed, "impl ", name, " {\n", methods, "}\n"));
 }
 
+std::string handle_definition(const Type& type) {
+  return text("\n/// What a handle of the library points to.\n", allowed, "#[repr(C)]\npub struct ",
+              item_name(type.name), " {\n    opaque: [u8; 0],\n}\n");
+}
+
 // The module.
 
 Description without_long_tuples(Description description) {
@@ -282,17 +285,30 @@ Description without_long_tuples(Description description) {
   return description;
 }
 
-std::string whole_module(const Description& description) {
+std::string items_in(const Description& part) {
   const auto definition = [&](const Type& type) {
-    if (type.kind == Kind::object) return class_definition(type, description.functions);
+    if (type.kind == Kind::object) return class_definition(type, part.functions);
+    if (type.kind == Kind::handle) return handle_definition(type);
     return type.kind == Kind::enumeration ? enum_definition(type) : struct_definition(type);
   };
+  return text(each(part.types, definition), each(part.functions, wrapper));
+}
+
+// A program's own declarations of these functions hide what a glob imports, and so do not clash.
+std::string plain_module(const Description& part) {
+  if (part.functions.empty()) return "";
+  return text("\n#[allow(unused_imports)]\npub use self::cuseal_plain::*;\n\n",
+              "mod cuseal_plain {\n    #[allow(unused_imports)]\n    use super::*;\n",
+              replaced(replaced(items_in(part), "\n", "\n    "), "\n    \n", "\n\n"), "\n}\n");
+}
+
+std::string whole_module(const Description& description) {
   const auto omission = [](const Function& function) {
-    return text("// ", printable(function.symbol), " is left out: ", function.obstacle, ".\n");
+    return text("// ", printable(function.label()), " is left out: ", function.obstacle, ".\n");
   };
   return text("// ", notice, "\n", each(description.skipped, omission), raw_module(description),
-              runtime_wrapper(description), each(description.types, definition),
-              each(description.functions, wrapper));
+              runtime_wrapper(description), items_in(part_of(description, false)),
+              plain_module(part_of(description, true)));
 }
 
 }  // namespace

@@ -18,6 +18,7 @@ inline std::string item_name(const std::string& name) {
 
 inline std::string scalar(cuseal_dtype dtype) {
   if (dtype.code == CUSEAL_BOOL) return "bool";
+  if (is_half(dtype)) return "u16";
   if (dtype.code == CUSEAL_FLOAT) return text("f", dtype.bits);
   return text(dtype.code == CUSEAL_INT ? "i" : "u", dtype.bits);
 }
@@ -60,6 +61,19 @@ inline std::string view(const Type& type, Use use) {
               type.dtype.bits == 0 ? any : element(type.dtype), ">");
 }
 
+// A parameter also takes a view, unless it points to a struct or is a handle.
+inline std::string pointer(const Type& type, Use use) {
+  const bool is_handle = type.kind == Kind::handle;
+  const std::string target = is_handle                     ? named(type, use)
+                             : !type.items.empty()         ? named(type.item(), use)
+                             : type.has(note::flag::text)  ? "::std::ffi::c_char"
+                             : type.dtype.bits == 0        ? "::std::ffi::c_void"
+                                                           : element(type.dtype);
+  if (use == Use::parameter && !is_handle && type.items.empty())
+    return text("impl ::cuseal_abi::", type.is_written() ? "PointerMut<" : "Pointer<", target, ">");
+  return text(type.is_written() ? "*mut " : "*const ", type.has(note::flag::received) ? "*mut " : "", target);
+}
+
 inline std::string type_of(const Type& type, Use use) {
   const bool is_owned = use == Use::owned;
   const auto part = [use](const Type& item) { return type_of(item, use); };
@@ -72,6 +86,9 @@ inline std::string type_of(const Type& type, Use use) {
       return is_owned ? "::std::string::String" : "&str";
     case Kind::tensor:
       return view(type, use);
+    case Kind::pointer:
+    case Kind::handle:
+      return pointer(type, use);
     case Kind::array:
       if (type.dtype.bits == 0) return "::cuseal_abi::AnyArray";
       return text("::cuseal_abi::Array<", element(type.dtype), ">");

@@ -42,11 +42,16 @@ bool is_element(cuseal_dtype dtype) {
   }
 }
 
-bool may_stand_in(Place place, Kind kind) {
+bool is_plain_scalar(cuseal_dtype dtype) {
+  return is_scalar(dtype) || (dtype.bits == 16 && is_element(dtype));
+}
+
+bool may_stand_in(Place place, Kind kind, bool is_plain) {
   if (kind == Kind::number || kind == Kind::enumeration || kind == Kind::structure ||
       kind == Kind::fixed) {
     return true;
   }
+  if (is_plain) return kind == Kind::pointer || kind == Kind::handle;
   if (kind == Kind::tensor) return place == Place::parameter;
   if (kind == Kind::array || kind == Kind::tuple) return place == Place::result;
   return kind != Kind::none && kind <= Kind::optional && place != Place::field;
@@ -58,9 +63,15 @@ class SignatureReader {
 
   void read(Function& function) {
     function.has_entry = true;
+    is_plain_ = function.is_plain;
+    if (is_plain_) {
+      function.returns_cuda_status = byte() != 0;
+      function.stream_places = word();
+    }
     function.takes_stream = byte() != 0;
     const int count = byte();
     require_known(count <= note::most_parameters);
+    if (function.is_kernel && count < note::launch_parameters) refuse_damage();
     for (int i = 0; i < count; ++i) function.parameters.push_back(member(Place::parameter, 0));
     if (Cursor(content_).value<Kind>() != Kind::none) function.result = type(Place::result, 0);
   }
@@ -98,13 +109,22 @@ class SignatureReader {
     using namespace note::flag;
     Type read;
     read.kind = content_.value<Kind>();
-    require_known(may_stand_in(place, read.kind) && depth < deepest_type);
+    require_known(may_stand_in(place, read.kind, is_plain_) && depth < deepest_type);
     const Kind kind = read.kind;
-    if (kind == Kind::object || kind == Kind::enumeration || kind == Kind::structure) {
+    if (kind == Kind::object || kind == Kind::enumeration || kind == Kind::structure || kind == Kind::handle) {
       read.name = content_.identifier();
+      read.is_plain = is_plain_;
     }
-    if (kind == Kind::number || kind == Kind::enumeration) read.dtype = dtype(is_scalar, 1);
-    if (kind == Kind::tensor || kind == Kind::array) read.dtype = dtype(is_element, 255);
+    if (kind == Kind::number || kind == Kind::enumeration)
+      read.dtype = dtype(is_plain_ ? is_plain_scalar : is_scalar, 1);
+    if (kind == Kind::tensor || kind == Kind::array || kind == Kind::pointer) read.dtype = dtype(is_element, 255);
+    if (kind == Kind::handle) read.flags = flags(written | required | received);
+    if (kind == Kind::pointer) read.flags = flags(written | required | note::flag::text);
+    if (kind == Kind::pointer && byte() != 0) {
+      read.items.push_back(type(Place::field, depth + 1));
+      require_known(read.item().kind == Kind::structure);
+    }
+    if (kind == Kind::structure && is_plain_) read.alignment = word();
     if (kind == Kind::tensor) read.flags = flags(strided | staged | written);
     if (kind == Kind::object) read.flags = flags(written);
     if (kind == Kind::fixed) read.length = count();
@@ -134,11 +154,12 @@ class SignatureReader {
     if (type.kind == Kind::structure) {
       for (const Member& field : type.members) read.items.push_back(value(field.type));
     }
-    require_known(type.kind != Kind::tensor && type.kind != Kind::object);
+    require_known(type.kind != Kind::tensor && type.kind != Kind::object && !is_plain_);
     return read;
   }
 
   Cursor& content_;
+  bool is_plain_ = false;
 };
 
 // Of a function that 1.0 sealed.
@@ -181,6 +202,13 @@ Function parse_function(std::uint32_t abi_major, Cursor content) {
       const std::string name = content.identifier();
       if (records.size() == 1 && record.role == note::Role::signature) {
         SignatureReader(content).read(function);
+      } else if (records.size() == 1 && record.role == note::Role::plain) {
+        function.is_plain = true;
+        function.symbol = content.identifier();
+        function.source_name = printable(content.string());
+        function.obstacle = printable(content.string());
+        function.is_kernel = content.value<std::uint8_t>() != 0;
+        if (function.obstacle.empty()) SignatureReader(content).read(function);
       } else {
         function.parameters.push_back({name, name, type_of(record), {}});
       }

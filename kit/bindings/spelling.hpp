@@ -51,14 +51,18 @@ std::string each_item(const Type& type, const Value& value, const Spell& spell) 
 }
 
 // A library has one prefix, unless it absorbed objects that were compiled for another.
-// Calls spell(prefix, whether it has a runtime).
+// Calls spell(prefix, whether it has the functions of the last error, whether it has a runtime).
 template <class Spell>
 std::string each_prefix(const Description& description, const Spell& spell) {
   std::string seen = " ";
   return each(description.functions, [&](const Function& function) -> std::string {
     if (seen.find(text(" ", function.prefix, " ")) != std::string::npos) return "";
     seen += function.prefix + " ";
-    return spell(function.prefix, function.has_entry);
+    // Objects that 1.0 compiled may share a prefix with later ones.
+    const bool has_runtime = std::ranges::any_of(description.functions, [&](const Function& each) {
+      return each.has_entry && each.prefix == function.prefix;
+    });
+    return spell(function.prefix, !function.is_plain, has_runtime);
   });
 }
 
@@ -79,6 +83,41 @@ inline std::string digits_of(cuseal_dtype dtype, const Value& value) {
   const std::string digits(buffer.data(), end);
   return digits == "-nan" ? "nan"
                           : digits + (digits.find_first_of(".en") == std::string::npos ? ".0" : "");
+}
+
+// Octal escapes, since a hexadecimal one would swallow the digits after it.
+inline std::string c_string(std::string_view bytes) {
+  std::string literal;
+  for (const unsigned char byte : bytes) {
+    const bool is_plain = byte >= ' ' && byte < 0x7f && byte != '"' && byte != '\\' && byte != '?';
+    literal += is_plain ? std::string(1, static_cast<char>(byte))
+                        : text("\\", byte >> 6, byte >> 3 & 7, byte & 7);
+  }
+  return text("\"", literal, "\"");
+}
+
+inline bool is_real(cuseal_dtype dtype) {
+  return dtype.code == CUSEAL_FLOAT || dtype.code == CUSEAL_BFLOAT;
+}
+
+// Outside Python, such a number is its bits.
+inline bool is_half(cuseal_dtype dtype) { return is_real(dtype) && dtype.bits == 16; }
+
+// A `const char*` of plain CUDA.
+inline bool is_string(const Type& type) { return type.has(note::flag::text) && !type.is_written(); }
+
+inline std::string c_scalar(cuseal_dtype dtype) {
+  if (is_half(dtype)) return "uint16_t";
+  if (dtype.code == CUSEAL_FLOAT) return dtype.bits == 32 ? "float" : "double";
+  return describe(dtype) + (dtype.code == CUSEAL_BOOL ? "" : "_t");
+}
+
+// The functions and types of plain CUDA, or else all the others.
+inline Description part_of(Description description, bool is_plain) {
+  const auto is_other = [is_plain](const auto& each) { return each.is_plain != is_plain; };
+  std::erase_if(description.functions, is_other);
+  std::erase_if(description.types, is_other);
+  return description;
 }
 
 // NULL for a number that the enum does not list.

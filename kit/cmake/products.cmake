@@ -20,20 +20,37 @@ function(_cuseal_add_static_archive target folder dependencies)
                              "$<TARGET_PROPERTY:${target},INTERFACE_INCLUDE_DIRECTORIES>")
 endfunction()
 
+# The target cuseal_bindings, which writes bindings and describes plain CUDA.
+function(_cuseal_add_bindings_program optimisation)
+  cmake_path(GET CMAKE_CURRENT_FUNCTION_LIST_DIR PARENT_PATH kit)
+  add_executable(cuseal_bindings)
+  foreach(part bindings describe)
+    file(GLOB sources "${kit}/${part}/*.cpp")
+    target_sources(cuseal_bindings PRIVATE ${sources})
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${part})
+  endforeach()
+  target_include_directories(cuseal_bindings PRIVATE "${kit}/include" "${kit}/bindings")
+  target_compile_options(cuseal_bindings PRIVATE ${optimisation} -w)
+  set_target_properties(cuseal_bindings PROPERTIES CXX_STANDARD 20 UNITY_BUILD ON UNITY_BUILD_MODE GROUP
+                        RUNTIME_OUTPUT_DIRECTORY "$<1:${CMAKE_BINARY_DIR}/cuseal_bindings.dir>")
+endfunction()
+
+# Sets `result` to that program's path, and has it ready for `target`. An installation has one.
+function(_cuseal_use_bindings_program result target)
+  if(CUSEAL_BINDINGS_PROGRAM)
+    set(${result} "${CUSEAL_BINDINGS_PROGRAM}" PARENT_SCOPE)
+    return()
+  endif()
+  if(NOT TARGET cuseal_bindings)
+    _cuseal_add_bindings_program(-O0)  # It runs for milliseconds, and should compile soon.
+  endif()
+  add_dependencies(${target} cuseal_bindings)
+  set(${result} "${CMAKE_BINARY_DIR}/cuseal_bindings.dir/cuseal_bindings" PARENT_SCOPE)
+endfunction()
+
 # Writes <name>.h, .rs, .pyi or .json into the current binary folder.
 function(_cuseal_add_bindings target languages)
-  cmake_path(GET CMAKE_CURRENT_FUNCTION_LIST_DIR PARENT_PATH kit)
-  if(NOT TARGET cuseal_bindings)
-    set(sources c description json main names python rust signature writers)
-    list(TRANSFORM sources REPLACE ".+" "${kit}/bindings/\\0.cpp")
-    add_executable(cuseal_bindings ${sources})
-    target_include_directories(cuseal_bindings PRIVATE "${kit}/include")
-    # It runs for a millisecond, so all that counts is how soon it has compiled.
-    target_compile_options(cuseal_bindings PRIVATE -O0)
-    set_target_properties(cuseal_bindings PROPERTIES CXX_STANDARD 20 UNITY_BUILD ON
-                          UNITY_BUILD_BATCH_SIZE 0)
-  endif()
-
+  _cuseal_use_bindings_program(program ${target})
   set(c_suffix h)
   set(rust_suffix rs)
   set(pyi_suffix pyi)
@@ -45,8 +62,8 @@ function(_cuseal_add_bindings target languages)
     endif()
     set(output "${CMAKE_CURRENT_BINARY_DIR}/${library_name}.${${language}_suffix}")
     add_custom_command(OUTPUT "${output}"
-      COMMAND cuseal_bindings "$<TARGET_FILE:${target}>" ${language} "${output}"
-      DEPENDS ${target} cuseal_bindings
+      COMMAND "${program}" "$<TARGET_FILE:${target}>" ${language} "${output}"
+      DEPENDS ${target} "${program}"
       VERBATIM)
     list(APPEND outputs "${output}")
   endforeach()

@@ -1,8 +1,22 @@
-# What exported functions call, as a static library. It compiles beside the user's files and not in
-# them, and a library with no CUSEAL_EXPORT takes nothing from it.
+# What the entries of a library call, as a static library. It compiles beside the user's files and
+# not in them.
 
-# Sets `result` to its target. Where no source names the kit, that would be the longest step of a
-# small build. So scripts/build.cmake defers it, and scripts/link.cmake compiles it if it must.
+# It would be the longest step of a small build, so `cuseal build` keeps one for each toolchain.
+function(_cuseal_cached_runtime result kit with_cuda)
+  file(GLOB_RECURSE files "${kit}/runtime/*" "${kit}/include/*" "${kit}/cmake/runtime.cmake")
+  file(REAL_PATH "${CMAKE_CXX_COMPILER}" compiler)
+  file(TIMESTAMP "${compiler}" changed)
+  set(key ${with_cuda} "${compiler}" ${changed} ${CMAKE_CXX_COMPILER_ARG1} ${CMAKE_CXX_COMPILER_VERSION}
+      ${CMAKE_CXX_FLAGS} ${CMAKE_CUDA_COMPILER_VERSION} ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+  foreach(file IN LISTS files)
+    file(MD5 "${file}" digest)
+    list(APPEND key ${digest})
+  endforeach()
+  string(MD5 key "${key}")
+  set(${result} "${_CUSEAL_CACHE}/runtimes/${key}.a" PARENT_SCOPE)
+endfunction()
+
+# Sets `result` to what to link.
 function(_cuseal_add_runtime_library result with_cuda)
   set(target cuseal_runtime)
   set(device gpu.cpp)
@@ -16,24 +30,40 @@ function(_cuseal_add_runtime_library result with_cuda)
   endif()
 
   cmake_path(GET CMAKE_CURRENT_FUNCTION_LIST_DIR PARENT_PATH kit)
-  set(sources arrays.cpp calls.cpp objects.cpp table.cpp values.cpp ${device})
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}.dir")
+  if(_CUSEAL_CACHE)
+    _cuseal_cached_runtime(cached "${kit}" ${with_cuda})
+    file(MAKE_DIRECTORY "${folder}")
+    file(COPY_FILE "${cached}" "${folder}/lib${target}.a" RESULT is_missing ONLY_IF_DIFFERENT)
+    if(NOT is_missing)
+      set(${result} "${folder}/lib${target}.a" PARENT_SCOPE)
+      return()
+    endif()
+  endif()
+
+  set(sources arrays.cpp calls.cpp objects.cpp table.cpp values.cpp plain.cpp ${device})
   list(TRANSFORM sources PREPEND "${kit}/runtime/")
   add_library(${target} STATIC ${sources})
   target_include_directories(${target} PRIVATE "${kit}/include")
   target_compile_definitions(${target} PRIVATE CUSEAL_WITH_CUDA=${with_cuda})
-  # More optimisation would make it the longest step of a small build, and a call no quicker.
+  # More optimisation would make it slower to build, and a call no quicker.
   target_compile_options(${target} PRIVATE
     -O1 -fno-lto -fno-semantic-interposition -ffunction-sections -fdata-sections)
   if(with_cuda)
     target_include_directories(${target} SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
   endif()
+  # As one unit the headers are parsed once, which is quicker unless there are cores to spare.
+  cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+  if(cores LESS 8)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON)
+  endif()
   set_target_properties(${target} PROPERTIES
     CXX_STANDARD 20
-    UNITY_BUILD ON
     POSITION_INDEPENDENT_CODE ON
-    ARCHIVE_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/${target}.dir")
-  if(_CUSEAL_DEFERS_RUNTIME)
-    set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON EXPORT_COMPILE_COMMANDS ON)
-    set(${result} "" PARENT_SCOPE)
+    ARCHIVE_OUTPUT_DIRECTORY "${folder}")
+  if(_CUSEAL_CACHE)
+    add_custom_command(TARGET ${target} POST_BUILD VERBATIM
+      COMMAND "${CMAKE_COMMAND}" "-DFROM=$<TARGET_FILE:${target}>" "-DTO=${cached}"
+              -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/scripts/keep.cmake")
   endif()
 endfunction()

@@ -27,19 +27,20 @@ function(_cuseal_require_toolkit advice)
   endif()
 endfunction()
 
-# Sets `result` to the folders in which NVIDIA's wheels may have put a toolkit: beside this kit's
-# own wheel, beside CMake's, or in a Python environment on PATH.
-function(_cuseal_wheel_toolkits result)
+# Sets `result` to the folders in which pip may have put NVIDIA's wheels: that of this kit's own
+# wheel, that of CMake's, and those of the Python environments on PATH and PYTHONPATH.
+function(_cuseal_python_packages result)
   string(REPLACE ":" ";" packages "$ENV{PATH}")
   list(TRANSFORM packages REPLACE "/bin/?$" "/lib/python3*/*-packages")
+  string(REPLACE ":" ";" imported "$ENV{PYTHONPATH}")
+  list(APPEND packages ${imported})
   foreach(path "${CMAKE_COMMAND}" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
     if(path MATCHES "^(.*/(site|dist)-packages)/")
       list(PREPEND packages "${CMAKE_MATCH_1}")
     endif()
   endforeach()
-  list(TRANSFORM packages APPEND /nvidia/cu13)
-  file(GLOB toolkits ${packages})
-  set(${result} ${toolkits} PARENT_SCOPE)
+  file(GLOB packages ${packages})
+  set(${result} ${packages} PARENT_SCOPE)
 endfunction()
 
 # Takes a launcher, as in "ccache nvcc", off the front of an environment variable.
@@ -63,7 +64,8 @@ endfunction()
 
 function(_cuseal_find_nvcc)
   if(NOT CMAKE_CUDA_COMPILER AND "$ENV{CUDACXX}" STREQUAL "")
-    _cuseal_wheel_toolkits(wheels)
+    _cuseal_python_packages(wheels)
+    list(TRANSFORM wheels APPEND /nvidia/cu13)
     find_program(nvcc nvcc NO_CACHE HINTS ENV CUDA_PATH ENV CUDA_HOME
                  PATHS /usr/local/cuda ${wheels} PATH_SUFFIXES bin)
     if(nvcc)

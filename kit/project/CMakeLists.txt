@@ -21,6 +21,8 @@ if(NOT "${request}$ENV{CUDAARCHS}" MATCHES "native")
   set(CMAKE_CUDA_COMPILER_FORCED ON)
 endif()
 
+set(CUSEAL_BINDINGS_PROGRAM "$ENV{CUSEAL_BINDINGS_PROGRAM}")
+set(_CUSEAL_CACHE "$ENV{CUSEAL_CACHE}")
 include(../cmake/cuseal-kit.cmake)
 _cuseal_enable_languages()
 unset(CMAKE_CUDA_STANDARD_DEFAULT)  # So that CMake adds no -std of its own.

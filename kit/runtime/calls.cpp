@@ -52,7 +52,7 @@ void run(Call& call, cuseal_value& result, const Work& work) {
   attempt(work);
   // A function that has failed may have queued part of its work.
   if (call.has_entered) {
-    attempt([&] { call.context_guard.check_launches(); });
+    if (call.checks_launches) attempt([&] { call.context_guard.check_launches(); });
     attempt([&] { leave(call); });
   }
   if (!failure) return;
@@ -103,7 +103,7 @@ bool has_entered(const Call& call) { return call.has_entered; }
 
 cuseal_status run_entry(const char* symbol, Body* body, std::size_t parameter_count,
                         const cuseal_context* context, const cuseal_value* arguments,
-                        std::int32_t count, cuseal_value* result) noexcept {
+                        std::int32_t count, cuseal_value* result, const void* closure) noexcept {
   return guarded(symbol, [&] {
     not_null("result", result) = {};
     if (not_null("context", context).size < sizeof(cuseal_context)) {
@@ -114,6 +114,7 @@ cuseal_status run_entry(const char* symbol, Body* body, std::size_t parameter_co
     }
     if (count > 0) not_null("arguments", arguments);
     Call call(*context);
+    call.closure = closure;
     run(call, *result, [&] { body(call, arguments, *result); });
   });
 }

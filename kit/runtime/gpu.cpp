@@ -19,12 +19,25 @@ CUevent recorded_on(Stream stream) {
   return event;
 }
 
+bool is_bad_launch(cudaError_t status) {
+  return status == cudaErrorInvalidValue || status == cudaErrorInvalidConfiguration ||
+         status == cudaErrorLaunchOutOfResources;
+}
+
+std::string spell(const Dimensions& extents) {
+  return text(extents[0], " x ", extents[1], " x ", extents[2]);
+}
+
 }  // namespace
 
 void Context::enter(Stream stream) { guard_.emplace(stream); }
 
 void Context::check_launches() const {
   if (guard_) check(cudaGetLastError(), "launching a kernel");
+}
+
+void Context::forget_failures() const {
+  if (guard_) cudaGetLastError();
 }
 
 void* allocate(Stream stream, std::size_t bytes, const char* purpose) {
@@ -114,6 +127,44 @@ void follow(Stream stream, Stream other) {
     throw;
   }
   cuEventDestroy(event);
+}
+
+void launch(Stream stream, const void* kernel, const Launch& shape, void** arguments) {
+  constexpr std::uint32_t shared_without_asking = 48 << 10;
+  const auto [grid, block, shared_bytes] = shape;
+  const auto attempt = [&] {
+    return cudaLaunchKernel(kernel, {grid[0], grid[1], grid[2]}, {block[0], block[1], block[2]},
+                            arguments, shared_bytes, stream);
+  };
+  cudaError_t status = attempt();
+  if (status == cudaSuccess) return;
+  // The limit counts the kernel's static shared memory too, so only a refusal shows it.
+  cudaFuncAttributes limits{};
+  const bool is_refused = is_bad_launch(status) && cudaFuncGetAttributes(&limits, kernel) == cudaSuccess;
+  if (is_refused && shared_bytes + limits.sharedSizeBytes > shared_without_asking &&
+      cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                           static_cast<int>(shared_bytes)) == cudaSuccess) {
+    status = attempt();
+  }
+  cudaGetLastError();
+  if (is_refused && is_bad_launch(status)) {
+    throw Error(CUSEAL_INVALID_ARGUMENT,
+                text("the GPU refuses a grid of ", spell(grid), " blocks of ", spell(block),
+                     " threads, with ", shared_bytes, " shared bytes. This kernel takes up to ",
+                     limits.maxThreadsPerBlock, " threads in a block"));
+  }
+  check(status, "launching it");
+}
+
+bool can_reach(const void* memory) {
+  unsigned type = 0;
+  return cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address_of(memory)) ==
+         CUDA_SUCCESS;
+}
+
+void throw_status(int status) {
+  start_driver();  // The runtime calls a missing driver "too old".
+  throw_cuda_error(status, cudaGetErrorName(static_cast<cudaError_t>(status)), "running it");
 }
 
 void wait_for(Stream stream, const Mark& mark) {

@@ -13,6 +13,7 @@ namespace {
 // NOLINTBEGIN(readability-convert-member-functions-to-static)
 void Context::enter(Stream) { refuse_gpu(); }
 void Context::check_launches() const {}
+void Context::forget_failures() const {}
 // NOLINTEND(readability-convert-member-functions-to-static)
 void* allocate(Stream, std::size_t, const char*) { refuse_gpu(); }
 void release(Stream, void*) { refuse_gpu(); }
@@ -29,6 +30,9 @@ bool is_captured(Stream) { refuse_gpu(); }
 void synchronize(Stream) { refuse_gpu(); }
 void synchronize_context(Stream) { refuse_gpu(); }
 void follow(Stream, Stream) { refuse_gpu(); }
+void launch(Stream, const void*, const Launch&, void**) { refuse_gpu(); }
+bool can_reach(const void*) { return false; }
+void throw_status(int) { refuse_gpu(); }
 void wait_for(Stream, const Mark&) {}
 void advance(Stream, Mark&) {}
 void finish(const Mark&, void (*work)(void* closure), void* closure) noexcept { work(closure); }

@@ -1,4 +1,4 @@
-// What the files of the runtime share. It is in every library that has a CUSEAL_EXPORT.
+// What the files of the runtime share. It is in every library that has entries.
 #pragma once
 
 #include <cuseal/entry.h>
@@ -9,6 +9,7 @@
 
 #include <pthread.h>
 
+#include <array>
 #include <cstddef>
 #include <cstdlib>
 #include <optional>
@@ -26,6 +27,8 @@ class Context {
   void enter(Stream stream);
   // Throws if a launch since `enter` has failed. The next call would otherwise be blamed.
   void check_launches() const;
+  // Those of earlier calls that nobody asked about.
+  void forget_failures() const;
 
  private:
 #if CUSEAL_WITH_CUDA
@@ -48,6 +51,21 @@ bool is_captured(Stream stream);
 void synchronize(Stream stream);
 void synchronize_context(Stream stream);
 void follow(Stream stream, Stream other);
+
+using Dimensions = std::array<std::uint32_t, 3>;
+
+struct Launch {
+  Dimensions grid;
+  Dimensions block;
+  std::uint32_t shared_bytes;
+};
+
+// The stream's context must be current.
+void launch(Stream stream, const void* kernel, const Launch& shape, void** arguments);
+// Whether host memory is pinned or managed.
+bool can_reach(const void* memory);
+// What a function has returned as its cudaError_t.
+[[noreturn]] void throw_status(int status);
 
 // The end of some work on a GPU.
 struct Mark {
@@ -135,7 +153,9 @@ class Call {
   const cuseal_context context;
   const Stream stream;
   gpu_side::Context context_guard;
+  const void* closure = nullptr;  // For the Body.
   bool has_entered = false;
+  bool checks_launches = true;
   bool uses_default_stream = false;
   std::vector<TensorUse> tensors;
   ObjectUses objects;

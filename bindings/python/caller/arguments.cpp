@@ -1,6 +1,8 @@
 #include "arguments.hpp"
 
+#include "half.hpp"
 #include "object.hpp"
+#include "results.hpp"
 
 #include <spelling.hpp>
 
@@ -14,8 +16,10 @@ using bindings::Type;
 
 namespace {
 
+constexpr cuseal_dtype address_type{CUSEAL_UINT, 64, 1};
+
 cuseal_value number_of(cuseal_dtype dtype, std::uint64_t bits) {
-  if (dtype.code == CUSEAL_FLOAT)
+  if (dtype.code == CUSEAL_FLOAT && dtype.bits > 16)
     return {CUSEAL_VALUE_FLOAT, 0, std::bit_cast<double>(bits), nullptr};
   const int tag = dtype.code == CUSEAL_BOOL  ? CUSEAL_VALUE_BOOL
                   : dtype.code == CUSEAL_INT ? CUSEAL_VALUE_INT
@@ -42,10 +46,10 @@ std::uint64_t integer_bits(cuseal_dtype dtype, PyObject* object) {
 }
 
 std::uint64_t number_bits(cuseal_dtype dtype, PyObject* object) {
-  if (dtype.code == CUSEAL_FLOAT) {
+  if (bindings::is_real(dtype)) {
     const double number = PyFloat_AsDouble(object);
     if (number == -1 && PyErr_Occurred() != nullptr) refuse_type("a real number", object);
-    return std::bit_cast<std::uint64_t>(number);
+    return dtype.bits == 16 ? HalfFormat(dtype).bits_of(number) : std::bit_cast<std::uint64_t>(number);
   }
   if (dtype.code != CUSEAL_BOOL) return integer_bits(dtype, object);
   // NumPy's is bool_, or from 2.0 on bool.
@@ -97,8 +101,10 @@ void Arguments::convert(std::span<PyObject* const> objects) {
     if (objects[i] == nullptr && parameter_->value) {
       put(parameter_->type, *parameter_->value, values_[i]);
     } else {
-      for_argument(function.symbol, parameter_->name,
-                   [&] { take(parameter_->type, objects[i], values_[i]); });
+      for_argument(function.label(), parameter_->name, [&] {
+        const bool is_grid_or_block = function.is_kernel && i < 2;
+        is_grid_or_block ? take_dimensions(objects[i], values_[i]) : take(parameter_->type, objects[i], values_[i]);
+      });
     }
   }
 }
@@ -128,6 +134,10 @@ void Arguments::take(const Type& type, PyObject* object, cuseal_value& value) {
     case Kind::number:
       value = number_of(type.dtype, number_bits(type.dtype, object));
       return;
+    case Kind::pointer:
+      return take_pointer(type, object, value);
+    case Kind::handle:
+      return take_handle(type, object, value);
     case Kind::optional:
       if (object != Py_None) take(type.item(), object, value);
       return;
@@ -147,13 +157,62 @@ void Arguments::take(const Type& type, PyObject* object, cuseal_value& value) {
 }
 
 void Arguments::take_array(const Type& type, PyObject* object, cuseal_value& value) {
+  value = {CUSEAL_VALUE_TENSOR, 0, 0, nullptr};
+  if (has_placeholders_ && object == Py_Ellipsis) return;
   const auto use = type.is_written() ? Borrowed::Use::written : Borrowed::Use::read;
   const ArrayArgument* taken =
       array_count_ < few_arrays
           ? std::construct_at(&first_arrays_[array_count_], *parameter_, object, use)
           : &further_arrays_.emplace_back(*parameter_, object, use);
   ++array_count_;
-  value = {CUSEAL_VALUE_TENSOR, 0, 0, const_cast<cuseal_tensor*>(&taken->array.tensor())};
+  value.pointer = const_cast<cuseal_tensor*>(&taken->array.tensor());
+}
+
+void Arguments::take_pointer(const Type& type, PyObject* object, cuseal_value& value) {
+  if (object == Py_None) return;
+  if (PyLong_CheckExact(object)) {
+    value = number_of(address_type, integer_bits(address_type, object));
+  } else if (Framework::of(object) != nullptr || (has_placeholders_ && object == Py_Ellipsis)) {
+    take_array(type, object, value);
+  } else if (bindings::is_string(type) && PyUnicode_Check(object)) {
+    value = string_of(bytes_in(keep(encoded(object))));
+  } else if (!type.items.empty()) {
+    take_struct(type.item(), object, value);
+    if (type.is_written()) written_.push_front({&type.item(), object, value});
+  } else {
+    refuse_type(text(bindings::is_string(type) ? "a str, " : "", "an array, an address or None"), object);
+  }
+}
+
+void Arguments::take_handle(const Type& type, PyObject* object, cuseal_value& value) {
+  if (object == Py_None) return;
+  if (type_of(object) != callee_.library->class_of(type)) refuse_class(type, " or None", object);
+  value = number_of(address_type, integer_bits(address_type, attribute(object, "address")));
+  if (!type.has(note::flag::received)) return;
+  std::int64_t& place = written_.emplace_front(Written{&type, object, value}).value.integer;
+  value.integer = reinterpret_cast<std::intptr_t>(&place);
+}
+
+// As CUDA's dim3: one to three numbers, and ones after them.
+void Arguments::take_dimensions(PyObject* object, cuseal_value& value) {
+  constexpr cuseal_dtype extent{CUSEAL_UINT, 32, 1};
+  const bool is_sequence = PyTuple_Check(object) || PyList_Check(object);
+  const Py_ssize_t count = is_sequence ? PySequence_Size(object) : 1;
+  if (count < 1 || count > 3) throw Refusal{text("must have 1 to 3 items, not ", count)};
+  cuseal_value* items = make_list(3, value);
+  for (Py_ssize_t i = 0; i < 3; ++i) {
+    items[i] = number_of(extent, i >= count ? 1 : integer_bits(extent, is_sequence ? item(object, i) : Object(object)));
+  }
+}
+
+void Arguments::write_back() {
+  for (Written& each : written_) {
+    if (each.type->kind == Kind::handle) {
+      checked(PyObject_SetAttrString(each.object, "address", owned(PyLong_FromUnsignedLongLong(each.value.integer))));
+    } else {
+      update_struct(*callee_.library, *each.type, each.value, each.object);
+    }
+  }
 }
 
 void Arguments::take_object(const Type& type, PyObject* object, cuseal_value& value) {
@@ -164,7 +223,8 @@ void Arguments::take_object(const Type& type, PyObject* object, cuseal_value& va
 }
 
 void Arguments::take_enum(const Type& type, PyObject* object, cuseal_value& value) {
-  if (type_of(object) == callee_.library->class_of(type)) {
+  // C takes any number for an enum, such as several flags at once.
+  if (type_of(object) == callee_.library->class_of(type) || (type.is_plain && PyLong_CheckExact(object))) {
     value = number_of(type.dtype, integer_bits(type.dtype, object));
     return;
   }
@@ -176,8 +236,15 @@ void Arguments::take_enum(const Type& type, PyObject* object, cuseal_value& valu
 }
 
 void Arguments::take_struct(const Type& type, PyObject* object, cuseal_value& value) {
+  const bool is_in_order = type.is_plain && (PyTuple_Check(object) || PyList_Check(object));
+  if (type.is_plain && type.name == "dim3" && (is_in_order || PyLong_Check(object)))
+    return take_dimensions(object, value);
   std::vector<Object> given(type.members.size());
-  if (type_of(object) == callee_.library->class_of(type)) {
+  if (is_in_order) {
+    if (PySequence_Size(object) != std::ssize(given))
+      throw Refusal{text("must have ", given.size(), " items, not ", PySequence_Size(object))};
+    for (std::size_t i = 0; i < given.size(); ++i) given[i] = item(object, static_cast<Py_ssize_t>(i));
+  } else if (type_of(object) == callee_.library->class_of(type)) {
     for (std::size_t i = 0; i < given.size(); ++i)
       given[i] = attribute(object, type.members[i].name.c_str());
   } else if (checked(PyObject_IsInstance(object,
@@ -201,7 +268,7 @@ void Arguments::take_struct(const Type& type, PyObject* object, cuseal_value& va
   for (std::size_t i = 0; i < given.size(); ++i) {
     const Member& field = type.members[i];
     if (given[i] != nullptr) {
-      for_part([&] { return "." + field.name; }, [&] { take(field.type, given[i], fields[i]); });
+      for_part([&] { return "." + field.name; }, [&] { take(field.type, keep(given[i]), fields[i]); });
     } else if (field.value) {
       put(field.type, *field.value, fields[i]);
     } else {

@@ -30,6 +30,10 @@ class Arguments {
 
   // An object for each parameter, or NULL for its default.
   void convert(std::span<PyObject* const> objects);
+  // From now on an Ellipsis stands for an array that comes later. Its tensor is NULL.
+  void allow_placeholders() { has_placeholders_ = true; }
+  // After a plain function's call: updates the handles and the structs that it may have written.
+  void write_back();
   // Makes a value of a default. It lasts as long as this object does.
   void put(const bindings::Type& type, const bindings::Value& given, cuseal_value& value);
 
@@ -60,6 +64,9 @@ class Arguments {
 
   void take(const bindings::Type& type, PyObject* object, cuseal_value& value);
   void take_array(const bindings::Type& type, PyObject* object, cuseal_value& value);
+  void take_pointer(const bindings::Type& type, PyObject* object, cuseal_value& value);
+  void take_handle(const bindings::Type& type, PyObject* object, cuseal_value& value);
+  void take_dimensions(PyObject* object, cuseal_value& value);
   void take_object(const bindings::Type& type, PyObject* object, cuseal_value& value);
   void take_enum(const bindings::Type& type, PyObject* object, cuseal_value& value);
   void take_struct(const bindings::Type& type, PyObject* object, cuseal_value& value);
@@ -76,6 +83,14 @@ class Arguments {
   std::size_t item_count_ = 0;
   std::forward_list<std::vector<cuseal_value>> lists_;
   const cuseal_object* first_object_ = nullptr;
+  bool has_placeholders_ = false;
+
+  struct Written {
+    const bindings::Type* type;
+    Object object;
+    cuseal_value value;
+  };
+  std::forward_list<Written> written_;
 
   // Constructing these in advance would take longer than the rest of a call.
   union {

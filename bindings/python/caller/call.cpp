@@ -37,7 +37,7 @@ class Call {
     if (given_ == nullptr) {
       choose_stream(first, leader);
     } else {
-      for_argument(callee_.description.symbol, "stream", [&] { take_stream(leader); });
+      for_argument(callee_.description.label(), "stream", [&] { take_stream(leader); });
     }
     const Framework* owner =
         given_ == nullptr && leader != nullptr ? &leader->framework() : nullptr;
@@ -53,6 +53,7 @@ class Call {
     Allocator allocator(kind, stream_, own_, named_stream);
     if (callee_.library->is_libcuseal) allocator.keep_to_current_stream();
     launch_and_mark(allocator, blocks, owner);
+    arguments_.write_back();
     return to_python(*callee_.library, callee_.description.result, result_, allocator);
   }
 
@@ -60,7 +61,7 @@ class Call {
   template <class Step>
   void for_each_array(const Step& step) {
     arguments_.for_each_array([&](ArrayArgument& each) {
-      for_argument(callee_.description.symbol, each.parameter->name, [&] { step(each.array); });
+      for_argument(callee_.description.label(), each.parameter->name, [&] { step(each.array); });
     });
   }
 
@@ -80,6 +81,9 @@ class Call {
       const int device_id = leader->tensor().device.device_id;
       stream_ = {CUSEAL_CUDA, device_id,
                  leader->framework().current_stream(device_id).value_or(nullptr)};
+    } else if (callee_.description.is_plain) {
+      // A function that takes no stream finds its GPU as it would in C.
+      if (callee_.description.takes_stream) stream_ = runtime().stream_best();
     } else if (first == nullptr) {
       const cuseal_object* object = arguments_.first_object();
       stream_ = object == nullptr
@@ -120,7 +124,7 @@ class Call {
   bool must_block(const Borrowed* first) {
     if (is_on(Stream::Use::one_call)) return true;
     // With no array, its results would be ours. An object keeps its own calls in order.
-    bool has_own_arrays = first == nullptr && (arguments_.first_object() == nullptr ||
+    bool has_own_arrays = first == nullptr && !callee_.description.is_plain && (arguments_.first_object() == nullptr ||
                                                holds_array(callee_.description.result));
     const Borrowed* unordered = arguments_.find_array([&](const Borrowed& array) {
       if (array.own() == nullptr)
@@ -144,7 +148,7 @@ class Call {
       launch(allocator, blocks);
     } catch (const Failure& failure) {
       if (failure.status != CUSEAL_INVALID_ARGUMENT) mark_used();
-      allocator.rethrow_failure(callee_.description.symbol);
+      allocator.rethrow_failure(callee_.description.label());
       throw;
     } catch (const Raised&) {
       mark_used();
@@ -172,20 +176,10 @@ class Call {
     const cuseal_context context = allocator.context();
     // While Python exits, a second thread could not take the GIL to allocate.
     if (is_on(Stream::Use::one_call) && is_long() && Py_IsInitialized() != 0)
-      return own_->run_interruptibly([&] { invoke(context); });
+      return own_->run_interruptibly([&] { invoke(callee_, context, arguments_.values(), result_); });
     const WithoutGil unlocked;
-    invoke(context);
+    invoke(callee_, context, arguments_.values(), result_);
     if (blocks) check(runtime().stream_synchronize(stream_));
-  }
-
-  void invoke(const cuseal_context& context) {
-    const auto values = arguments_.values();
-    const cuseal_status status =
-        callee_.entry != nullptr
-            ? callee_.entry(&context, values.data(), static_cast<int>(values.size()), &result_)
-            : call_typed(callee_.typed_function, stream_, callee_.description.parameters, values);
-    if (status != CUSEAL_OK)
-      throw Failure(status, callee_.last_error(), callee_.last_error_cause());
   }
 
   const Callee& callee_;
@@ -197,6 +191,15 @@ class Call {
 };
 
 }  // namespace
+
+void invoke(const Callee& callee, const cuseal_context& context, std::span<const cuseal_value> values,
+            cuseal_value& result) {
+  const cuseal_status status =
+      callee.entry != nullptr
+          ? callee.entry(&context, values.data(), static_cast<int>(values.size()), &result)
+          : call_typed(callee.typed_function, context.stream, callee.description.parameters, values);
+  if (status != CUSEAL_OK) throw Failure(status, callee.last_error(), callee.last_error_cause());
+}
 
 Object call_function(const Callee& callee, std::span<PyObject* const> arguments, PyObject* stream) {
   return Call(callee, stream).run(arguments);

@@ -1,6 +1,7 @@
 #include "function.hpp"
 
 #include "call.hpp"
+#include "xla.hpp"
 
 #include <cuseal/kit/error.hpp>
 #include <unicode.hpp>
@@ -33,7 +34,8 @@ Object bind_and_call(const Callee& callee, PyObject* const* values, std::size_t 
                   description.name + " cannot be called: " + description.obstacle);
   }
   if (positional > parameters.size()) {
-    refuse(text("takes ", parameters.size(), " positional arguments, but ", positional,
+    const std::size_t hidden = description.is_kernel ? note::launch_parameters : 0;
+    refuse(text("takes ", parameters.size() - hidden, " positional arguments, but ", positional - hidden,
                 " were given"));
   }
   if (keywords == nullptr && positional == parameters.size())
@@ -69,6 +71,23 @@ Object reduce_to_module(PyObject* self) {
   return call_method(FunctionBox::of(self)->callee.library->module, "__reduce__");
 }
 
+// These three serve the operators, which take functions from any copy of this extension.
+Object description_in_json(PyObject* self) {
+  const Callee& callee = FunctionBox::of(self)->callee;
+  bindings::Description alone{{}, {}, callee.library->types, {}};
+  (callee.description.obstacle.empty() ? alone.functions : alone.skipped).push_back(callee.description);
+  return string(write_json(alone));
+}
+
+Object attributes_for_xla(PyObject* self, PyObject* arguments, PyObject* buffers) {
+  Py_INCREF(self);  // An executable may call it at any time.
+  return xla_attributes(FunctionBox::of(self)->callee, arguments, buffers);
+}
+
+Object handlers_for_xla(PyObject* /*self*/) {
+  return tuple(attribute(sibling("errors"), "PACKAGE"), xla_handlers());
+}
+
 std::string signature_of(const bindings::Function& description) {
   if (!description.obstacle.empty()) return "(*arguments, **keywords)";
   std::string signature = "(";
@@ -102,7 +121,8 @@ Object make_function(Callee callee) {
 }
 
 void add_functions(PyObject* module) {
-  static std::array methods{method<reduce_to_module>("__reduce__"), PyMethodDef{}};
+  static std::array methods{method<reduce_to_module>("__reduce__"), method<description_in_json>("description"),
+                            method<attributes_for_xla>("xla_attributes"), method<handlers_for_xla>("xla_handlers"), PyMethodDef{}};
   FunctionBox::add_to(module, "cuseal.Library", {{Py_tp_methods, methods.data()}});
 }
 

@@ -25,8 +25,8 @@ bindings::Description described_in(PyObject* file) {
       bindings::read_description(static_cast<int>(to_integer(file)));
   if (description.is_empty()) {
     throw BadLibrary(
-        "describes no function. Export them with CUSEAL_EXPORT, or call plain C functions through "
-        "ctypes");
+        "describes no function. Seal its sources with `cuseal build`, and name what to export with "
+        "--export, --kernel or CUSEAL_EXPORT");
   }
   return description;
 }
@@ -36,9 +36,13 @@ Object bindings_of(PyObject* /*module*/, PyObject* file, PyObject* language) {
   return owned(PyBytes_FromStringAndSize(written.data(), std::ssize(written)));
 }
 
+Object shared_libraries_of(PyObject* /*module*/, PyObject* file) {
+  const std::vector<std::string> names = described_in(file).shared;
+  return tuple_of(names.size(), [&](std::size_t i) { return string(names[i]); });
+}
+
 // Returns a file descriptor.
 Object private_copy_of(PyObject* /*module*/, PyObject* file, PyObject* name) {
-  described_in(file);  // So that any other file is refused before it is copied.
   const int original = static_cast<int>(to_integer(file));
   const int copy = memfd_create(to_string(name).substr(0, 200).c_str(), MFD_CLOEXEC);
   off_t offset = 0;
@@ -88,12 +92,16 @@ Type* find(void* handle, const std::string& symbol) {
 Callee callee_of(void* handle, const std::shared_ptr<Library>& library,
                  const bindings::Function& function) {
   Callee callee{library, function};
-  callee.typed_function = find<void>(handle, function.symbol);
-  callee.last_error = find<const char*()>(handle, function.prefix + "last_error");
-  callee.last_error_cause = find<const char*()>(handle, function.prefix + "last_error_cause");
+  if (!function.is_plain) {
+    callee.typed_function = find<void>(handle, function.symbol);
+    callee.last_error = find<const char*()>(handle, function.prefix + "last_error");
+    callee.last_error_cause = find<const char*()>(handle, function.prefix + "last_error_cause");
+  }
   if (!function.has_entry) return callee;
   const cuseal_runtime* own =
       find<const cuseal_runtime*()>(handle, function.prefix + bindings::runtime_function)();
+  callee.last_error = own->last_error;
+  callee.last_error_cause = own->last_error_cause;
   callee.entry = own->find(function.symbol.c_str());
   if (callee.entry == nullptr) refuse_missing(function.symbol);
   callee.release_result = own->release_result;
@@ -117,6 +125,8 @@ Object member_of(const std::shared_ptr<Library>& library, const bindings::Type& 
 }
 
 Object class_of(const std::shared_ptr<Library>& library, const bindings::Type& type) {
+  if (type.kind == Kind::handle)
+    return call_method(sibling("plain"), "handle_of", library->module, string(type.name));
   const char* maker = type.kind == Kind::enumeration ? "enum_of"
                       : type.kind == Kind::structure ? "struct_of"
                                                      : "class_of";
@@ -124,6 +134,17 @@ Object class_of(const std::shared_ptr<Library>& library, const bindings::Type& t
     return member_of(library, type, type.members[i]);
   });
   return call_method(sibling("classes"), maker, library->module, string(type.name), members);
+}
+
+// What stands in the module for a built-in function.
+Object dressed(const Library& library, const bindings::Function& description, const Object& function) {
+  if (description.is_kernel) return call_method(sibling("plain"), "Kernel", function);
+  const auto& parameters = description.parameters;
+  const auto is_received = [](const bindings::Member& each) { return each.type.has(note::flag::received); };
+  if (std::ranges::none_of(parameters, is_received)) return function;
+  return call_method(sibling("plain"), "Receiver", function, tuple_of(parameters.size(), [&](std::size_t i) {
+    return is_received(parameters[i]) ? library.class_of(parameters[i].type) : Object(Py_None);
+  }));
 }
 
 // Python normalises the names in source code, so that a micro sign there asks for a Greek mu.
@@ -136,16 +157,18 @@ std::string normalized(const std::string& name) {
 Object contents_of(PyObject* /*module*/, PyObject* handle, PyObject* file, PyObject* module,
                    PyObject* is_libcuseal) {
   const auto description = renamed_for(bindings::Language::python, described_in(file), normalized);
-  const auto library = std::make_shared<Library>(Library{module, is_true(is_libcuseal)});
+  const auto library = std::make_shared<Library>(Library{module, is_true(is_libcuseal), description.types});
   for (const bindings::Type& type : description.types) {
     checked(PyDict_SetItemString(library->classes, type.name.c_str(), class_of(library, type)));
   }
   Object contents = owned(PyDict_Copy(library->classes));
   for (const auto* functions : {&description.functions, &description.skipped}) {
     for (const bindings::Function& each : *functions) {
-      const Object function =
+      const Object function = dressed(*library, each,
           make_function(each.obstacle.empty() ? callee_of(to_address(handle), library, each)
-                                              : Callee{library, each});
+                                              : Callee{library, each}));
+      if (each.source_name.find_first_of(":<(") != std::string::npos)
+        checked(PyDict_SetItemString(contents, each.source_name.c_str(), function));
       checked(PyDict_SetItemString(contents, each.name.c_str(), function));
       if (const bindings::Type* owner = each.owner()) {
         call_method(sibling("classes"), "add_method", library->class_of(*owner), function);
@@ -161,7 +184,7 @@ void add_libraries(PyObject* module) {
   static std::array functions{
       method<bindings_of>("bindings"),      method<private_copy_of>("private_copy_of"),
       method<open_library>("open_library"), method<trim_libraries>("trim_libraries"),
-      method<contents_of>("contents_of"),   PyMethodDef{}};
+      method<contents_of>("contents_of"), method<shared_libraries_of>("shared_libraries_of"),  PyMethodDef{}};
   checked(PyModule_AddFunctions(module, functions.data()));
 }
 

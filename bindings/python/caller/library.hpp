@@ -20,6 +20,7 @@ struct Library {
     return owned(PyMapping_GetItemString(classes, type.name.c_str()));
   }
 
+  std::vector<bindings::Type> types;
   Object classes = owned(PyDict_New());
 };
 

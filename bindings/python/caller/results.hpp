@@ -10,4 +10,8 @@ namespace cuseal::caller {
 Object to_python(const Library& library, const bindings::Type& type, cuseal_value& value,
                  Allocator& allocator);
 
+// Sets the fields of a struct, a dict or a list. Those that hold arrays or strings stay.
+void update_struct(const Library& library, const bindings::Type& type, const cuseal_value& value,
+                   PyObject* target);
+
 }  // namespace cuseal::caller

@@ -1,8 +1,11 @@
 """CUDA kernels behind one sealed library. Everything also runs on the CPU."""
 
+import sys
+
 from cuseal._caller.errors import (
     AlreadyExistsError,
     CancelledError,
+    CompileError,
     CudaError,
     DeviceLostError,
     Error,
@@ -19,14 +22,31 @@ from cuseal._caller.errors import (
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import ModuleType
+
     from cuseal import interleave, plot
+    from cuseal._operators import jax_op, torch_op
+
+    compile: Callable[..., ModuleType]
+
+# Where the names are that are imported on use. The drivers of builds are tools, above this layer.
+_HOMES = {"compile": "building.compiling", "jax_op": "_operators", "torch_op": "_operators"}
 
 
 def _import_on_use(name: str) -> object:
     """What these take from the standard library would triple the time of `import cuseal`."""
+    if name in _HOMES:
+        globals()[name] = getattr(__import__(f"cuseal.{_HOMES[name]}", fromlist=[name]), name)
+        return globals()[name]
     if name not in ("interleave", "plot", "typing"):
         raise AttributeError(f"module 'cuseal' has no attribute {name!r}")
     return getattr(__import__(f"cuseal.{name}"), name)
+
+
+def load_ipython_extension(shell: object) -> None:
+    """Defines the cell magic %%cuseal, for `%load_ext cuseal`."""
+    __import__("cuseal.building.notebook", fromlist=["register"]).register(shell)
 
 
 def _raising(failure: ImportError) -> object:
@@ -76,11 +96,15 @@ try:
 except ImportError as error:
     # The command line must still start, since it is what explains such a failure.
     globals()["__getattr__"] = _raising(error)
+else:
+    if "IPython" in sys.modules and (_shell := sys.modules["IPython"].get_ipython()):
+        load_ipython_extension(_shell)
 
 __all__ = [
     "AlreadyExistsError",
     "Array",
     "CancelledError",
+    "CompileError",
     "CudaError",
     "DeviceInfo",
     "DeviceLostError",
@@ -102,6 +126,7 @@ __all__ = [
     "argmin",
     "argsort",
     "build_info",
+    "compile",
     "compress",
     "copy",
     "cpu_info",
@@ -110,6 +135,7 @@ __all__ = [
     "empty",
     "fft",
     "interleave",
+    "jax_op",
     "library_path",
     "load",
     "max",
@@ -124,6 +150,7 @@ __all__ = [
     "sort",
     "sort_pairs",
     "sum",
+    "torch_op",
     "trim_memory",
     "unique",
 ]

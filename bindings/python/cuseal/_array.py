@@ -5,7 +5,7 @@ from __future__ import annotations
 from cuseal._arguments import kernel
 from cuseal._caller.errors import InvalidArgumentError, public
 from cuseal._calling import on_arrays, run
-from cuseal._frameworks import as_array, dtype_name, framework_of, to_kind_of
+from cuseal._frameworks import as_array, dtype_name, framework_of, is_traced, to_kind_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -95,6 +95,8 @@ def sort_pairs(
     threads: int | None = None,
 ) -> tuple[Any, Any]:
     """The keys as `sort` gives them, and the values, of any 4 or 8 bytes, in the same order."""
+    if is_traced(keys) or is_traced(values):
+        return tuple(run(_sort_pairs, (keys, values, offsets), (axis, descending), None, stream, device, threads))
     arrays = as_array(keys), as_array(values), offsets
     if axis is None and arrays[0].shape == arrays[1].shape:
         arrays = _flat_if_deep(arrays[0]), _flat_if_deep(arrays[1]), offsets

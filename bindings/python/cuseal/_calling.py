@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import sys
+
 from cuseal._arguments import stream_for
 from cuseal._caller import extension
 from cuseal._caller.array import Array
 from cuseal._caller.errors import (
     InvalidArgumentError,
+    UnsupportedError,
     WrongTypeError,
     named_as,
     public,
 )
-from cuseal._frameworks import as_array, framework_of, gpu_of, to_kind_of
+from cuseal._frameworks import as_array, framework_of, gpu_of, is_traced, to_kind_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -71,8 +74,40 @@ def run(
             pass  # It has written nothing. A usual call pays nothing for the conversions below.
         else:
             return _adopted(result, arrays[0], widens)
+    if any(map(is_traced, arrays)):
+        return _traced(kernel, arrays, others, out, stream, device, threads)
     rest = (kernel, arrays, others, out, widens, device, threads)
     return _between_streams(kernel.__name__, [*arrays, out], stream, _convert_and_run, *rest)
+
+
+def _traced(
+    kernel: Callable[..., Any],
+    arrays: tuple[Any, ...],
+    others: tuple[object, ...],
+    out: Any,
+    stream: Any,
+    device: object,
+    threads: int | None,
+    widens: bool = False,
+) -> Any:
+    """`run` inside torch.compile or jax.jit, where the kernel is an operator."""
+    if stream is not None or device is not None or threads is not None:
+        raise InvalidArgumentError("a traced call runs where its graph does: leave out `stream`, `device` and `threads`")
+    if kernel.__name__ in ("array_compress", "array_unique", "array_fft_convolve"):
+        raise UnsupportedError("only sorts, scans, reductions and FFTs can be traced")
+    if isinstance(arrays[0], getattr(sys.modules.get("torch"), "Tensor", ())):
+        from cuseal._operators import own_torch
+
+        return own_torch.call(kernel.__name__, arrays, others, out)
+    if out is not None:
+        raise InvalidArgumentError("`out` is written, but JAX's arrays are immutable")
+    from cuseal._operators import own_jax
+
+    return own_jax.call(kernel.__name__, arrays, others)
+
+
+# torch.compile traces this in its place, so a usual call does not ask whether it is compiled.
+vars(run)["_torchdynamo_inline"] = _traced
 
 
 def _convert_and_run(

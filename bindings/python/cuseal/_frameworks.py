@@ -39,6 +39,14 @@ def gpu_of(array: Any) -> int | None:
     return int(ordinal) if kind in (_CUDA, _MANAGED) else None
 
 
+def is_traced(array: Any) -> bool:
+    """By one of JAX's transformations, torch.compile or torch.export."""
+    torch, jax = sys.modules.get("torch"), sys.modules.get("jax")
+    if torch is not None and isinstance(array, torch.Tensor):
+        return hasattr(torch.compiler, "is_compiling") and torch.compiler.is_compiling()
+    return jax is not None and isinstance(array, jax.core.Tracer)
+
+
 def as_array(value: Any) -> Any:
     """Lists, scalars and plain buffers become NumPy's arrays."""
     if hasattr(value, "__dlpack__") and type(value).__name__ not in ("matrix", "MaskedArray"):

@@ -1,9 +1,9 @@
 """The types of arguments, for annotations."""
 
-from collections.abc import Sequence
-from typing import Any, Protocol, TypeAlias, TypedDict
+from collections.abc import Callable, Sequence
+from typing import Any, ParamSpec, Protocol, TypeAlias, TypedDict
 
-__all__ = ["ArrayLike", "Input", "Place", "StreamLike"]
+__all__ = ["ArrayLike", "Input", "Kernel", "Place", "StreamLike", "kernel"]
 
 
 class SupportsDLPack(Protocol):
@@ -31,6 +31,23 @@ class CuPyStream(Protocol):
 ArrayLike: TypeAlias = SupportsDLPack | SupportsBuffer
 Input: TypeAlias = ArrayLike | Sequence[Any]
 StreamLike: TypeAlias = int | SupportsCudaStream | TorchStream | CuPyStream
+
+
+Dimensions: TypeAlias = int | Sequence[int]
+_Parameters = ParamSpec("_Parameters")
+
+
+class Kernel(Protocol[_Parameters]):
+    """`kernel[grid, block]`, or with shared bytes too, is the function that launches it."""
+
+    def __getitem__(
+        self, shape: tuple[Dimensions, Dimensions] | tuple[Dimensions, Dimensions, int], /
+    ) -> Callable[_Parameters, None]: ...
+
+
+def kernel(function: Callable[_Parameters, None]) -> Kernel[_Parameters]:
+    """Marks a kernel in a stub."""
+    return function  # type: ignore[return-value]
 
 
 class Place(TypedDict, total=False):

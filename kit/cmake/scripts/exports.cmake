@@ -24,7 +24,7 @@ endfunction()
 function(match_c result pattern)
   regex_of(regex "${pattern}" ".")
   list(FILTER symbols INCLUDE REGEX "^${regex}$")
-  list(FILTER symbols EXCLUDE REGEX "^(_Z|__cuda|__fatbin|__device_stub|DW\\.ref\\.)")
+  list(FILTER symbols EXCLUDE REGEX "^(_Z|__cuda|__fatbin|__device_stub|hostRef[A-Z]|cuseal_instance_|DW\\.ref\\.)")
   set(${result} "${symbols}" PARENT_SCOPE)
 endfunction()
 
@@ -50,22 +50,34 @@ function(match_cxx result pattern)
   set(${result}_signatures "${found_signatures}" PARENT_SCOPE)
 endfunction()
 
+function(warn warning)
+  message(NOTICE "cuseal: warning: ${warning}")
+  file(APPEND "${RECORDS}/warnings.txt" "${warning}\n")
+endfunction()
+
 # Sets `result` to the symbols to export from the files in the further arguments.
 function(choose_exports result)
   list_symbols(${ARGN})
-  if("${PREFIX}last_error_cause" IN_LIST symbols OR "${EXPORTS}${EXPORTS_CXX}" STREQUAL "")
+  set(chosen)
+  match_c(prefixed "${PREFIX}*")
+  if(EXPORT_ALL)
+    match_c(chosen "*")
+  elseif(NOT prefixed AND "${EXPORTS}${EXPORTS_CXX}${KERNELS}" STREQUAL "")
+    stop_with_findings("there is nothing to export: no source has a CUSEAL_EXPORT, and no function "
+                       "matches `${PREFIX}*`. Name what to export, as below, or with `export` and "
+                       "`kernel` in Cargo, or EXPORTS and KERNELS in CMake.")
+  elseif("${PREFIX}last_error_cause" IN_LIST symbols OR (prefixed AND "${EXPORTS}${EXPORTS_CXX}" STREQUAL ""))
     list(APPEND EXPORTS "${PREFIX}*")
     list(REMOVE_DUPLICATES EXPORTS)
   endif()
 
   file(WRITE "${RECORDS}/warnings.txt" "")
-  set(chosen)
   foreach(pattern IN LISTS EXPORTS_CXX)
     match_cxx(cxx "${pattern}")
     match_c(c "${pattern}")
     if(NOT cxx AND NOT c)
-      stop("the export `${pattern}` matches no function. Check its spelling, and that the file "
-           "which defines it is among the sources.")
+      stop_with_findings("the export `${pattern}` matches no function. Check its spelling, and that "
+                         "the file which defines it is among the sources.")
     endif()
     list(APPEND chosen ${c} ${cxx})
   endforeach()
@@ -82,9 +94,10 @@ function(choose_exports result)
     if(NOT c AND cxx)
       stop("the export `${pattern}` matches only ${listed}, which has C++ linkage. " ${fix})
     elseif(NOT c)
-      stop("the export `${pattern}` matches no function. Name the extern \"C\" functions with "
-           "--export, export in Cargo or EXPORTS in CMake, or use CUSEAL_EXPORT. Check that they "
-           "are not static, and that their files are among the sources.")
+      stop_with_findings(
+        "the export `${pattern}` matches no function. Name the extern \"C\" functions with "
+        "--export, export in Cargo or EXPORTS in CMake, or use CUSEAL_EXPORT. Check that they "
+        "are not static, and that their files are among the sources.")
     endif()
     foreach(symbol signature IN ZIP_LISTS cxx cxx_signatures)
       # A namespace sets a function apart on purpose, and CUSEAL_EXPORT has wrapped the others.
@@ -92,8 +105,7 @@ function(choose_exports result)
          AND NOT pattern STREQUAL "*")
         string(CONCAT warning "${signature} matches `${pattern}`, but has C++ linkage and is not "
                               "exported. " ${fix})
-        message(NOTICE "cuseal: warning: ${warning}")
-        file(APPEND "${RECORDS}/warnings.txt" "${warning}\n")
+        warn("${warning}")
       endif()
     endforeach()
     list(APPEND chosen ${c})
@@ -105,6 +117,9 @@ endfunction()
 # A version script cannot export what was compiled as hidden.
 function(require_exported library)
   list_symbols(--dynamic "${library}")
+  set(exported "${symbols}" PARENT_SCOPE)
+  # nvcc hides an extern "C" kernel, which has a function that launches it instead.
+  list(APPEND symbols ${kernel_symbols})
   foreach(pattern IN LISTS EXPORTS EXPORTS_CXX)
     match_c(c "${pattern}")
     match_cxx(cxx "${pattern}")
@@ -114,5 +129,4 @@ function(require_exported library)
            "-fvisibility=hidden, or give them __attribute__((visibility(\"default\"))).")
     endif()
   endforeach()
-  set(exported "${symbols}" PARENT_SCOPE)
 endfunction()

@@ -13,7 +13,7 @@ function(read_lines path result)
   set(${result} ${lines} PARENT_SCOPE)
 endfunction()
 
-read_lines("${RECORDS}/inputs.txt" inputs)
+read_lines("${RECORDS}/linked.txt" inputs)
 foreach(runtime libstdc++.a libgcc_eh.a libgcc.a)
   run(${CXX} -print-file-name=${runtime})
   list(APPEND inputs "${output}")

@@ -8,8 +8,9 @@ import sys
 
 import cuseal
 from cuseal._installation import PREFIX
-from cuseal.cli import bindings, build, check, devices, doctor, explain, interleave, plot
-from cuseal.cli.report import printable
+from cuseal.cli import bindings, build, check, devices, doctor, explain, interleave, plot, wheel
+from cuseal.building.options import joined_flags
+from cuseal._terminal import printable
 
 
 class _PrintPrefix(argparse.Action):
@@ -34,13 +35,13 @@ def make_parser() -> argparse.ArgumentParser:
         help="print the folder for CMAKE_PREFIX_PATH",
     )
     subcommands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in (build, bindings, explain, check, doctor, devices, interleave, plot):
+    for command in (build, wheel, bindings, explain, check, doctor, devices, interleave, plot):
         command.add_parser(subcommands.add_parser).set_defaults(run=command.run)
     return parser
 
 
 def main(arguments: list[str] | None = None) -> int:
-    words = build.joined_flags(sys.argv[1:] if arguments is None else arguments)
+    words = joined_flags(sys.argv[1:] if arguments is None else arguments)
     try:
         options = make_parser().parse_args(words)
         return int(options.run(options))

@@ -54,6 +54,7 @@ def _summary(file: FileReport) -> Iterator[str]:
     rows = {
         "exports": some_of(file["exports"]) or "nothing",
         "needs": " ".join(file["needed"]),
+        "shared": " ".join(file["shared"]),
         "glibc": file["glibc"] and f"{file['glibc']} or later",
         "GPU code": code or "none",
         "serves": code and (" ".join(file["serves"]) or "no GPU with all of its parts"),

@@ -5,6 +5,7 @@ import json
 import sys
 from collections.abc import Iterable, Mapping
 
+from cuseal._terminal import printable
 from cuseal.diagnose.causes import CAUSES
 from cuseal.diagnose.findings import Finding, Findings
 
@@ -43,11 +44,6 @@ def refuse(message: str) -> int:
 
 def warn(message: str) -> None:
     print(printable(f"cuseal: warning: {message}"), file=sys.stderr)
-
-
-def printable(text: str) -> str:
-    """Spells out control characters, so that nothing from a file can drive the terminal."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def _as_json(finding: Finding, build_system: str) -> dict[str, object]:

@@ -28,4 +28,4 @@ def read_causes(path: Path) -> dict[str, Cause]:
     return {id: Cause(id, **fields) for id, fields in table.items()}
 
 
-CAUSES = read_causes(KIT / "causes.toml")
+CAUSES = read_causes(Path(KIT, "causes.toml"))

@@ -9,7 +9,7 @@ from cuseal.diagnose.elf import Binary
 from cuseal.diagnose.fatbin import Code, Kind
 from cuseal.diagnose.files import binaries_in
 from cuseal.diagnose.findings import Findings, UnusableInputError
-from cuseal.diagnose.seal import LINKERS_OWN, audit, some_of
+from cuseal.diagnose.seal import LINKERS_OWN, audit, kept_shared, some_of
 
 GPUS = (50, 52, 60, 61, 70, 75, 80, 86, 87, 89, 90, 100, 103, 110, 120, 121)
 _KINDS = (Kind.MACHINE_CODE, Kind.PTX, Kind.LTO_IR)
@@ -22,6 +22,7 @@ class FileReport(TypedDict):
     why_not: list[str]
     exports: list[str]
     needed: list[str]
+    shared: list[str]
     glibc: str | None
     architectures: list[str]
     ptx: list[str]
@@ -80,6 +81,7 @@ def _report(name: str, binary: Binary, exports: Sequence[str], findings: Finding
         "why_not": [violation.evidence for violation in violations],
         "exports": sorted(binary.defined - LINKERS_OWN),
         "needed": binary.needed,
+        "shared": kept_shared(binary),
         "glibc": _oldest_glibc(binary),
         "architectures": _names(code.union, Kind.MACHINE_CODE),
         "ptx": _names(code.union, Kind.PTX),

@@ -48,6 +48,7 @@ _NVIDIA_LIBRARY = "(cu(blas|dnn|fft|rand|solver|sparse|tensor)|nccl|npp[is]|nvjp
 _NVIDIA_FUNCTION = re.compile(f"{_NVIDIA_LIBRARY}[A-Z]".encode())
 # In GCC's own table of an -flto object: name, group, kind, then visibility, size and slot.
 _LTO_SYMBOL = re.compile(rb"([^\0]*)\0[^\0]*\0(.).{13}", re.DOTALL)
+_SHARED_NOTE = re.compile(rb"cuseal\.shared\0+([^\0]+)")
 _LTO_UNDEFINED = (b"\2", b"\3")
 
 Table = npt.NDArray[Any]
@@ -62,6 +63,7 @@ class Binary:
     undefined: dict[str, str] = field(default_factory=dict)
     soname: str = ""
     needed: list[str] = field(default_factory=list)
+    kept_shared: set[str] = field(default_factory=set)  # What its sealing has declared.
     versions: set[str] = field(default_factory=set)  # Such as GLIBC_2.34.
     device_code: DeviceCode = field(default_factory=DeviceCode)
     hazards: set[str] = field(default_factory=set)
@@ -102,6 +104,7 @@ class _Reader:
             self.binary = Binary("program" if is_program else "shared library")
             self._read_symbols("SHT_DYNSYM", self._read_versions())
             self._read_dynamic()
+            self._read_kept_shared()
         self._read_device_code()
 
     def _read(self, offset: int, size: int) -> bytes:
@@ -190,6 +193,11 @@ class _Reader:
         stack = next(self._elf.iter_segments("PT_GNU_STACK"), None)
         if stack is None or stack["p_flags"] & P_FLAGS.PF_X:
             binary.hazards.add(EXECUTABLE_STACK)
+
+    def _read_kept_shared(self) -> None:
+        for index in self._indices_named(b".note.cuseal\0"):
+            names = _SHARED_NOTE.findall(self._contents(index))
+            self.binary.kept_shared |= {name.decode(errors="replace") for name in names}
 
     def _read_relocations(self, symbols: Table) -> None:
         """Looks for those that a linker refuses in a shared library."""

@@ -43,9 +43,15 @@ def audit(binary: elf.Binary, exports: Sequence[str] = ()) -> list[Violation]:
     return [*_libraries(binary), *_undefined(binary), *_exports(binary, exports), *hazards]
 
 
+def kept_shared(binary: elf.Binary) -> list[str]:
+    """What it needs because it was sealed with --shared."""
+    stems = {name.partition(".so")[0] for name in binary.kept_shared}
+    return [name for name in binary.needed if name.partition(".so")[0] in stems]
+
+
 def _libraries(binary: elf.Binary) -> Iterator[Violation]:
     for name in binary.needed:
-        if not _GLIBC.fullmatch(name):
+        if not _GLIBC.fullmatch(name) and name not in kept_shared(binary):
             is_driver = name.startswith("libcuda.so")
             lacked = Property.LOADS_WITHOUT_DRIVER if is_driver else Property.NEEDS_ONLY_GLIBC
             cause = "library-not-found" if _OF_CUDA.match(name) else "not-sealed"
@@ -73,7 +79,8 @@ def _exports(binary: elf.Binary, patterns: Sequence[str]) -> Iterator[Violation]
         return
     names = binary.defined - LINKERS_OWN
     api = {pattern: fnmatch.filter(names, pattern) for pattern in patterns}
-    others = names.difference(*api.values())
+    # The kit's own, for the entries and the kernels.
+    others = {name for name in names.difference(*api.values()) if not name.endswith(("kit__runtime", "__launch"))}
     is_cudart = binary.soname.startswith("libcudart")
     leaked = set() if is_cudart else set(filter(is_runtime_internal, others))
     extra = {name for name in others - leaked if patterns or name.startswith("_Z")}

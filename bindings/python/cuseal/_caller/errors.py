@@ -83,6 +83,10 @@ class LibraryError(Error, OSError):
     """A file is not a sealed library that this cuseal can use."""
 
 
+class CompileError(Error, RuntimeError):
+    """A build failed. The message is the compiler's."""
+
+
 class BadLibrary(Exception):  # noqa: N818
     """Completes a sentence that starts with a file's name, to make a LibraryError."""
 

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import os
+import sys
 from types import ModuleType
 
 from . import extension
-from .errors import BadLibrary, LibraryError, public
+from .errors import BadLibrary, LibraryError, NotFoundError, public
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 # pathlib would double the import time.
-# ruff: noqa: PTH100, PTH108, PTH115, PTH118, PTH120, PTH123, PTH211
+# ruff: noqa: PTH100, PTH108, PTH113, PTH115, PTH118, PTH119, PTH120, PTH123, PTH208, PTH211
 
 _loaded: dict[tuple[int, ...], ModuleType] = {}
 # By device and inode, the size and the time of writing of each file that is loaded without a copy.
@@ -26,10 +27,19 @@ class Library(ModuleType):
     def __reduce__(self) -> tuple[Any, ...]:
         return load, (self.__file__,)
 
+    def __getitem__(self, name: str) -> Any:
+        """By its name in C++, such as "ns::scale<float, 4>", however that is spaced."""
+        for each, value in vars(self).items():
+            if each.replace(" ", "") == name.replace(" ", ""):
+                return value
+        raise NotFoundError(f"{self.__name__} has no {name}")
+
+    __iter__ = None
+
 
 @public
 def load(path: str | os.PathLike[str]) -> ModuleType:
-    """The functions and types that a sealed library exports with CUSEAL_EXPORT, as a module.
+    """The functions and types that a sealed library exports, and its kernels, as a module.
 
     A function takes PyTorch, CuPy, JAX and NumPy arrays without a copy, and runs where they live,
     on their framework's current stream unless `stream=` names another. The arrays that it returns
@@ -53,11 +63,27 @@ def _module_of(path: str, file: int) -> ModuleType:
     name = stem if stem.isidentifier() else "sealed"
     module = Library(name, "Kernels from a library sealed with cuseal.")
     try:
+        for needed in extension.shared_libraries_of(file):
+            _open_from_wheel(needed)
         contents = extension.contents_of(*_opened(path, file, name), module, False)
     except BadLibrary as error:
         raise LibraryError(f"{path} {error}") from None
-    vars(module).update(contents, __all__=list(contents), __file__=os.path.abspath(path))
+    names = list(filter(str.isidentifier, contents))
+    vars(module).update(contents, __all__=names, __file__=os.path.abspath(path))
     return module
+
+
+def _open_from_wheel(name: str) -> None:
+    """The loader does not look in NVIDIA's wheels, but takes a library that is already open.
+
+    They come before the system's, since a framework that is imported later needs the same one.
+    """
+    for folder in filter(os.path.isdir, (os.path.join(each, "nvidia") for each in sys.path)):
+        for wheel in sorted(os.listdir(folder)):
+            path = os.path.join(folder, wheel, "lib", os.path.basename(name))
+            if os.path.isfile(path):
+                extension.open_library(os.fsencode(path))
+                return
 
 
 def _opened(path: str, file: int, name: str) -> tuple[int, int]:

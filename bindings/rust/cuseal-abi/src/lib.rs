@@ -7,6 +7,7 @@ mod element;
 pub mod entry;
 mod error;
 mod object;
+mod pointer;
 #[allow(missing_docs, non_camel_case_types)]
 pub mod raw;
 mod runtime;
@@ -17,6 +18,7 @@ pub use array::{AnyArray, Array};
 pub use element::{Bf16, Bool, Complex, Element, F16, F8E4M3, F8E5M2};
 pub use error::{Error, ErrorKind, Result};
 pub use object::Object;
+pub use pointer::{Pointer, PointerMut};
 pub use runtime::Runtime;
 pub use stream::OwnedStream;
 pub use view::{nullable, Device, View, ViewMut};

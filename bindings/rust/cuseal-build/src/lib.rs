@@ -5,7 +5,7 @@
 //! cuseal_build::Build::new().file("a.cu").export("my_*").compile("mylib");
 //! ```
 //!
-//! Functions that use `CUSEAL_EXPORT` get wrappers, which need the crate `cuseal-abi`:
+//! The exported functions and kernels get wrappers, which need the crate `cuseal-abi`:
 //! `include!(concat!(env!("OUT_DIR"), "/mylib.rs"));`
 //!
 //! With `CUSEAL_SKIP_BUILD=1` in the environment, or on docs.rs, nothing is compiled: that suits
@@ -63,6 +63,12 @@ impl Build {
         self.option("EXPORTS_CXX", pattern)
     }
 
+    /// Exports the kernels that match a name or a pattern. A template is named with its arguments,
+    /// as in `scale<float>`.
+    pub fn kernel(&mut self, pattern: &str) -> &mut Self {
+        self.option("KERNELS", pattern)
+    }
+
     /// What `CUSEAL_EXPORT` puts before names. By default the `my_` of an export `my_*`, or else
     /// the library's name and an underscore.
     pub fn prefix(&mut self, prefix: &str) -> &mut Self {
@@ -93,6 +99,11 @@ impl Build {
     /// A library by its name. NVIDIA's, such as `cufft`, are absorbed; Cargo links the others.
     pub fn library(&mut self, name: &str) -> &mut Self {
         self.option("LIBRARIES", name)
+    }
+
+    /// A library that is not absorbed, such as `cublas`. The program needs it when it starts.
+    pub fn shared_library(&mut self, name: &str) -> &mut Self {
+        self.option("SHARED_LIBRARIES", name)
     }
 
     /// A folder to look for libraries in.

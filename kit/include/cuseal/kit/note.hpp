@@ -16,29 +16,45 @@
 //              for a fixed array or a struct, the value of each item
 //              for a list, nothing: it is empty
 //
+// Plain CUDA has notes of the owner "cuseal.plain", with a record of the role `plain`. After the
+// strings come three more: the symbol, the name in the source, and why it has no signature or "".
+// Then byte (is a kernel), and if it has a signature: byte (returns a cudaError_t), word (a bit for each place at
+// which C takes the stream), and the signature. There a struct has a word after its name: its
+// alignment, or 0 for that of its fields.
+//
+// A note of the owner "cuseal.shared" holds the SONAME of a library that is kept shared on purpose.
+//
 // A word is 8 bytes, with the lowest first.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <string_view>
 
 namespace cuseal::note {
 
 inline constexpr std::array<char, 7> owner{"cuseal"};
+inline constexpr std::string_view plain_owner = "cuseal.plain";
+inline constexpr std::string_view shared_owner = "cuseal.shared";
 inline constexpr int most_parameters = 64;
+// A kernel's first parameters are its grid, its block and its bytes of shared memory.
+inline constexpr int launch_parameters = 3;
 
 struct Header {
   std::uint16_t abi_minor;
   std::uint16_t record_count;
 };
 
-enum class Role : std::uint8_t { scalar, read, written, signature };
+enum class Role : std::uint8_t { scalar, read, written, signature, plain };
 
 namespace flag {
 inline constexpr std::uint8_t strided = 1;
 inline constexpr std::uint8_t optional = 2;  // In a Record alone.
 inline constexpr std::uint8_t staged = 4;
-inline constexpr std::uint8_t written = 8;  // In a type alone.
+inline constexpr std::uint8_t written = 8;  // This and the rest in a type alone.
+inline constexpr std::uint8_t text = 16;      // It points to char.
+inline constexpr std::uint8_t required = 32;  // It is a reference.
+inline constexpr std::uint8_t received = 64;  // It is the address of a handle.
 }  // namespace flag
 
 struct Record {
@@ -62,6 +78,8 @@ enum class Kind : std::uint8_t {
   tuple,        // word (count), types
   list,         // type
   optional,     // type
+  pointer,      // dtype, byte (flags), byte (points to a struct), type (if so)
+  handle,       // C string (what it points to), byte (flags)
 };
 
 }  // namespace cuseal::note

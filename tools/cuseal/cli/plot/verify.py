@@ -8,7 +8,8 @@ from cuseal import InvalidArgumentError, plot
 from cuseal.cli.plot.file_errors import FILE_ERRORS
 from cuseal.cli.plot.resources import advising_on_memory, resources_of
 from cuseal.cli.progress import progress
-from cuseal.cli.report import printable, warn
+from cuseal._terminal import printable
+from cuseal.cli.report import warn
 
 
 def run(options: argparse.Namespace) -> int:

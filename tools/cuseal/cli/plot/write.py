@@ -9,7 +9,8 @@ from pathlib import Path
 from cuseal import Error, InvalidArgumentError, UnsupportedError, plot
 from cuseal.cli.plot.resources import advising_on_memory, devices_of, resources_of
 from cuseal.cli.progress import progress
-from cuseal.cli.report import printable, warn
+from cuseal._terminal import printable
+from cuseal.cli.report import warn
 from cuseal.plot._files import file_names
 
 _NONCES_CHECKED = 256  # By `plot.write`, of those that a file already has.

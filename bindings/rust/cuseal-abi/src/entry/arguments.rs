@@ -61,6 +61,18 @@ scalars!(CUSEAL_VALUE_INT in integer: i8, i16, i32, i64);
 scalars!(CUSEAL_VALUE_UINT in integer: u8, u16, u32, u64);
 scalars!(CUSEAL_VALUE_FLOAT in real: f32, f64);
 
+impl<T> Argument for *const T {
+    fn to_value(&self, storage: &mut Storage) -> raw::cuseal_value {
+        (*self as u64).to_value(storage)
+    }
+}
+
+impl<T> Argument for *mut T {
+    fn to_value(&self, storage: &mut Storage) -> raw::cuseal_value {
+        self.cast_const().to_value(storage)
+    }
+}
+
 impl Argument for str {
     fn to_value(&self, _: &mut Storage) -> raw::cuseal_value {
         pointing(raw::CUSEAL_VALUE_STRING, self.as_ptr(), self.len())

@@ -99,6 +99,18 @@ numbers!(CUSEAL_VALUE_INT in integer: i8, i16, i32, i64);
 numbers!(CUSEAL_VALUE_UINT in integer: u8, u16, u32, u64);
 numbers!(CUSEAL_VALUE_FLOAT in real: f32, f64);
 
+impl<T> Returned for *mut T {
+    fn from_output(output: Output<'_>) -> Result<Self> {
+        u64::from_output(output).map(|address| address as Self)
+    }
+}
+
+impl<T> Returned for *const T {
+    fn from_output(output: Output<'_>) -> Result<Self> {
+        u64::from_output(output).map(|address| address as Self)
+    }
+}
+
 /// Bytes that are not UTF-8 become U+FFFD.
 impl Returned for String {
     fn from_output(output: Output<'_>) -> Result<Self> {

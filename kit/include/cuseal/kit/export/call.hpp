@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuseal/entry.h>
+#include <cuseal/kit/export/registry.hpp>
 #include <cuseal/kit/stream.hpp>
 #include <cuseal/kit/tensor.hpp>
 
@@ -31,22 +32,12 @@ using Values = std::span<const cuseal_value>;
 // Takes the arguments, calls `enter` and then the function, and gives its result.
 using Body = void(Call& call, const cuseal_value* arguments, cuseal_value& result);
 
-// What CUSEAL_EXPORT defines. Making one adds it to those that find_entry knows.
-struct Export {
-  Export(const char* symbol, cuseal_entry entry) noexcept;
-
-  const char* symbol;
-  cuseal_entry entry;
-  const Export* next;
-};
-
-cuseal_entry find_entry(const char* symbol);
 void release_result(cuseal_value* result);
-const cuseal_runtime* runtime();
 
 cuseal_status run_entry(const char* symbol, Body* body, std::size_t parameter_count,
                         const cuseal_context* context, const cuseal_value* arguments,
-                        std::int32_t count, cuseal_value* result) noexcept;
+                        std::int32_t count, cuseal_value* result,
+                        const void* closure = nullptr) noexcept;
 
 // For a typed C function. `convert` turns its arguments into values, runs the Body, and turns the
 // result into C's types. After a success, the caller owns the result's arrays and objects.

@@ -1,0 +1,38 @@
+# The caller of any sealed library. It does not link libcuseal. `cuseal wheel --portable` builds
+# this folder alone, and names the kit in CUSEAL_KIT.
+cmake_minimum_required(VERSION 3.25)
+project(caller LANGUAGES CXX)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+
+function(compile_as_extension target)
+  target_compile_options(${target} PRIVATE -fno-plt -ffunction-sections -Wall -Wextra)
+  # Loading the system's libstdc++ would break a framework that is imported later and needs its own.
+  target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL,--gc-sections)
+  target_link_options(${target} PRIVATE LINKER:--wrap=__gxx_personality_v0)  # See finalization.cpp.
+  # One unit, because parsing the headers is most of the time.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 CXX_STANDARD 20
+                        CXX_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
+endfunction()
+
+file(GLOB sources CONFIGURE_DEPENDS "${CUSEAL_KIT}/bindings/*.cpp")
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(generator OBJECT ${sources})
+target_include_directories(generator PUBLIC "${CUSEAL_KIT}/bindings" "${CUSEAL_KIT}/include")
+target_compile_options(generator PRIVATE -Og)  # It runs for a millisecond.
+compile_as_extension(generator)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(caller MODULE ${sources})
+target_link_libraries(caller PRIVATE generator Python::Module)
+# Debian's pyconfig.h includes a file that only the system's own compiler would find.
+target_compile_options(caller PRIVATE -O2 "SHELL:-idirafter /usr/include")
+compile_as_extension(caller)
+set_target_properties(caller PROPERTIES PREFIX "" OUTPUT_NAME extension SUFFIX ".abi3.so")
+if(Python_VERSION VERSION_LESS 3.11)  # Its limited API has no buffers.
+  set_target_properties(caller PROPERTIES SUFFIX ".${Python_SOABI}.so")
+else()
+  target_compile_definitions(caller PRIVATE Py_LIMITED_API=0x030b0000)
+endif()
+# With nothing else exported, each copy in a process keeps its own state.
+file(CONFIGURE OUTPUT caller.map CONTENT "{ global: PyInit_extension; local: *; };\n")
+target_link_options(caller PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/caller.map")

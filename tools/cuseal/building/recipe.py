@@ -1,0 +1,155 @@
+"""Runs the kit's CMake recipe."""
+
+import dataclasses
+import hashlib
+import os
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import cuseal
+from cuseal._caller.errors import CompileError, Error
+from cuseal._installation import BINDINGS_PROGRAM, KIT, cache_folder
+from cuseal._terminal import printable
+
+INPUTS = (".cu", ".c", ".cc", ".cpp", ".cxx", ".o", ".a")
+PORTABLE_TOOLCHAIN = f"{KIT}/portable/toolchain.cmake"
+
+
+@dataclasses.dataclass(frozen=True)
+class Request:
+    """What to seal, and how. Each field is named as the option of `cuseal build`."""
+
+    sources: Sequence[str]
+    export: Sequence[str] = ()
+    export_cxx: Sequence[str] = ()
+    export_all: bool = False
+    kernel: Sequence[str] = ()
+    prefix: str = ""
+    arch: Sequence[str] = ()
+    include: Sequence[str] = ()
+    define: Sequence[str] = ()
+    library: Sequence[str] = ()
+    library_dir: Sequence[str] = ()
+    shared: Sequence[str] = ()
+    nvcc_flag: Sequence[str] = ()
+    no_rdc: bool = False
+    portable: bool = False
+
+    def __post_init__(self) -> None:
+        for path in map(Path, self.sources):
+            if path.suffix not in INPUTS:
+                hint = ": name a shared library with --library" if ".so" in path.suffixes else ""
+                raise Error(f"{path} is not one of {', '.join(INPUTS)}{hint}")
+            if not path.is_file():
+                raise Error(f"{path} does not exist")
+
+    def as_arguments(self) -> list[str]:
+        """Those of cuseal_add_library."""
+        groups = {
+            "SOURCES": _absolute(self.sources),
+            "EXPORTS": self.export,
+            "EXPORTS_CXX": self.export_cxx,
+            "KERNELS": self.kernel,
+            "PREFIX": [self.prefix] if self.prefix else [],
+            "ARCHITECTURES": [",".join(self.arch).replace(";", ",")] if self.arch else [],
+            "INCLUDE_DIRECTORIES": _absolute(self.include),
+            "DEFINITIONS": [f"-D{definition}" for definition in self.define],
+            "LIBRARIES": [_absolute([name])[0] if "/" in name else name for name in self.library],
+            "LIBRARY_DIRECTORIES": _absolute(self.library_dir),
+            "SHARED_LIBRARIES": [name for names in self.shared for name in names.split(",")],
+            "NVCC_FLAGS": self.nvcc_flag,
+        }
+        arguments = [word for key, values in groups.items() if values for word in (key, *values)]
+        return arguments + ["WHOLE_PROGRAM"] * self.no_rdc + ["EXPORT_ALL"] * self.export_all
+
+
+def _absolute(paths: Sequence[str]) -> list[str]:
+    return [str(Path(path).absolute()) for path in paths]
+
+
+def say(line: str) -> None:
+    print(line, file=sys.stderr)
+
+
+def build_folder_for(output: Path) -> Path:
+    return Path(cache_folder(), hashlib.sha256(os.fsencode(output)).hexdigest()[:16])
+
+
+def build(
+    request: Request,
+    file_name: str,
+    folder: Path,
+    listen: Callable[[str], None] = say,
+    locks: Sequence[int] = (),
+) -> Path:
+    """Builds libNAME.so, or the archive libNAME.a, and returns where in `folder` that is.
+
+    `listen` is given each line that the tools print. They hold the `locks` for as long as they
+    run, even if this process is killed.
+    """
+    stem = file_name.partition(".")[0].removeprefix("lib") or "lib"
+    name = re.sub(r"\W", "_", stem, flags=re.ASCII)
+    is_archive = file_name.endswith(".a")
+    soname = f"lib{name}.so" if is_archive else file_name
+    script = ["-P", f"{KIT}/cmake/scripts/build.cmake", "--", str(folder), soname, name]
+    arguments = [*script, *request.as_arguments(), *["STATIC_TWIN"] * is_archive]
+    run_cmake(arguments, request.portable, listen, locks)
+    return folder / (f"lib{name}.a" if is_archive else f"lib/lib{name}.so")
+
+
+def run_cmake(
+    arguments: Sequence[str],
+    is_portable: bool,
+    listen: Callable[[str], None] = say,
+    locks: Sequence[int] = (),
+) -> None:
+    # The wheels of CMake and Ninja work whether or not their environment is activated.
+    path = os.pathsep.join([os.environ.get("PATH", os.defpath), sysconfig.get_path("scripts")])
+    if shutil.which("cmake", path=path) is None:
+        raise Error("building needs CMake: install it, or run `pip install 'cuseal[build]'`")
+    jobs = str(cuseal.cpu_info()["threads"])  # CMake's own count ignores a cgroup's quota.
+    environment = {"CMAKE_BUILD_PARALLEL_LEVEL": jobs} | dict(os.environ)
+    environment |= {
+        "PATH": path,
+        "CUSEAL_BINDINGS_PROGRAM": BINDINGS_PROGRAM,
+        "CUSEAL_CACHE": str(Path(cache_folder()).absolute()),
+    }
+    if is_portable:
+        environment["CMAKE_TOOLCHAIN_FILE"] = PORTABLE_TOOLCHAIN
+    with subprocess.Popen(
+        ["cmake", *arguments],
+        env=environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        errors="backslashreplace",
+        pass_fds=locks,
+    ) as process:
+        # The tools quote names and source lines as they are, which could drive the terminal.
+        for line in process.stdout or ():
+            listen(printable(line.removesuffix("\n").expandtabs()))
+    if process.returncode != 0:
+        raise CompileError("the build failed")
+
+
+def setting_of(folder: Path, name: str) -> str:
+    """What a finished build has found of a compiler, such as CMAKE_CUDA_COMPILER_VERSION."""
+    for record in folder.glob("CMakeFiles/*/CMake*Compiler.cmake"):
+        if found := re.search(rf'set\({name} "(.*)"\)', record.read_text(errors="replace")):
+            return found[1]
+    return ""
+
+
+def files_read_in(folder: Path) -> set[str]:
+    """The sources, headers and archives that went into a finished build."""
+    [record] = folder.glob("*.seal/inputs.txt")
+    files = set(os.fsdecode(record.read_bytes()).splitlines())
+    for rule in filter(Path.exists, [Path(f"{each}.d") for each in files]):
+        prerequisites = os.fsdecode(rule.read_bytes()).partition(": ")[2].replace("\\\n", " ")
+        for word in re.findall(r"(?:\\[ #]|\S)+", prerequisites):
+            files.add(str(folder / re.sub(r"\\([ #])", r"\1", word)))
+    return files
