@@ -55,6 +55,7 @@ bench: bench-programs
 	python bench/interleave.py
 	build/cargo/release/bench-calls
 	$(toolchain) python bench/sealing.py
+	$(toolchain) python bench/plain.py
 	$(toolchain) python bench/diagnosing.py
 
 dist: setup-test

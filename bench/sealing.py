@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import tvm_ffi
@@ -30,7 +31,7 @@ def seal(folder: Path, source: str, *flags: str) -> Path:
     return own / "libbench.so"
 
 
-def plain(folder: Path, source: str, *flags: str) -> Path:
+def plain(folder: Path, source: str | Path, *flags: str) -> Path:
     library = Path(tempfile.mkdtemp(dir=folder)) / "libbench.so"
     command = [
         os.environ.get("CUDACXX", "nvcc"),
@@ -41,6 +42,12 @@ def plain(folder: Path, source: str, *flags: str) -> Path:
     ]
     subprocess.run([*command, SOURCES / source, *flags, "-o", library], check=True)
     return library
+
+
+def with_tvm(folder: Path) -> Any:
+    tvm = Path(tvm_ffi.__file__).parent
+    path = plain(folder, "add_tvm.cu", f"-I{tvm}/include", f"-L{tvm}/lib", "-ltvm_ffi")
+    return tvm_ffi.load_module(str(path))
 
 
 def array_makers() -> dict[str, tuple[Any, Any]]:
@@ -61,13 +68,12 @@ def array_makers() -> dict[str, tuple[Any, Any]]:
 
 
 def calls(folder: Path) -> None:
-    tvm = Path(tvm_ffi.__file__).parent
     with ThreadPoolExecutor() as pool:
         ours = pool.submit(seal, folder, "add_cuseal.cu", "--no-rdc")
-        theirs = plain(folder, "add_tvm.cu", f"-I{tvm}/include", f"-L{tvm}/lib", "-ltvm_ffi")
+        theirs = with_tvm(folder)
     libraries: dict[str, Any] = {
         "cuseal": cuseal.load(ours.result()),
-        "tvm-ffi": tvm_ffi.load_module(str(theirs)),
+        "tvm-ffi": theirs,
     }
     for kind, (ones, wait) in array_makers().items():
         timed = partial(seconds_per_call, calls=1000, rounds=41, wait=wait)
@@ -81,7 +87,12 @@ def calls(folder: Path) -> None:
 
 
 def build(folder: Path) -> None:
-    contenders = {
+    def first_ever() -> None:
+        with patch.dict(os.environ, XDG_CACHE_HOME=tempfile.mkdtemp(dir=folder)):
+            seal(folder, "small.cu", "--export", "small_add")
+
+    contenders: dict[str, Any] = {
+        "with an empty cache": first_ever,
         "cuseal build": partial(seal, folder, "small.cu", "--export", "small_add"),
         "with CUSEAL_EXPORT": partial(seal, folder, "add_cuseal.cu"),
         "nvcc -shared": partial(plain, folder, "small.cu"),

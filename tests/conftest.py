@@ -98,7 +98,9 @@ def plain_path(tmp_path_factory):
     path = tmp_path_factory.mktemp("plain") / "libplain.so"
     kernels = ["--kernel", "*", "--kernel", "power<size_t, 3>", "--no-rdc"]
     exports = ["--export", "my_*", "--export-cxx", "maths::*", *kernels]
-    path.with_name("log.txt").write_text(run(*CUSEAL, "build", SOURCES / "plain.cu", *exports, "-o", path))
+    path.with_name("log.txt").write_text(
+        run(*CUSEAL, "build", SOURCES / "plain.cu", *exports, "-o", path)
+    )
     return path
 
 

@@ -44,10 +44,23 @@ CUgraph graph_of(CUstream capturing) {
 
 }  // namespace
 
-Constants::Constants(int device_id) : device_id_(device_id) { release_constants_of_dead_graphs(); }
+Constants::Constants(int device_id) : device_id_(device_id) {
+  unsigned flags = 0;
+  int is_active = 0;
+  check(cuDevicePrimaryCtxGetState(device_id, &flags, &is_active), "asking about the context");
+  if (is_active != 0) primary_context_ = detail::primary_context(device_id);
+}
 
 Constants::~Constants() {
   try {
+    if (is_used_on_default_stream_ && !record_default_stream()) {
+      auto heir = std::make_shared<Constants>(device_id_);
+      heir->blocks_.swap(blocks_);
+      heir->last_uses_.swap(last_uses_);
+      heir->is_used_on_default_stream_ = true;
+      return_share(new GraphShare{std::move(heir)});
+      return;
+    }
     const ContextGuard guard(Stream::default_on_gpu(device_id_));
     const OwnStream last(device_id_);
     for (const auto& [stream_id, event] : last_uses_) {
@@ -62,13 +75,31 @@ Constants::~Constants() {
 }
 
 void* Constants::allocate(Stream stream, std::size_t bytes, const char* purpose) {
+  if (blocks_.empty()) release_constants_of_dead_graphs();
   void*& block = blocks_.emplace_back();
   block = cuda::allocate(stream, bytes, purpose);
   return block;
 }
 
+// False while that would ruin the capture of a stream that the default one waits for.
+bool Constants::record_default_stream() {
+  const ContextGuard guard(primary_context_);
+  const Stream stream = Stream::default_on_gpu(device_id_);
+  CUstreamCaptureStatus status{};
+  if (cuStreamIsCapturing(stream, &status) == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT) return false;
+  record_event_on(stream);
+  return true;
+}
+
 void Constants::record_use(Stream stream) {
-  if (is_capturing(stream)) return share_with_graph(stream);
+  if (stream.handle() == nullptr && detail::current_context() == primary_context_) {
+    is_used_on_default_stream_.store(true, std::memory_order_relaxed);
+  } else {
+    is_capturing(stream) ? share_with_graph(stream) : record_event_on(stream);
+  }
+}
+
+void Constants::record_event_on(Stream stream) {
   const RelaxedCapture relaxed;
   unsigned long long stream_id = 0;
   check(cuStreamGetId(stream, &stream_id), "identifying `stream`");

@@ -3,6 +3,7 @@
 
 #include <cuseal/kit/stream.hpp>
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -10,6 +11,7 @@
 #include <mutex>
 #include <vector>
 
+struct CUctx_st;
 struct CUevent_st;
 
 namespace cuseal::cuda {
@@ -30,14 +32,20 @@ class Constants : public std::enable_shared_from_this<Constants> {
 
  private:
   void share_with_graph(Stream capturing);
+  void record_event_on(Stream stream);
+  bool record_default_stream();
 
   int device_id_;
   std::vector<void*> blocks_;
+  // The primary context's default stream is always there, so its event can wait until the end.
+  CUctx_st* primary_context_ = nullptr;
+  std::atomic<bool> is_used_on_default_stream_ = false;
   std::mutex mutex_;
   std::map<std::uint64_t, CUevent_st*> last_uses_;  // By the stream's id, which is never reused.
 };
 
-// Frees the constants that only graphs owned, where those are gone.
+// Frees the constants that only graphs owned, where those are gone, and those that a capture has
+// kept from being freed.
 void release_constants_of_dead_graphs();
 
 }  // namespace cuseal::cuda

@@ -67,7 +67,8 @@ class HeaderWriter {
       };
       const std::string alignment =
           type.alignment == 0 ? "" : text("__attribute__((aligned(", type.alignment, "))) ");
-      return text("\ntypedef struct ", alignment, name, " {\n", each(type.members, field), "} ", name, ";\n");
+      return text("\ntypedef struct ", alignment, name, " {\n", each(type.members, field), "} ",
+                  name, ";\n");
     }
     if (type.kind == Kind::handle) return text("\ntypedef struct ", name, " ", name, ";\n");
     return text(
@@ -110,8 +111,9 @@ class HeaderWriter {
       return text("struct CUstream_st* ", count++ == 0 ? "stream" : "");
     };
     const std::string parameters = each(function.c_parameters(), parameter, ", ");
-    std::string result = function.returns_cuda_status ? "int /* cudaError_t */ "
-                         : function.result.kind == Kind::none ? "void " : held(function.result, "");
+    std::string result = function.returns_cuda_status         ? "int /* cudaError_t */ "
+                         : function.result.kind == Kind::none ? "void "
+                                                              : held(function.result, "");
     result.pop_back();
     return text("\n", c_comment(documentation_of(function)),
                 c_function(result, function.symbol, parameters.empty() ? "void" : parameters,
@@ -154,7 +156,8 @@ class HeaderWriter {
       case Kind::pointer:
         return text(type.is_written() ? "" : "const ", target_of(type), "* ", name);
       case Kind::handle:
-        return text(type.is_written() ? "" : "const ", name_of(type), type.has(note::flag::received) ? "** " : "* ", name);
+        return text(type.is_written() ? "" : "const ", name_of(type),
+                    type.has(note::flag::received) ? "** " : "* ", name);
       case Kind::fixed:
         return held(type.item(),
                     text(name.starts_with('*') ? "(" + name + ")" : name, "[", type.length, "]"));
@@ -243,8 +246,9 @@ std::string c_library_functions(const std::string& prefix, bool has_errors, bool
 }
 
 std::string declarations_in(const HeaderWriter& writer, const Description& part) {
-  return text(each(part.types, [&](const Type& type) { return writer.definition_of(type); }),
-              each(part.functions, [&](const Function& each) { return writer.declaration_of(each); }));
+  return text(
+      each(part.types, [&](const Type& type) { return writer.definition_of(type); }),
+      each(part.functions, [&](const Function& each) { return writer.declaration_of(each); }));
 }
 
 // Beside CUSEAL_EXPORT's functions, 1.0 left plain ones for a program to declare in its own way.
@@ -266,8 +270,8 @@ std::string write_c(const Description& description) {
   const std::string prefix = functions.empty() ? "" : functions[0].prefix;
   const std::string guard = declared_name(Language::c, prefix + "BINDINGS_H");
   const HeaderWriter writer(prefix);
-  const bool has_results =
-      std::ranges::any_of(functions, [](auto& each) { return each.result.kind != Kind::none && !each.is_plain; });
+  const bool has_results = std::ranges::any_of(
+      functions, [](auto& each) { return each.result.kind != Kind::none && !each.is_plain; });
   constexpr const char* ownership =
       "\n/* The caller owns a result's `value`, which is all zeros after a failure. free() frees a "
       "string\n * or a list's `items`, and array->release(array) an array. */\n";

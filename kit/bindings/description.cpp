@@ -30,7 +30,8 @@ bool is_same(const Type& first, const Type& second) {
     return one.name == other.name && one.value == other.value && is_same(one.type, other.type);
   };
   const auto outline = [](const Type& type) {
-    return std::tie(type.kind, type.dtype.code, type.dtype.bits, type.length, type.name, type.alignment);
+    return std::tie(type.kind, type.dtype.code, type.dtype.bits, type.length, type.name,
+                    type.alignment);
   };
   return outline(first) == outline(second) &&
          std::ranges::equal(first.items, second.items, is_same) &&

@@ -28,11 +28,12 @@ struct Member;
 
 struct Type {
   Kind kind = Kind::none;
-  cuseal_dtype dtype{};         // With 0 bits, any.
-  std::uint8_t flags = 0;       // Of a tensor, an object, a pointer or a handle.
-  std::uint64_t length = 0;     // Of a fixed array.
-  std::string name;             // Of an enum, a struct, a class or a handle.
-  std::vector<Type> items;      // Those of a tuple, or the one of a fixed array, list, optional or pointer.
+  cuseal_dtype dtype{};      // With 0 bits, any.
+  std::uint8_t flags = 0;    // Of a tensor, an object, a pointer or a handle.
+  std::uint64_t length = 0;  // Of a fixed array.
+  std::string name;          // Of an enum, a struct, a class or a handle.
+  std::vector<Type>
+      items;  // Those of a tuple, or the one of a fixed array, list, optional or pointer.
   std::vector<Member> members;  // Of an enum or a struct.
   std::uint64_t alignment = 0;  // Of a struct, if it is more than its fields ask.
   bool is_plain = false;        // Of a named type: only plain CUDA uses it.
@@ -78,7 +79,8 @@ struct Function {
   [[nodiscard]] std::vector<const Member*> c_parameters() const {
     std::vector<const Member*> all;
     const Member* next = parameters.data();
-    for (std::uint64_t left = stream_places; left != 0 || next != parameters.data() + parameters.size(); left >>= 1) {
+    for (std::uint64_t left = stream_places;
+         left != 0 || next != parameters.data() + parameters.size(); left >>= 1) {
       const bool is_stream = (left & 1) != 0 || next == parameters.data() + parameters.size();
       all.push_back(is_stream ? nullptr : next++);
     }

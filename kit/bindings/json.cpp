@@ -36,15 +36,17 @@ std::string json_value(const Type& type, const Value& value) {
 
 // The pairs that every mention of a type has.
 std::string json_outline(const Type& type) {
-  constexpr std::array kinds{"none", "number", "string", "tensor", "array", "object",
-                             "enum", "struct", "fixed",  "tuple",  "list",  "optional", "pointer", "handle"};
+  constexpr std::array kinds{"none",   "number",   "string",  "tensor", "array",
+                             "object", "enum",     "struct",  "fixed",  "tuple",
+                             "list",   "optional", "pointer", "handle"};
   return text(R"("kind": ")", kinds.at(static_cast<int>(type.kind)), "\"",
               type.name.empty() ? "" : ", \"name\": " + json_string(type.name));
 }
 
 std::string json_type(const Type& type) {
   std::string pairs = json_outline(type);
-  const bool has_elements = type.kind == Kind::tensor || type.kind == Kind::array || type.kind == Kind::pointer;
+  const bool has_elements =
+      type.kind == Kind::tensor || type.kind == Kind::array || type.kind == Kind::pointer;
   if (has_elements || type.kind == Kind::number) {
     pairs += ", \"dtype\": " + (type.dtype.bits == 0 ? "null" : json_string(element_name(type)));
   }
@@ -54,8 +56,10 @@ std::string json_type(const Type& type) {
     pairs += text(", \"written\": ", json_bool(type.is_written()));
   }
   if (is_address) pairs += text(", \"required\": ", json_bool(type.has(note::flag::required)));
-  if (type.kind == Kind::pointer) pairs += text(", \"text\": ", json_bool(type.has(note::flag::text)));
-  if (type.kind == Kind::handle) pairs += text(", \"received\": ", json_bool(type.has(note::flag::received)));
+  if (type.kind == Kind::pointer)
+    pairs += text(", \"text\": ", json_bool(type.has(note::flag::text)));
+  if (type.kind == Kind::handle)
+    pairs += text(", \"received\": ", json_bool(type.has(note::flag::received)));
   if (type.kind == Kind::tensor) {
     pairs += text(", \"strided\": ", json_bool(type.has(note::flag::strided)),
                   ", \"staged\": ", json_bool(type.has(note::flag::staged)));
@@ -104,9 +108,10 @@ std::string json_plain(const Function& function) {
     if (parameter == nullptr) places += text(places.empty() ? "" : ", ", place);
     ++place;
   }
-  return text("{\"source_name\": ", json_string(function.source_name), ", \"kernel\": ",
-              json_bool(function.is_kernel), ", \"returns_cuda_status\": ",
-              json_bool(function.returns_cuda_status), ", \"stream_places\": [", places, "]}");
+  return text("{\"source_name\": ", json_string(function.source_name),
+              ", \"kernel\": ", json_bool(function.is_kernel),
+              ", \"returns_cuda_status\": ", json_bool(function.returns_cuda_status),
+              ", \"stream_places\": [", places, "]}");
 }
 
 std::string json_function(const Function& function) {

@@ -35,7 +35,8 @@ inline std::uint64_t size_of(const Type& type) {
   if (type.kind == Kind::pointer || type.kind == Kind::handle) return sizeof(void*);
   if (type.kind == Kind::fixed) return type.length * size_of(type.item());
   if (type.kind != Kind::structure || type.members.empty()) return type.dtype.bits / 8;
-  return rounded_up(offsets_of(type).back() + size_of(type.members.back().type), alignment_of(type));
+  return rounded_up(offsets_of(type).back() + size_of(type.members.back().type),
+                    alignment_of(type));
 }
 
 }  // namespace cuseal::bindings

@@ -25,14 +25,16 @@ void write_file(const char* path, const std::string& content) {
 // Returns what to print.
 std::string run(std::span<char* const> words) {
   using namespace cuseal;
-  if (words.size() == 2 && std::string_view(words[1]) == "findings") return plain::findings(words[0]);
+  if (words.size() == 2 && std::string_view(words[1]) == "findings")
+    return plain::findings(words[0]);
   if (words.size() >= 3 && std::string_view(words[1]) == "describe") {
     const plain::Outcome outcome = plain::describe(words[0], words.subspan(3));
     write_file(words[2], outcome.glue);
     return outcome.report;
   }
   if (words.size() != 3) throw std::invalid_argument(usage);
-  write_file(words[2], write_bindings(words[1], bindings::read_description(open(words[0], O_RDONLY))));
+  write_file(words[2],
+             write_bindings(words[1], bindings::read_description(open(words[0], O_RDONLY))));
   return "";
 }
 

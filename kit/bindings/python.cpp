@@ -41,7 +41,9 @@ class StubWriter {
     return text(
         "# ", notice, "\n", each(std::array{"builtins", "dataclasses", "enum", "typing"}, import),
         "\nfrom cuseal.typing ", import("ArrayLike"), "from cuseal.typing ", import("StreamLike"),
-        std::ranges::any_of(description_.functions, &Function::is_kernel) ? "from cuseal.typing " + import("kernel") : "",
+        std::ranges::any_of(description_.functions, &Function::is_kernel)
+            ? "from cuseal.typing " + import("kernel")
+            : "",
         each(description_.types, [&](const Type& type) { return class_of(type); }),
         each(description_.functions,
              [&](const Function& each) { return "\n" + function_of(each) + "\n"; }),
@@ -50,7 +52,7 @@ class StubWriter {
 
  private:
   [[nodiscard]] std::string number(cuseal_dtype dtype) const {
-    return lead_ + (is_real(dtype) ? "builtins.float"
+    return lead_ + (is_real(dtype)              ? "builtins.float"
                     : dtype.code == CUSEAL_BOOL ? "builtins.bool"
                                                 : "builtins.int");
   }
@@ -61,16 +63,18 @@ class StubWriter {
       case Kind::tensor:
         return lead_ + "ArrayLike";
       case Kind::enumeration:
-        return text(type.name, " | ", lead_, "typing.Literal[", each(type.members, name, ", "),
-                    "]", type.is_plain ? text(" | ", lead_, "builtins.int") : "");
+        return text(type.name, " | ", lead_, "typing.Literal[", each(type.members, name, ", "), "]",
+                    type.is_plain ? text(" | ", lead_, "builtins.int") : "");
       case Kind::pointer:
         return text(lead_, "ArrayLike | ", lead_, "builtins.int",
                     is_string(type) ? text(" | ", lead_, "builtins.str") : "",
                     type.items.empty() ? "" : " | " + taken(type.item()),
                     type.has(note::flag::required) ? "" : " | None");
       case Kind::structure:
-        return text(type.name, " | ", lead_, "typing.Mapping[", lead_, "builtins.str, ", lead_,
-                    "typing.Any]", type.is_plain ? text(" | ", lead_, "typing.Sequence[", lead_, "typing.Any]") : "");
+        return text(
+            type.name, " | ", lead_, "typing.Mapping[", lead_, "builtins.str, ", lead_,
+            "typing.Any]",
+            type.is_plain ? text(" | ", lead_, "typing.Sequence[", lead_, "typing.Any]") : "");
       case Kind::fixed:
       case Kind::list:
         return text(lead_, "typing.Sequence[", taken(type.item()), "]");
@@ -164,7 +168,9 @@ class StubWriter {
     if (type.kind == Kind::handle) {
       const std::string integer = lead_ + "builtins.int";
       return text("\n@", lead_, "typing.final\nclass ", type.name, ":",
-                  indented(text("address: ", integer, "\ndef __init__(self, address: ", integer, " = 0) -> None: ...")), "\n");
+                  indented(text("address: ", integer, "\ndef __init__(self, address: ", integer,
+                                " = 0) -> None: ...")),
+                  "\n");
     }
     const std::string methods = each(description_.functions, [&](const Function& function) {
       const Type* owner = function.owner();

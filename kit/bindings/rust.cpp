@@ -23,7 +23,9 @@ bool has_parameter(const Function& function, bool (*is_wanted)(const Type&)) {
                              [&](const Member& each) { return has_part(each.type, is_wanted); });
 }
 
-bool is_memory(const Type& type) { return type.kind == Kind::tensor || type.kind == Kind::array || type.kind == Kind::pointer; }
+bool is_memory(const Type& type) {
+  return type.kind == Kind::tensor || type.kind == Kind::array || type.kind == Kind::pointer;
+}
 
 // The library's C functions.
 
@@ -108,7 +110,8 @@ std::string documentation(const Function& function) {
   const bool leaves_arrays = has_stream(function) && (has_part(function.result, may_keep_arrays) ||
                                                       has_parameter(function, may_keep_arrays));
   return text("#[doc = \"", replaced(block, "\n", "\\n"), "\"]\n///\n/// # Safety\n",
-              function.is_plain ? "/// No length is checked. The code must keep within its memory, which must last until the\n/// stream has run it.\n"
+              function.is_plain ? "/// No length is checked. The code must keep within its memory, "
+                                  "which must last until the\n/// stream has run it.\n"
               : has_parameter(function, is_memory)
                   ? "/// The kernel must keep within its views, whose memory must last until the "
                     "stream has run it.\n"
@@ -132,7 +135,10 @@ std::string signature(const Function& function, bool is_method) {
         text("    ", parameter.name, ": ", type_of(parameter.type, Use::parameter), ",\n");
   }
   return text("pub unsafe fn ", function.name, parameters.empty() ? "(" : "(\n", parameters,
-              ") -> ::cuseal_abi::Result<", is_string(function.result) ? "::core::option::Option<::std::string::String>" : type_of(function.result, Use::owned), ">");
+              ") -> ::cuseal_abi::Result<",
+              is_string(function.result) ? "::core::option::Option<::std::string::String>"
+                                         : type_of(function.result, Use::owned),
+              ">");
 }
 
 std::string raw_argument(const Member& parameter) {
@@ -247,9 +253,9 @@ std::string struct_definition(const Type& type) {
   const auto field_name = [](const Member& each) { return each.name; };
   return text("\n/// A struct of the library.\n", allowed,
               "#[derive(Clone, Copy, Debug, PartialEq)]\n#[repr(C",
-              type.alignment == 0 ? "" : text(", align(", type.alignment, ")"), ")]\npub struct ", name, " {\n",
-              each(type.members, field), "}\n::cuseal_abi::marshal_struct!(", name, " { ",
-              each(type.members, field_name, ", "), " });\n", struct_default(type));
+              type.alignment == 0 ? "" : text(", align(", type.alignment, ")"), ")]\npub struct ",
+              name, " {\n", each(type.members, field), "}\n::cuseal_abi::marshal_struct!(", name,
+              " { ", each(type.members, field_name, ", "), " });\n", struct_default(type));
 }
 
 std::string class_definition(const Type& type, const std::vector<Function>& functions) {

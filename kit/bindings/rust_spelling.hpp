@@ -64,14 +64,15 @@ inline std::string view(const Type& type, Use use) {
 // A parameter also takes a view, unless it points to a struct or is a handle.
 inline std::string pointer(const Type& type, Use use) {
   const bool is_handle = type.kind == Kind::handle;
-  const std::string target = is_handle                     ? named(type, use)
-                             : !type.items.empty()         ? named(type.item(), use)
-                             : type.has(note::flag::text)  ? "::std::ffi::c_char"
-                             : type.dtype.bits == 0        ? "::std::ffi::c_void"
-                                                           : element(type.dtype);
+  const std::string target = is_handle                    ? named(type, use)
+                             : !type.items.empty()        ? named(type.item(), use)
+                             : type.has(note::flag::text) ? "::std::ffi::c_char"
+                             : type.dtype.bits == 0       ? "::std::ffi::c_void"
+                                                          : element(type.dtype);
   if (use == Use::parameter && !is_handle && type.items.empty())
     return text("impl ::cuseal_abi::", type.is_written() ? "PointerMut<" : "Pointer<", target, ">");
-  return text(type.is_written() ? "*mut " : "*const ", type.has(note::flag::received) ? "*mut " : "", target);
+  return text(type.is_written() ? "*mut " : "*const ",
+              type.has(note::flag::received) ? "*mut " : "", target);
 }
 
 inline std::string type_of(const Type& type, Use use) {

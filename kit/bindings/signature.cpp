@@ -111,13 +111,15 @@ class SignatureReader {
     read.kind = content_.value<Kind>();
     require_known(may_stand_in(place, read.kind, is_plain_) && depth < deepest_type);
     const Kind kind = read.kind;
-    if (kind == Kind::object || kind == Kind::enumeration || kind == Kind::structure || kind == Kind::handle) {
+    if (kind == Kind::object || kind == Kind::enumeration || kind == Kind::structure ||
+        kind == Kind::handle) {
       read.name = content_.identifier();
       read.is_plain = is_plain_;
     }
     if (kind == Kind::number || kind == Kind::enumeration)
       read.dtype = dtype(is_plain_ ? is_plain_scalar : is_scalar, 1);
-    if (kind == Kind::tensor || kind == Kind::array || kind == Kind::pointer) read.dtype = dtype(is_element, 255);
+    if (kind == Kind::tensor || kind == Kind::array || kind == Kind::pointer)
+      read.dtype = dtype(is_element, 255);
     if (kind == Kind::handle) read.flags = flags(written | required | received);
     if (kind == Kind::pointer) read.flags = flags(written | required | note::flag::text);
     if (kind == Kind::pointer && byte() != 0) {

@@ -10,7 +10,8 @@ std::string describe_tensor(const Member& parameter) {
   const Type& outer = parameter.type.without_optional();
   const Type& type = outer.kind == Kind::list ? outer.item() : outer;
   if (type.kind == Kind::pointer && type.dtype.bits != 0) {
-    return text("\n", parameter.name, type.is_written() ? ": may be written, " : ": read, ", element_name(type),
+    return text("\n", parameter.name, type.is_written() ? ": may be written, " : ": read, ",
+                element_name(type),
                 type.dtype.lanes > 1 ? text(" in vectors of ", type.dtype.lanes) : "", ".");
   }
   if (type.kind != Kind::tensor) return "";

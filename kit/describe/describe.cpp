@@ -33,7 +33,9 @@ Outcome describe(const char* object_path, std::span<char* const> arguments) {
   const std::vector<Export> exports = choose_exports(inventory, request);
 
   Outcome outcome;
-  const auto report = [&](const auto&... words) { outcome.report += bindings::printable(text(words...)) + "\n"; };
+  const auto report = [&](const auto&... words) {
+    outcome.report += bindings::printable(text(words...)) + "\n";
+  };
   std::size_t skipped = 0;
   for (const auto& [definition, function] : exports) {
     if (function.is_kernel) report("kernel ", definition->symbol->name);
@@ -41,16 +43,19 @@ Outcome describe(const char* object_path, std::span<char* const> arguments) {
       if (function.is_kernel) report("export ", function.symbol);
       if (definition->symbol->is_local) report("local ", definition->symbol->name);
     } else if (++skipped <= most_warnings) {
-      report("warning ", function.source_name, function.is_kernel ? " is left out: " : " is exported, but has no bindings: ",
+      report("warning ", function.source_name,
+             function.is_kernel ? " is left out: " : " is exported, but has no bindings: ",
              function.obstacle, ".");
     }
   }
   if (skipped > most_warnings) {
-    report("warning ", skipped - most_warnings, " more have no bindings. `cuseal bindings --lang json` lists them.");
+    report("warning ", skipped - most_warnings,
+           " more have no bindings. `cuseal bindings --lang json` lists them.");
   }
   if (skipped < exports.size()) report("export ", request.prefix, bindings::runtime_function);
   if (exports.empty() && !inventory.has_described()) {
-    if (request.wants_every_kernel) throw std::invalid_argument("there is nothing to export. " + findings(inventory));
+    if (request.wants_every_kernel)
+      throw std::invalid_argument("there is nothing to export. " + findings(inventory));
     report("warning the exports are all variables, so the library describes no function.");
   }
   if (!exports.empty() || !request.shared.empty()) outcome.glue = write_glue(exports, request);

@@ -7,8 +7,9 @@
 namespace cuseal::plain {
 
 struct Outcome {
-  std::string glue;    // A C++ source, or nothing if there is nothing to describe.
-  std::string report;  // Lines of `export`, `kernel` or `local` and a symbol, or `warning` and text.
+  std::string glue;  // A C++ source, or nothing if there is nothing to describe.
+  std::string
+      report;  // Lines of `export`, `kernel` or `local` and a symbol, or `warning` and text.
 };
 
 // Each argument is prefix=, symbol=, kernel= or shared= and a value, or every-kernel.

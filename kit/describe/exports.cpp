@@ -124,7 +124,8 @@ std::string some_of(const std::set<std::string>& names) {
   constexpr std::size_t most = 12;
   std::vector<std::string> shown(names.begin(), names.end());
   shown.resize(std::min(shown.size(), most));
-  return text(bindings::each(shown, [](const std::string& name) { return name; }, ", "),
+  return text(bindings::each(
+                  shown, [](const std::string& name) { return name; }, ", "),
               names.size() > most ? text(" and ", names.size() - most, " more") : "");
 }
 
@@ -176,7 +177,8 @@ std::vector<Export> choose_exports(const Inventory& inventory, const Request& re
     function.is_kernel = definition->is_kernel;
     function.symbol = function.is_kernel ? text(request.prefix, function.name, "__launch")
                                          : std::string(definition->symbol->name);
-    function.doc = text(function.is_kernel ? "The kernel " : "The function ", function.source_name, ".");
+    function.doc =
+        text(function.is_kernel ? "The kernel " : "The function ", function.source_name, ".");
     try {
       describe_signature(*definition, types, function);
     } catch (const Obstacle& obstacle) {
@@ -191,8 +193,8 @@ std::string findings(const Inventory& inventory) {
   std::set<std::string> kernels;
   std::set<std::string> in_cxx;
   for (const auto& [symbol, each] : inventory.all()) {
-    const bool is_users = !each.is_a_librarys() && !each.name.starts_with("__") &&
-                          !inventory.is_described(each);
+    const bool is_users =
+        !each.is_a_librarys() && !each.name.starts_with("__") && !inventory.is_described(each);
     if (is_users && (each.is_kernel || !each.symbol->is_local))
       (each.is_kernel ? kernels : symbol.starts_with("_Z") ? in_cxx : in_c).insert(each.name);
   }

@@ -25,11 +25,13 @@ class GlueWriter {
     const std::size_t first = function.is_kernel ? note::launch_parameters : 0;
     Type arguments;
     arguments.kind = Kind::structure;
-    arguments.members.assign(function.parameters.begin() + static_cast<int>(first), function.parameters.end());
+    arguments.members.assign(function.parameters.begin() + static_cast<int>(first),
+                             function.parameters.end());
     const std::string id = text(count_++);
     const std::string packed = type_of(arguments);
     const std::string layouts = text("&", layout_of(arguments), ", &", layout_of(function.result));
-    const std::string label = text(" __asm__(", c_string(exported.definition->symbol->name), ");\n");
+    const std::string label =
+        text(" __asm__(", c_string(exported.definition->symbol->name), ");\n");
     if (function.is_kernel) {
       code_ += text("extern const char f", id, "[]", label);
     } else {
@@ -53,12 +55,13 @@ class GlueWriter {
     std::size_t field = 0;
     for (const Member* parameter : function.c_parameters()) {
       types.push_back(parameter == nullptr ? "void*" : type_of(parameter->type));
-      values.push_back(parameter == nullptr ? "stream" : text("((", packed, "*)arguments)->m", field++));
+      values.push_back(parameter == nullptr ? "stream"
+                                            : text("((", packed, "*)arguments)->m", field++));
     }
     const std::string result = function.returns_cuda_status ? "int" : type_of(function.result);
     const auto itself = [](const std::string& word) { return word; };
-    code_ += text(result, " f", id, "(", each(types, itself, ", "), ")", label, "static void invoke",
-                  id, "(void* arguments, void* result, void* stream) {\n  ",
+    code_ += text(result, " f", id, "(", each(types, itself, ", "), ")", label,
+                  "static void invoke", id, "(void* arguments, void* result, void* stream) {\n  ",
                   result == "void" ? "" : text("*(", result, "*)result = "), "f", id, "(",
                   each(values, itself, ", "), ");\n}\n");
   }
@@ -72,9 +75,11 @@ class GlueWriter {
       values += text("m", i, ", ");
     }
     const std::string packed = type_of(arguments);
-    const std::string head = text("cuseal_status launch", id,
-                                  "(cuseal_stream stream, const uint32_t* grid, const uint32_t* block, "
-                                  "uint32_t shared_bytes", parameters, ")");
+    const std::string head =
+        text("cuseal_status launch", id,
+             "(cuseal_stream stream, const uint32_t* grid, const uint32_t* block, "
+             "uint32_t shared_bytes",
+             parameters, ")");
     code_ += text(head, " __asm__(", c_string(function.symbol), ");\n", head, " {\n  ", packed,
                   " arguments{", values, "};\n  return launch_typed(d", id,
                   ", stream, grid, block, shared_bytes, &arguments);\n}\n");
@@ -83,11 +88,15 @@ class GlueWriter {
   std::string type_of(const Type& type) {
     if (type.kind == Kind::none) return "void";
     if (type.kind == Kind::pointer || type.kind == Kind::handle) return "void*";
-    if (type.kind == Kind::fixed) return defined("t", "using @ = ", type_of(type.item()), "[", type.length, "]");
+    if (type.kind == Kind::fixed)
+      return defined("t", "using @ = ", type_of(type.item()), "[", type.length, "]");
     if (type.kind != Kind::structure) return bindings::c_scalar(type.dtype);
     int index = 0;
-    const auto field = [&](const Member& member) { return text(type_of(member.type), " m", index++, "; "); };
-    return defined("t", "struct alignas(", alignment_of(type), ") @ { ", each(type.members, field), "}");
+    const auto field = [&](const Member& member) {
+      return text(type_of(member.type), " m", index++, "; ");
+    };
+    return defined("t", "struct alignas(", alignment_of(type), ") @ { ", each(type.members, field),
+                   "}");
   }
 
   std::string layout_of(const Type& type) {
@@ -95,13 +104,16 @@ class GlueWriter {
     std::string parts;
     for (std::size_t i = 0; i < offsets.size(); ++i) {
       const Member& member = type.members[i];
-      parts += text("{", c_string(member.name), ", ", offsets[i], ", &", layout_of(member.type), "}, ");
+      parts +=
+          text("{", c_string(member.name), ", ", offsets[i], ", &", layout_of(member.type), "}, ");
     }
     if (!type.items.empty()) parts = text("{nullptr, 0, &", layout_of(type.item()), "}");
-    const std::string list = parts.empty() ? "nullptr" : defined("p", "static const Part @[]{", parts, "}");
+    const std::string list =
+        parts.empty() ? "nullptr" : defined("p", "static const Part @[]{", parts, "}");
     const auto [code, bits, lanes] = type.dtype;
-    return defined("l", "static const Layout @{", static_cast<int>(type.kind), ", ", type.flags, ", {",
-                   code, ", ", bits, ", ", lanes, "}, ", size_of(type), ", ", alignment_of(type), ", ",
+    return defined("l", "static const Layout @{", static_cast<int>(type.kind), ", ", type.flags,
+                   ", {", code, ", ", bits, ", ", lanes, "}, ", size_of(type), ", ",
+                   alignment_of(type), ", ",
                    type.kind == Kind::fixed ? type.length : offsets.size(), ", ", list, "}");
   }
 
@@ -129,13 +141,13 @@ std::string write_glue(const std::vector<Export>& exports, const Request& reques
     if (exported.description.obstacle.empty()) writer.add(exported);
   }
   // Weak, since CUSEAL_EXPORT defines it too, and so may another sealed archive of a program.
-  const std::string runtime = text(
-      "__attribute__((weak)) const cuseal_runtime* table() __asm__(",
-      c_string(request.prefix + bindings::runtime_function), ");\n",
-      "const cuseal_runtime* table() { return runtime(); }\n");
+  const std::string runtime = text("__attribute__((weak)) const cuseal_runtime* table() __asm__(",
+                                   c_string(request.prefix + bindings::runtime_function), ");\n",
+                                   "const cuseal_runtime* table() { return runtime(); }\n");
   const auto byte = [](unsigned char value) { return text(value); };
   return text("// ", bindings::notice, "\n#include <cuseal/kit/export/plain_function.hpp>\n",
-              "namespace cuseal::detail::glue {\n", writer.code(), writer.code().empty() ? "" : runtime,
+              "namespace cuseal::detail::glue {\n", writer.code(),
+              writer.code().empty() ? "" : runtime,
               "__attribute__((used, aligned(4), section(\".note.cuseal\")))\n",
               "static const unsigned char notes[]{", each(notes, byte, ","), "};\n}\n");
 }

@@ -74,7 +74,8 @@ bool Definition::is_a_librarys() const {
 Inventory::Inventory(const ObjectFile& object) : object_(object), entries_(read_dwarf(object)) {
   for (const Symbol& symbol : object.symbols()) {
     // A dot marks a part or a clone that the compiler has made.
-    if (!symbol.is_function || symbol.section == 0 || symbol.name.find('.') != std::string_view::npos)
+    if (!symbol.is_function || symbol.section == 0 ||
+        symbol.name.find('.') != std::string_view::npos)
       continue;
     const std::string signature = demangled(symbol.name);
     const auto [place, is_new] =
@@ -132,7 +133,8 @@ void Inventory::mark_kernels() {
 
     // Only a template keeps its parameters' names. Its overloads must agree on them.
     const std::size_t count = parameter_names(*stub).size();
-    for (auto [next, end] = templates.equal_range(stem_of(without_namespaces(kernel.name))); next != end; ++next) {
+    for (auto [next, end] = templates.equal_range(stem_of(without_namespaces(kernel.name)));
+         next != end; ++next) {
       const auto names = parameter_names(*next->second);
       if (names.size() != count) continue;
       if (kernel.named != nullptr && names != parameter_names(*kernel.named)) {

@@ -15,7 +15,7 @@ struct Definition {
   std::string name;       // With its namespaces and template arguments: ns::scale<float>.
   std::string signature;  // With its parameters' types too, if its symbol has them.
   bool is_kernel = false;
-  bool is_ambiguous = false;  // Static ones of several files have this symbol.
+  bool is_ambiguous = false;     // Static ones of several files have this symbol.
   const Entry* entry = nullptr;  // NULL with no debug information. For a kernel, nvcc's stub.
   const Entry* named = nullptr;  // Where the parameters have their names, or NULL.
 

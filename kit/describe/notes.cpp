@@ -41,8 +41,9 @@ void write_type(Writer& writer, const bindings::Type& type) {
 }
 
 void write_function(Writer& writer, const bindings::Function& function) {
-  for (const std::string& each : {function.prefix, function.name, function.doc, std::string("plain"),
-                                  function.symbol, function.source_name, function.obstacle}) {
+  for (const std::string& each :
+       {function.prefix, function.name, function.doc, std::string("plain"), function.symbol,
+        function.source_name, function.obstacle}) {
     writer.string(each);
   }
   writer.byte(function.is_kernel ? 1 : 0);

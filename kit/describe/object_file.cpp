@@ -51,11 +51,10 @@ void ObjectFile::read_symbols() {
   for (Cursor entries(table->bytes); !entries.at_end();) {
     const auto entry = entries.value<Elf64_Sym>();
     const auto wide_index = wide_indices.at_end() ? 0 : wide_indices.value<std::uint32_t>();
-    symbols_.push_back({Cursor(headers_.at(table->link).bytes.substr(entry.st_name)).string_view(),
-                        ELF64_ST_TYPE(entry.st_info) == STT_FUNC,
-                        ELF64_ST_BIND(entry.st_info) == STB_LOCAL,
-                        entry.st_shndx == SHN_XINDEX ? wide_index : entry.st_shndx,
-                        entry.st_value});
+    symbols_.push_back(
+        {Cursor(headers_.at(table->link).bytes.substr(entry.st_name)).string_view(),
+         ELF64_ST_TYPE(entry.st_info) == STT_FUNC, ELF64_ST_BIND(entry.st_info) == STB_LOCAL,
+         entry.st_shndx == SHN_XINDEX ? wide_index : entry.st_shndx, entry.st_value});
   }
 }
 

@@ -26,7 +26,8 @@ enum Encoding : std::uint8_t {
 };
 
 [[noreturn]] void refuse(const Bare& type, const char* why) {
-  throw Obstacle{text("has the type ", type.name.empty() ? "of no name" : type.name, ", which ", why)};
+  throw Obstacle{
+      text("has the type ", type.name.empty() ? "of no name" : type.name, ", which ", why)};
 }
 
 Type of_kind(Kind kind, cuseal_dtype dtype = {}, std::uint8_t flags = 0) {
@@ -88,7 +89,8 @@ std::optional<cuseal_dtype> element_of(const Bare& type) {
   const Entry& entry = *type.entry;
   if (type.is(Tag::base_type)) return dtype_of_base(entry);
   if (type.is(Tag::enumeration)) {
-    return entry.type == nullptr ? dtype_of_size(CUSEAL_INT, entry.size) : element_of(Bare(entry.type));
+    return entry.type == nullptr ? dtype_of_size(CUSEAL_INT, entry.size)
+                                 : element_of(Bare(entry.type));
   }
   if (type.is(Tag::array)) return element_of(Bare(entry.type));
   if (!type.is_record()) return std::nullopt;
@@ -132,7 +134,8 @@ Type enum_of(const Bare& type, const std::string& name) {
 }  // namespace
 
 Bare::Bare(const Entry* type) : entry(type) {
-  while (is(Tag::alias) || is(Tag::const_type) || is(Tag::volatile_type) || is(Tag::restrict_type)) {
+  while (is(Tag::alias) || is(Tag::const_type) || is(Tag::volatile_type) ||
+         is(Tag::restrict_type)) {
     is_const = is_const || is(Tag::const_type);
     if (is(Tag::alias)) name = entry->name;
     entry = entry->type;
@@ -195,7 +198,8 @@ Type TypeTranslator::pointer_to(const Bare& target, bool is_reference) {
   }
   Type pointer = of_kind(Kind::pointer, {0, 0, 1}, flags);
   if (!target.is_record()) return pointer;
-  if (target.entry->is_declaration || handles_.contains(target.name)) return handle_to(target, flags);
+  if (target.entry->is_declaration || handles_.contains(target.name))
+    return handle_to(target, flags);
   // A struct's pointer to structs is an array of them, or the link of a list.
   if (depth_ > 0) return pointer;
   try {
@@ -249,7 +253,8 @@ void TypeTranslator::add_fields(const Entry& record, std::uint64_t start, Type& 
                                 std::vector<std::uint64_t>& offsets) {
   for (const Entry* each : record.children) {
     if (each->is_virtual) refuse(Bare(&record), "has virtual functions or bases");
-    if ((each->tag != Tag::member && each->tag != Tag::inheritance) || each->is_declaration) continue;
+    if ((each->tag != Tag::member && each->tag != Tag::inheritance) || each->is_declaration)
+      continue;
     if (each->is_bit_field) refuse(Bare(&record), "has a bit-field");
     const Bare type(each->type);
     const std::uint64_t offset = start + each->value.value_or(0);
@@ -279,10 +284,12 @@ std::string TypeTranslator::name_for(const Bare& type, const char* mark) {
 std::string identifier_of(std::string_view spelling) {
   std::string name;
   bool is_apart = false;
-  for (const char letter : bindings::replaced(bindings::replaced(std::string(spelling), "*", " ptr"), "-", " minus ")) {
+  for (const char letter :
+       bindings::replaced(bindings::replaced(std::string(spelling), "*", " ptr"), "-", " minus ")) {
     const bool is_kept = std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' ||
                          letter == '$' || (letter & 0x80) != 0;
-    if (is_kept) name += text(is_apart && !name.empty() && letter != '_' ? "_" : "", std::string(1, letter));
+    if (is_kept)
+      name += text(is_apart && !name.empty() && letter != '_' ? "_" : "", std::string(1, letter));
     is_apart = !is_kept;
   }
   return name;

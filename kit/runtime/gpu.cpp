@@ -140,7 +140,8 @@ void launch(Stream stream, const void* kernel, const Launch& shape, void** argum
   if (status == cudaSuccess) return;
   // The limit counts the kernel's static shared memory too, so only a refusal shows it.
   cudaFuncAttributes limits{};
-  const bool is_refused = is_bad_launch(status) && cudaFuncGetAttributes(&limits, kernel) == cudaSuccess;
+  const bool is_refused =
+      is_bad_launch(status) && cudaFuncGetAttributes(&limits, kernel) == cudaSuccess;
   if (is_refused && shared_bytes + limits.sharedSizeBytes > shared_without_asking &&
       cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                            static_cast<int>(shared_bytes)) == cudaSuccess) {

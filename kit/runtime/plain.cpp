@@ -30,7 +30,8 @@ void for_each_part(const Name* whole, const Layout& layout, const Visit& visit) 
   for (std::uint32_t i = 0; i < layout.count; ++i) {
     const bool is_fixed = Kind{layout.kind} == Kind::fixed;
     const Part& part = layout.parts[is_fixed ? 0 : i];
-    visit(Name{part.name, whole, i}, *part.layout, is_fixed ? i * part.layout->size : part.offset, i);
+    visit(Name{part.name, whole, i}, *part.layout, is_fixed ? i * part.layout->size : part.offset,
+          i);
   }
 }
 
@@ -49,13 +50,14 @@ void require_elements(const Tensor& tensor, const Layout& pointer) {
     return;
   }
   const cuseal_dtype given = tensor.dtype();
-  const bool is_bytes = (pointer.flags & note::flag::text) != 0 && given.bits == 8 &&
-                        given.code <= CUSEAL_UINT;
-  const bool is_complex = lanes == 2 && lane.code == CUSEAL_FLOAT &&
-                          given.code == CUSEAL_COMPLEX && given.bits == 2 * lane.bits;
+  const bool is_bytes =
+      (pointer.flags & note::flag::text) != 0 && given.bits == 8 && given.code <= CUSEAL_UINT;
+  const bool is_complex = lanes == 2 && lane.code == CUSEAL_FLOAT && given.code == CUSEAL_COMPLEX &&
+                          given.bits == 2 * lane.bits;
   if (!is_bytes && !is_complex) tensor.require_dtype(lane);
   if (!is_complex && tensor.size() % lanes != 0)
-    refuse(tensor.name(), "must hold whole vectors of ", lanes, ", not shape ", describe(tensor.shape()));
+    refuse(tensor.name(), "must hold whole vectors of ", lanes, ", not shape ",
+           describe(tensor.shape()));
   tensor.require_alignment(std::min<std::size_t>(lane.bits / 8 * (lanes == 3 ? 1 : lanes), 16));
 }
 
@@ -64,10 +66,12 @@ class Packer {
  public:
   Packer(Call& call, bool is_for_kernel) : call_(call), is_for_kernel_(is_for_kernel) {}
 
-  void pack_parts(const Name* whole, const Layout& layout, const cuseal_value* values, char* place) {
-    for_each_part(whole, layout, [&](const Name& name, const Layout& part, std::size_t offset, std::size_t i) {
-      pack(name, part, values[i], place + offset);
-    });
+  void pack_parts(const Name* whole, const Layout& layout, const cuseal_value* values,
+                  char* place) {
+    for_each_part(whole, layout,
+                  [&](const Name& name, const Layout& part, std::size_t offset, std::size_t i) {
+                    pack(name, part, values[i], place + offset);
+                  });
   }
 
  private:
@@ -75,9 +79,10 @@ class Packer {
     const Kind kind{layout.kind};
     if (kind == Kind::structure || kind == Kind::fixed)
       return pack_parts(&name, layout, take_items(name, value, layout.count).data(), place);
-    const std::uint64_t bits = kind == Kind::pointer || kind == Kind::handle
-                                   ? reinterpret_cast<std::uintptr_t>(pointer_in(name, layout, value))
-                                   : bits_in(name, layout.dtype, value);
+    const std::uint64_t bits =
+        kind == Kind::pointer || kind == Kind::handle
+            ? reinterpret_cast<std::uintptr_t>(pointer_in(name, layout, value))
+            : bits_in(name, layout.dtype, value);
     std::memcpy(place, &bits, layout.size);
   }
 
@@ -92,7 +97,8 @@ class Packer {
   const void* pointer_in(const Name& name, const Layout& layout, const cuseal_value& value) {
     const bool is_pointer = Kind{layout.kind} == Kind::pointer;
     if (value.tag == CUSEAL_VALUE_TENSOR && is_pointer) return first_element(name, layout, value);
-    const bool is_string = value.tag == CUSEAL_VALUE_STRING && (layout.flags & note::flag::text) != 0;
+    const bool is_string =
+        value.tag == CUSEAL_VALUE_STRING && (layout.flags & note::flag::text) != 0;
     const bool is_struct = value.tag == CUSEAL_VALUE_LIST && layout.parts != nullptr;
     if ((is_string || is_struct) && is_for_kernel_)
       refuse(spell(name).c_str(), "must be in a GPU's memory, since a kernel reads it");
@@ -118,7 +124,9 @@ class Packer {
     if (!is_for_kernel_ || tensor.size() == 0) return first;
     // PyTorch and NumPy do not say which of their memory is pinned.
     if (tensor.is_pageable() && !gpu_side::can_reach(first)) {
-      refuse(tensor.name(), "is in pageable host memory, which a kernel cannot reach: pass an array that is on the GPU, or pinned");
+      refuse(tensor.name(),
+             "is in pageable host memory, which a kernel cannot reach: pass an array that is on "
+             "the GPU, or pinned");
     }
     tensor.require_host_or_device_of(call_.stream);
     return first;
@@ -133,12 +141,15 @@ cuseal_value scalar_at(const Layout& layout, const char* place) {
   if (kind == Kind::pointer || kind == Kind::handle)
     return {CUSEAL_VALUE_UINT, load<std::int64_t>(place), 0, nullptr};
   if (is_float(layout.dtype))
-    return {CUSEAL_VALUE_FLOAT, 0, layout.size == 8 ? load<double>(place) : load<float>(place), nullptr};
+    return {CUSEAL_VALUE_FLOAT, 0, layout.size == 8 ? load<double>(place) : load<float>(place),
+            nullptr};
   std::int64_t number = 0;
   std::memcpy(&number, place, layout.size);
   const unsigned unused = 64 - layout.dtype.bits;
-  if (layout.dtype.code == CUSEAL_INT) return {CUSEAL_VALUE_INT, number << unused >> unused, 0, nullptr};
-  return {layout.dtype.code == CUSEAL_BOOL ? CUSEAL_VALUE_BOOL : CUSEAL_VALUE_UINT, number, 0, nullptr};
+  if (layout.dtype.code == CUSEAL_INT)
+    return {CUSEAL_VALUE_INT, number << unused >> unused, 0, nullptr};
+  return {layout.dtype.code == CUSEAL_BOOL ? CUSEAL_VALUE_BOOL : CUSEAL_VALUE_UINT, number, 0,
+          nullptr};
 }
 
 // A list that the value has is filled again, and the arrays and strings in it stay.
@@ -149,9 +160,10 @@ void unpack(Call& call, const Layout& layout, const char* place, cuseal_value& v
     return;
   }
   if (value.tag != CUSEAL_VALUE_LIST) make_list(call, value, layout.count);
-  for_each_part(nullptr, layout, [&](const Name&, const Layout& part, std::size_t offset, std::size_t i) {
-    unpack(call, part, place + offset, static_cast<cuseal_value*>(value.pointer)[i]);
-  });
+  for_each_part(nullptr, layout,
+                [&](const Name&, const Layout& part, std::size_t offset, std::size_t i) {
+                  unpack(call, part, place + offset, static_cast<cuseal_value*>(value.pointer)[i]);
+                });
 }
 
 void give_result(Call& call, const Layout& layout, const char* place, cuseal_value& result) {
@@ -161,12 +173,14 @@ void give_result(Call& call, const Layout& layout, const char* place, cuseal_val
 }
 
 // The structs that were passed by their addresses, and may have been written.
-void give_back(Call& call, const Layout& arguments, const char* packed, const cuseal_value* values) {
-  for_each_part(nullptr, arguments, [&](const Name&, const Layout& part, std::size_t offset, std::size_t i) {
-    cuseal_value given = values[i];
-    if ((part.flags & note::flag::written) != 0 && given.tag == CUSEAL_VALUE_LIST)
-      unpack(call, *part.parts->layout, load<const char*>(packed + offset), given);
-  });
+void give_back(Call& call, const Layout& arguments, const char* packed,
+               const cuseal_value* values) {
+  for_each_part(nullptr, arguments,
+                [&](const Name&, const Layout& part, std::size_t offset, std::size_t i) {
+                  cuseal_value given = values[i];
+                  if ((part.flags & note::flag::written) != 0 && given.tag == CUSEAL_VALUE_LIST)
+                    unpack(call, *part.parts->layout, load<const char*>(packed + offset), given);
+                });
 }
 
 void call_function(Call& call, const PlainFunction& function, const cuseal_value* values,
@@ -197,7 +211,8 @@ void launch(Call& call, const PlainFunction& kernel, const gpu_side::Launch& sha
   const Stream stream = enter(call, true);
   call.checks_launches = false;
   // An empty array makes an empty grid.
-  if (std::ranges::count(shape.grid, 0) == 0) gpu_side::launch(stream, kernel.kernel, shape, arguments.data());
+  if (std::ranges::count(shape.grid, 0) == 0)
+    gpu_side::launch(stream, kernel.kernel, shape, arguments.data());
 }
 
 gpu_side::Dimensions take_dimensions(const Name& name, const cuseal_value& value) {
@@ -215,9 +230,11 @@ void plain_body(Call& call, const cuseal_value* values, cuseal_value& result) {
       take_dimensions({"grid"}, values[0]), take_dimensions({"block"}, values[1]),
       static_cast<std::uint32_t>(take_integer({"shared_bytes"}, values[2], {CUSEAL_UINT, 32, 1}))};
   std::array<char, 512> few_bytes;  // The driver copies them, so their alignment does not matter.
-  char* packed = function.arguments->size <= few_bytes.size() ? few_bytes.data()
-                                                              : place_for(call, *function.arguments);
-  Packer(call, true).pack_parts(nullptr, *function.arguments, values + note::launch_parameters, packed);
+  char* packed = function.arguments->size <= few_bytes.size()
+                     ? few_bytes.data()
+                     : place_for(call, *function.arguments);
+  Packer(call, true)
+      .pack_parts(nullptr, *function.arguments, values + note::launch_parameters, packed);
   launch(call, function, shape, packed);
 }
 
@@ -227,8 +244,8 @@ cuseal_status run_plain(const PlainFunction& function, const cuseal_context* con
                         const cuseal_value* arguments, std::int32_t count,
                         cuseal_value* result) noexcept {
   const std::size_t leading = function.kernel == nullptr ? 0 : note::launch_parameters;
-  return run_entry(function.name, plain_body, leading + function.arguments->count, context, arguments,
-                   count, result, &function);
+  return run_entry(function.name, plain_body, leading + function.arguments->count, context,
+                   arguments, count, result, &function);
 }
 
 cuseal_status launch_typed(const PlainFunction& kernel, cuseal_stream stream, const uint32_t* grid,

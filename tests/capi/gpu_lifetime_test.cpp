@@ -71,6 +71,26 @@ TEST_CASE_TEMPLATE("tables outlast the work of every stream", User, PlanUser, Ma
   }
 }
 
+TEST_CASE_TEMPLATE("tables outlast the default stream's work, and a capture that it waits for",
+                   User, PlanUser, MaskUser) {
+  const InContext context;
+  CUstream blocking = nullptr;
+  REQUIRE_CUDA(cuStreamCreate(&blocking, CU_STREAM_DEFAULT));
+  for (const bool is_beside_capture : {false, true}) {
+    User user;
+    user.create(backend);
+    user.use(backend);
+    if (is_beside_capture) {
+      const Graph empty({CUSEAL_CUDA, backend.device_id, blocking}, [&] { user.retire(); });
+    } else {
+      user.retire();
+    }
+    reuse_freed_memory();
+    user.check_result(backend);
+  }
+  REQUIRE_CUDA(cuStreamDestroy(blocking));
+}
+
 TEST_CASE("a plan outlives the contexts that have used it") {
   PlanUser user;
   user.create(backend);

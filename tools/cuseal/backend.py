@@ -22,7 +22,9 @@ else:
 _NOT_SOURCES = {"build", "dist", "target", "__pycache__"}
 
 
-def build_wheel(wheel_directory: str, config_settings: Any = None, metadata_directory: Any = None) -> str:
+def build_wheel(
+    wheel_directory: str, config_settings: Any = None, metadata_directory: Any = None
+) -> str:
     project, request = _read_project()
     return make_wheel(project, request, Path(wheel_directory)).name
 
@@ -75,6 +77,9 @@ def _request_in(table: dict[str, Any]) -> Request:
         values[fields[key].name] = value
     if not values.get("sources"):
         raise Error('[tool.cuseal] needs `sources`, as in sources = ["src/*.cu"]')
-    patterns = values["sources"]
-    values["sources"] = [path for each in patterns for path in sorted(glob.glob(each, recursive=True)) or [each]]  # noqa: PTH207
+    values["sources"] = [path for each in values["sources"] for path in _matches(each)]
     return Request(**values)
+
+
+def _matches(pattern: str) -> list[str]:
+    return sorted(glob.glob(pattern, recursive=True)) or [pattern]  # noqa: PTH207

@@ -49,7 +49,8 @@ std::uint64_t number_bits(cuseal_dtype dtype, PyObject* object) {
   if (bindings::is_real(dtype)) {
     const double number = PyFloat_AsDouble(object);
     if (number == -1 && PyErr_Occurred() != nullptr) refuse_type("a real number", object);
-    return dtype.bits == 16 ? HalfFormat(dtype).bits_of(number) : std::bit_cast<std::uint64_t>(number);
+    return dtype.bits == 16 ? HalfFormat(dtype).bits_of(number)
+                            : std::bit_cast<std::uint64_t>(number);
   }
   if (dtype.code != CUSEAL_BOOL) return integer_bits(dtype, object);
   // NumPy's is bool_, or from 2.0 on bool.
@@ -103,7 +104,8 @@ void Arguments::convert(std::span<PyObject* const> objects) {
     } else {
       for_argument(function.label(), parameter_->name, [&] {
         const bool is_grid_or_block = function.is_kernel && i < 2;
-        is_grid_or_block ? take_dimensions(objects[i], values_[i]) : take(parameter_->type, objects[i], values_[i]);
+        is_grid_or_block ? take_dimensions(objects[i], values_[i])
+                         : take(parameter_->type, objects[i], values_[i]);
       });
     }
   }
@@ -180,7 +182,8 @@ void Arguments::take_pointer(const Type& type, PyObject* object, cuseal_value& v
     take_struct(type.item(), object, value);
     if (type.is_written()) written_.push_front({&type.item(), object, value});
   } else {
-    refuse_type(text(bindings::is_string(type) ? "a str, " : "", "an array, an address or None"), object);
+    refuse_type(text(bindings::is_string(type) ? "a str, " : "", "an array, an address or None"),
+                object);
   }
 }
 
@@ -201,14 +204,17 @@ void Arguments::take_dimensions(PyObject* object, cuseal_value& value) {
   if (count < 1 || count > 3) throw Refusal{text("must have 1 to 3 items, not ", count)};
   cuseal_value* items = make_list(3, value);
   for (Py_ssize_t i = 0; i < 3; ++i) {
-    items[i] = number_of(extent, i >= count ? 1 : integer_bits(extent, is_sequence ? item(object, i) : Object(object)));
+    items[i] = number_of(
+        extent,
+        i >= count ? 1 : integer_bits(extent, is_sequence ? item(object, i) : Object(object)));
   }
 }
 
 void Arguments::write_back() {
   for (Written& each : written_) {
     if (each.type->kind == Kind::handle) {
-      checked(PyObject_SetAttrString(each.object, "address", owned(PyLong_FromUnsignedLongLong(each.value.integer))));
+      checked(PyObject_SetAttrString(each.object, "address",
+                                     owned(PyLong_FromUnsignedLongLong(each.value.integer))));
     } else {
       update_struct(*callee_.library, *each.type, each.value, each.object);
     }
@@ -224,7 +230,8 @@ void Arguments::take_object(const Type& type, PyObject* object, cuseal_value& va
 
 void Arguments::take_enum(const Type& type, PyObject* object, cuseal_value& value) {
   // C takes any number for an enum, such as several flags at once.
-  if (type_of(object) == callee_.library->class_of(type) || (type.is_plain && PyLong_CheckExact(object))) {
+  if (type_of(object) == callee_.library->class_of(type) ||
+      (type.is_plain && PyLong_CheckExact(object))) {
     value = number_of(type.dtype, integer_bits(type.dtype, object));
     return;
   }
@@ -243,7 +250,8 @@ void Arguments::take_struct(const Type& type, PyObject* object, cuseal_value& va
   if (is_in_order) {
     if (PySequence_Size(object) != std::ssize(given))
       throw Refusal{text("must have ", given.size(), " items, not ", PySequence_Size(object))};
-    for (std::size_t i = 0; i < given.size(); ++i) given[i] = item(object, static_cast<Py_ssize_t>(i));
+    for (std::size_t i = 0; i < given.size(); ++i)
+      given[i] = item(object, static_cast<Py_ssize_t>(i));
   } else if (type_of(object) == callee_.library->class_of(type)) {
     for (std::size_t i = 0; i < given.size(); ++i)
       given[i] = attribute(object, type.members[i].name.c_str());
@@ -268,7 +276,8 @@ void Arguments::take_struct(const Type& type, PyObject* object, cuseal_value& va
   for (std::size_t i = 0; i < given.size(); ++i) {
     const Member& field = type.members[i];
     if (given[i] != nullptr) {
-      for_part([&] { return "." + field.name; }, [&] { take(field.type, keep(given[i]), fields[i]); });
+      for_part([&] { return "." + field.name; },
+               [&] { take(field.type, keep(given[i]), fields[i]); });
     } else if (field.value) {
       put(field.type, *field.value, fields[i]);
     } else {

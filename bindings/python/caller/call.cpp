@@ -124,8 +124,9 @@ class Call {
   bool must_block(const Borrowed* first) {
     if (is_on(Stream::Use::one_call)) return true;
     // With no array, its results would be ours. An object keeps its own calls in order.
-    bool has_own_arrays = first == nullptr && !callee_.description.is_plain && (arguments_.first_object() == nullptr ||
-                                               holds_array(callee_.description.result));
+    bool has_own_arrays =
+        first == nullptr && !callee_.description.is_plain &&
+        (arguments_.first_object() == nullptr || holds_array(callee_.description.result));
     const Borrowed* unordered = arguments_.find_array([&](const Borrowed& array) {
       if (array.own() == nullptr)
         return !array.is_on_gpu() || !array.framework().has_current_stream();
@@ -176,7 +177,8 @@ class Call {
     const cuseal_context context = allocator.context();
     // While Python exits, a second thread could not take the GIL to allocate.
     if (is_on(Stream::Use::one_call) && is_long() && Py_IsInitialized() != 0)
-      return own_->run_interruptibly([&] { invoke(callee_, context, arguments_.values(), result_); });
+      return own_->run_interruptibly(
+          [&] { invoke(callee_, context, arguments_.values(), result_); });
     const WithoutGil unlocked;
     invoke(callee_, context, arguments_.values(), result_);
     if (blocks) check(runtime().stream_synchronize(stream_));
@@ -192,12 +194,13 @@ class Call {
 
 }  // namespace
 
-void invoke(const Callee& callee, const cuseal_context& context, std::span<const cuseal_value> values,
-            cuseal_value& result) {
+void invoke(const Callee& callee, const cuseal_context& context,
+            std::span<const cuseal_value> values, cuseal_value& result) {
   const cuseal_status status =
       callee.entry != nullptr
           ? callee.entry(&context, values.data(), static_cast<int>(values.size()), &result)
-          : call_typed(callee.typed_function, context.stream, callee.description.parameters, values);
+          : call_typed(callee.typed_function, context.stream, callee.description.parameters,
+                       values);
   if (status != CUSEAL_OK) throw Failure(status, callee.last_error(), callee.last_error_cause());
 }
 

@@ -11,7 +11,7 @@ namespace cuseal::caller {
 Object call_function(const Callee& callee, std::span<PyObject* const> arguments, PyObject* stream);
 
 // The call itself, which needs no GIL. Throws a Failure.
-void invoke(const Callee& callee, const cuseal_context& context, std::span<const cuseal_value> values,
-            cuseal_value& result);
+void invoke(const Callee& callee, const cuseal_context& context,
+            std::span<const cuseal_value> values, cuseal_value& result);
 
 }  // namespace cuseal::caller

@@ -35,8 +35,8 @@ Object bind_and_call(const Callee& callee, PyObject* const* values, std::size_t 
   }
   if (positional > parameters.size()) {
     const std::size_t hidden = description.is_kernel ? note::launch_parameters : 0;
-    refuse(text("takes ", parameters.size() - hidden, " positional arguments, but ", positional - hidden,
-                " were given"));
+    refuse(text("takes ", parameters.size() - hidden, " positional arguments, but ",
+                positional - hidden, " were given"));
   }
   if (keywords == nullptr && positional == parameters.size())
     return call_function(callee, {values, positional}, nullptr);
@@ -75,7 +75,8 @@ Object reduce_to_module(PyObject* self) {
 Object description_in_json(PyObject* self) {
   const Callee& callee = FunctionBox::of(self)->callee;
   bindings::Description alone{{}, {}, callee.library->types, {}};
-  (callee.description.obstacle.empty() ? alone.functions : alone.skipped).push_back(callee.description);
+  (callee.description.obstacle.empty() ? alone.functions : alone.skipped)
+      .push_back(callee.description);
   return string(write_json(alone));
 }
 
@@ -121,8 +122,10 @@ Object make_function(Callee callee) {
 }
 
 void add_functions(PyObject* module) {
-  static std::array methods{method<reduce_to_module>("__reduce__"), method<description_in_json>("description"),
-                            method<attributes_for_xla>("xla_attributes"), method<handlers_for_xla>("xla_handlers"), PyMethodDef{}};
+  static std::array methods{method<reduce_to_module>("__reduce__"),
+                            method<description_in_json>("description"),
+                            method<attributes_for_xla>("xla_attributes"),
+                            method<handlers_for_xla>("xla_handlers"), PyMethodDef{}};
   FunctionBox::add_to(module, "cuseal.Library", {{Py_tp_methods, methods.data()}});
 }
 

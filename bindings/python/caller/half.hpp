@@ -19,9 +19,11 @@ class HalfFormat {
   // To the nearest, and a tie to the even one.
   [[nodiscard]] int bits_of(double number) const {
     const int sign = std::signbit(number) ? sign_bit : 0;
-    if (!std::isfinite(number)) return sign | infinity_ | (std::isnan(number) ? 1 << (fraction_bits_ - 1) : 0);
+    if (!std::isfinite(number))
+      return sign | infinity_ | (std::isnan(number) ? 1 << (fraction_bits_ - 1) : 0);
     const int exponent = number == 0 ? 1 - bias_ : std::max(std::ilogb(number), 1 - bias_);
-    const auto significand = static_cast<int>(std::nearbyint(std::ldexp(std::abs(number), fraction_bits_ - exponent)));
+    const auto significand =
+        static_cast<int>(std::nearbyint(std::ldexp(std::abs(number), fraction_bits_ - exponent)));
     return sign | std::min(((exponent + bias_ - 1) << fraction_bits_) + significand, infinity_);
   }
 
@@ -29,8 +31,10 @@ class HalfFormat {
     const int magnitude = bits & (sign_bit - 1);
     const int exponent = std::max(magnitude >> fraction_bits_, 1);
     const double number = magnitude > infinity_ ? NAN
-                          : magnitude == infinity_ ? INFINITY
-                          : std::ldexp(magnitude - ((exponent - 1) << fraction_bits_), exponent - bias_ - fraction_bits_);
+                          : magnitude == infinity_
+                              ? INFINITY
+                              : std::ldexp(magnitude - ((exponent - 1) << fraction_bits_),
+                                           exponent - bias_ - fraction_bits_);
     return (bits & sign_bit) != 0 ? -number : number;
   }
 

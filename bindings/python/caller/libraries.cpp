@@ -137,14 +137,18 @@ Object class_of(const std::shared_ptr<Library>& library, const bindings::Type& t
 }
 
 // What stands in the module for a built-in function.
-Object dressed(const Library& library, const bindings::Function& description, const Object& function) {
+Object dressed(const Library& library, const bindings::Function& description,
+               const Object& function) {
   if (description.is_kernel) return call_method(sibling("plain"), "Kernel", function);
   const auto& parameters = description.parameters;
-  const auto is_received = [](const bindings::Member& each) { return each.type.has(note::flag::received); };
+  const auto is_received = [](const bindings::Member& each) {
+    return each.type.has(note::flag::received);
+  };
   if (std::ranges::none_of(parameters, is_received)) return function;
-  return call_method(sibling("plain"), "Receiver", function, tuple_of(parameters.size(), [&](std::size_t i) {
-    return is_received(parameters[i]) ? library.class_of(parameters[i].type) : Object(Py_None);
-  }));
+  return call_method(
+      sibling("plain"), "Receiver", function, tuple_of(parameters.size(), [&](std::size_t i) {
+        return is_received(parameters[i]) ? library.class_of(parameters[i].type) : Object(Py_None);
+      }));
 }
 
 // Python normalises the names in source code, so that a micro sign there asks for a Greek mu.
@@ -157,16 +161,18 @@ std::string normalized(const std::string& name) {
 Object contents_of(PyObject* /*module*/, PyObject* handle, PyObject* file, PyObject* module,
                    PyObject* is_libcuseal) {
   const auto description = renamed_for(bindings::Language::python, described_in(file), normalized);
-  const auto library = std::make_shared<Library>(Library{module, is_true(is_libcuseal), description.types});
+  const auto library =
+      std::make_shared<Library>(Library{module, is_true(is_libcuseal), description.types});
   for (const bindings::Type& type : description.types) {
     checked(PyDict_SetItemString(library->classes, type.name.c_str(), class_of(library, type)));
   }
   Object contents = owned(PyDict_Copy(library->classes));
   for (const auto* functions : {&description.functions, &description.skipped}) {
     for (const bindings::Function& each : *functions) {
-      const Object function = dressed(*library, each,
-          make_function(each.obstacle.empty() ? callee_of(to_address(handle), library, each)
-                                              : Callee{library, each}));
+      const Object function =
+          dressed(*library, each,
+                  make_function(each.obstacle.empty() ? callee_of(to_address(handle), library, each)
+                                                      : Callee{library, each}));
       if (each.source_name.find_first_of(":<(") != std::string::npos)
         checked(PyDict_SetItemString(contents, each.source_name.c_str(), function));
       checked(PyDict_SetItemString(contents, each.name.c_str(), function));
@@ -181,10 +187,13 @@ Object contents_of(PyObject* /*module*/, PyObject* handle, PyObject* file, PyObj
 }  // namespace
 
 void add_libraries(PyObject* module) {
-  static std::array functions{
-      method<bindings_of>("bindings"),      method<private_copy_of>("private_copy_of"),
-      method<open_library>("open_library"), method<trim_libraries>("trim_libraries"),
-      method<contents_of>("contents_of"), method<shared_libraries_of>("shared_libraries_of"),  PyMethodDef{}};
+  static std::array functions{method<bindings_of>("bindings"),
+                              method<private_copy_of>("private_copy_of"),
+                              method<open_library>("open_library"),
+                              method<trim_libraries>("trim_libraries"),
+                              method<contents_of>("contents_of"),
+                              method<shared_libraries_of>("shared_libraries_of"),
+                              PyMethodDef{}};
   checked(PyModule_AddFunctions(module, functions.data()));
 }
 

@@ -20,7 +20,8 @@ Object number_in(const cuseal_value& value) {
 
 bool borrows(const cuseal_value& value) {
   if (value.tag != CUSEAL_VALUE_LIST) return value.tag >= CUSEAL_VALUE_STRING;
-  return std::ranges::any_of(std::span(static_cast<cuseal_value*>(value.pointer), value.integer), borrows);
+  return std::ranges::any_of(std::span(static_cast<cuseal_value*>(value.pointer), value.integer),
+                             borrows);
 }
 
 }  // namespace
@@ -41,19 +42,22 @@ Object to_python(const Library& library, const bindings::Type& type, cuseal_valu
       return allocator.to_python(*static_cast<const cuseal_array*>(value.pointer));
     case Kind::number:
       if (!bindings::is_half(type.dtype)) return number_in(value);
-      return owned(PyFloat_FromDouble(HalfFormat(type.dtype).number_of(static_cast<int>(value.integer))));
+      return owned(
+          PyFloat_FromDouble(HalfFormat(type.dtype).number_of(static_cast<int>(value.integer))));
     case Kind::handle:
       return value.integer == 0 ? Object(Py_None) : call(library.class_of(type), number_in(value));
     case Kind::optional:
       return to_python(library, type.item(), value, allocator);
     case Kind::pointer:
-      if (value.tag != CUSEAL_VALUE_STRING) return value.integer == 0 ? Object(Py_None) : number_in(value);
+      if (value.tag != CUSEAL_VALUE_STRING)
+        return value.integer == 0 ? Object(Py_None) : number_in(value);
       [[fallthrough]];
     case Kind::string:
       return string(
           {static_cast<const char*>(value.pointer), static_cast<std::size_t>(value.integer)});
     case Kind::enumeration:
-      if (member_of(type, {static_cast<std::uint64_t>(value.integer), {}, {}}) == nullptr) return number_in(value);
+      if (member_of(type, {static_cast<std::uint64_t>(value.integer), {}, {}}) == nullptr)
+        return number_in(value);
       return call(library.class_of(type), number_in(value));
     case Kind::structure:
       return owned(PyObject_CallObject(library.class_of(type), items()));
@@ -76,8 +80,10 @@ void update_struct(const Library& library, const bindings::Type& type, const cus
     const bindings::Member& field = type.members[i];
     cuseal_value& written = static_cast<cuseal_value*>(value.pointer)[i];
     if (borrows(written)) continue;
-    const Object key = PyList_Check(target) ? integer(static_cast<std::int64_t>(i)) : string(field.name);
-    const auto set = type_of(target) == library.class_of(type) ? PyObject_SetAttr : PyObject_SetItem;
+    const Object key =
+        PyList_Check(target) ? integer(static_cast<std::int64_t>(i)) : string(field.name);
+    const auto set =
+        type_of(target) == library.class_of(type) ? PyObject_SetAttr : PyObject_SetItem;
     checked(set(target, key, to_python(library, field.type, written, none)));
   }
 }

@@ -45,7 +45,8 @@ class Names {
 
 // A value is its tag and a word. The items of a list follow it, and the bytes of a string.
 void encode(const cuseal_value& value, PyObject* buffers, Words& words) {
-  std::int64_t word = value.tag == CUSEAL_VALUE_FLOAT ? std::bit_cast<std::int64_t>(value.real) : value.integer;
+  std::int64_t word =
+      value.tag == CUSEAL_VALUE_FLOAT ? std::bit_cast<std::int64_t>(value.real) : value.integer;
   if (value.tag == CUSEAL_VALUE_TENSOR && value.pointer == nullptr) {
     word = to_integer(call_method(buffers, "__next__"));
   } else if (value.tag >= CUSEAL_VALUE_TENSOR) {
@@ -64,7 +65,8 @@ void encode(const cuseal_value& value, PyObject* buffers, Words& words) {
 
 class Decoder {
  public:
-  Decoder(std::span<const std::int64_t> words, XlaBuffers& buffers) : rest_(words), buffers_(buffers) {
+  Decoder(std::span<const std::int64_t> words, XlaBuffers& buffers)
+      : rest_(words), buffers_(buffers) {
     values_.reserve(words.size() / 2);  // So that none moves.
   }
 
@@ -74,7 +76,8 @@ class Decoder {
     cuseal_value read{static_cast<std::int32_t>(word()), word(), 0, nullptr};
     read.real = std::bit_cast<double>(read.integer);
     if (read.tag == CUSEAL_VALUE_TENSOR) read.pointer = &buffers_.tensor(read.integer);
-    if (read.tag == CUSEAL_VALUE_STRING) read.pointer = const_cast<std::int64_t*>(take((read.integer + 7) / 8));
+    if (read.tag == CUSEAL_VALUE_STRING)
+      read.pointer = const_cast<std::int64_t*>(take((read.integer + 7) / 8));
     if (read.tag != CUSEAL_VALUE_LIST) return read;
     const std::size_t first = values_.size();
     if (static_cast<std::size_t>(read.integer) > values_.capacity() - first) refuse_attributes();
@@ -102,7 +105,8 @@ class Decoder {
 void run(const xla::CallFrame& frame, cuseal_stream stream) {
   using xla::Attributes;
   const Attributes& attributes = frame.attributes;
-  if (attributes.count != 2 || attributes.types[0] != Attributes::array || attributes.types[1] != Attributes::string)
+  if (attributes.count != 2 || attributes.types[0] != Attributes::array ||
+      attributes.types[1] != Attributes::string)
     Decoder::refuse_attributes();
   const auto& words = *static_cast<const xla::Array*>(attributes.values[0]);
   const auto& name = *static_cast<const xla::String*>(attributes.values[1]);
@@ -118,10 +122,14 @@ void run(const xla::CallFrame& frame, cuseal_stream stream) {
   cuseal_value result{};
   const std::unique_ptr<cuseal_value, void (*)(cuseal_value*)> owner(
       callee.entry == nullptr ? nullptr : &result, callee.release_result);
-  invoke(callee, buffers.context(), {static_cast<cuseal_value*>(arguments.pointer), static_cast<std::size_t>(arguments.integer)}, result);
+  invoke(
+      callee, buffers.context(),
+      {static_cast<cuseal_value*>(arguments.pointer), static_cast<std::size_t>(arguments.integer)},
+      result);
   const bool is_status = result.tag == CUSEAL_VALUE_INT || result.tag == CUSEAL_VALUE_UINT;
   if (is_status && result.integer != 0)
-    throw Failure(CUSEAL_INTERNAL_ERROR, text(callee.description.label(), " returned ", result.integer));
+    throw Failure(CUSEAL_INTERNAL_ERROR,
+                  text(callee.description.label(), " returned ", result.integer));
   buffers.deliver(result);
 }
 
@@ -171,10 +179,12 @@ Object xla_attributes(const Callee& callee, PyObject* arguments, PyObject* buffe
   const auto values = converted.values();
   const Object next_buffer = owned(PyObject_GetIter(buffers));
   Words words;
-  encode({CUSEAL_VALUE_LIST, std::ssize(values), 0, const_cast<cuseal_value*>(values.data())}, next_buffer, words);
+  encode({CUSEAL_VALUE_LIST, std::ssize(values), 0, const_cast<cuseal_value*>(values.data())},
+         next_buffer, words);
   words.push_back(to_integer(call_method(next_buffer, "__next__")));
   return tuple(string(Names::only().name_of(callee)),
-               owned(PyBytes_FromStringAndSize(reinterpret_cast<const char*>(words.data()), std::ssize(words) * 8)));
+               owned(PyBytes_FromStringAndSize(reinterpret_cast<const char*>(words.data()),
+                                               std::ssize(words) * 8)));
 }
 
 Object xla_handlers() {

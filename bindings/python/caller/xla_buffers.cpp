@@ -20,7 +20,8 @@ cuseal_dtype dtype_of_xla(int number) {
   if (number >= 10 && number <= 12) return with(CUSEAL_FLOAT, 16 << (number - 10));
   if (number == 15 || number == 18) return with(CUSEAL_COMPLEX, number == 15 ? 64 : 128);
   if (number == 16) return with(CUSEAL_BFLOAT, 16);
-  if (number == 19 || number == 20) return with(number == 19 ? CUSEAL_FLOAT8_E5M2 : CUSEAL_FLOAT8_E4M3, 8);
+  if (number == 19 || number == 20)
+    return with(number == 19 ? CUSEAL_FLOAT8_E5M2 : CUSEAL_FLOAT8_E4M3, 8);
   throw Failure(CUSEAL_INVALID_ARGUMENT, text("no function takes XLA's element type ", number));
 }
 
@@ -61,7 +62,8 @@ OwnedArray make_block(cuseal_stream stream, const cuseal_tensor& like, void* dat
 }
 
 void add_arrays_in(const cuseal_value& value, std::vector<const cuseal_tensor*>& arrays) {
-  if (value.tag == CUSEAL_VALUE_ARRAY) arrays.push_back(&static_cast<cuseal_array*>(value.pointer)->tensor);
+  if (value.tag == CUSEAL_VALUE_ARRAY)
+    arrays.push_back(&static_cast<cuseal_array*>(value.pointer)->tensor);
   for (std::int64_t i = 0; value.tag == CUSEAL_VALUE_LIST && i < value.integer; ++i)
     add_arrays_in(static_cast<const cuseal_value*>(value.pointer)[i], arrays);
 }
@@ -77,8 +79,14 @@ XlaBuffers::XlaBuffers(const xla::CallFrame& frame, cuseal_stream stream, const 
   buffers_.reserve(frame.operands.count + frame.results.count);
   for (const xla::Buffers* side : {&frame.operands, &frame.results}) {
     for (const xla::Buffer* each : std::span(side->items, side->count)) {
-      buffers_.push_back({{each->data, {stream.device_type, stream.device_id}, static_cast<int>(each->rank),
-                           dtype_of_xla(each->dtype), each->shape, nullptr, 0}, false});
+      buffers_.push_back({{each->data,
+                           {stream.device_type, stream.device_id},
+                           static_cast<int>(each->rank),
+                           dtype_of_xla(each->dtype),
+                           each->shape,
+                           nullptr,
+                           0},
+                          false});
     }
   }
 }
@@ -90,15 +98,18 @@ bool XlaBuffers::fits(const cuseal_tensor& array, const cuseal_tensor& buffer) c
          std::ranges::equal(Extents(array.shape, array.ndim), Extents(buffer.shape, buffer.ndim));
 }
 
-cuseal_status XlaBuffers::allocate(void* self, const cuseal_tensor* like, cuseal_array** array) noexcept try {
+cuseal_status XlaBuffers::allocate(void* self, const cuseal_tensor* like,
+                                   cuseal_array** array) noexcept try {
   auto& call = *static_cast<XlaBuffers*>(self);
   const auto offered = std::span(call.buffers_).subspan(call.first_offered_);
   const auto found = std::ranges::find_if(offered, [&](const Buffer& each) {
-    return !each.is_taken && like->device.device_type == call.stream_.device_type && call.fits(*like, each.tensor);
+    return !each.is_taken && like->device.device_type == call.stream_.device_type &&
+           call.fits(*like, each.tensor);
   });
   const bool is_result = found != offered.end();
   *array = make_block(call.stream_, *like, is_result ? found->tensor.data : nullptr,
-                      is_result ? &found->is_taken : nullptr).release();
+                      is_result ? &found->is_taken : nullptr)
+               .release();
   if (is_result) found->is_taken = true;
   return CUSEAL_OK;
 } catch (...) {
@@ -110,8 +121,8 @@ void XlaBuffers::deliver(const cuseal_value& result) {
   add_arrays_in(result, arrays);
   const auto places = std::span(buffers_).subspan(first_offered_);
   const auto refuse = [&](const std::string& made, const std::string& expected) {
-    throw Failure(CUSEAL_INVALID_ARGUMENT,
-                  text(callee_.description.label(), " returned ", made, ", but `results` says ", expected));
+    throw Failure(CUSEAL_INVALID_ARGUMENT, text(callee_.description.label(), " returned ", made,
+                                                ", but `results` says ", expected));
   };
   if (arrays.size() != places.size()) refuse(text(arrays.size(), " arrays"), text(places.size()));
 
@@ -121,12 +132,19 @@ void XlaBuffers::deliver(const cuseal_value& result) {
     if (!fits(*arrays[i], places[i].tensor)) refuse(spelled(*arrays[i]), spelled(places[i].tensor));
     const auto holds_it = [&](const Buffer& each) { return each.tensor.data == arrays[i]->data; };
     if (holds_it(places[i]) || std::ranges::none_of(places, holds_it)) continue;
-    cuseal_tensor& aside = moved.emplace_back(make_block(stream_, *arrays[i], nullptr, nullptr))->tensor;
+    cuseal_tensor& aside =
+        moved.emplace_back(make_block(stream_, *arrays[i], nullptr, nullptr))->tensor;
     check(runtime().copy(stream_, std::exchange(arrays[i], &aside), &aside));
   }
   for (std::size_t i = 0; i < arrays.size(); ++i) {
     const cuseal_tensor& buffer = places[i].tensor;
-    cuseal_tensor place{buffer.data, buffer.device, arrays[i]->ndim, arrays[i]->dtype, arrays[i]->shape, nullptr, 0};
+    cuseal_tensor place{buffer.data,
+                        buffer.device,
+                        arrays[i]->ndim,
+                        arrays[i]->dtype,
+                        arrays[i]->shape,
+                        nullptr,
+                        0};
     if (place.data != arrays[i]->data) check(runtime().copy(stream_, arrays[i], &place));
   }
 }

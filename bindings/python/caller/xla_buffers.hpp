@@ -28,7 +28,8 @@ class XlaBuffers {
     bool is_taken;
   };
 
-  static cuseal_status allocate(void* self, const cuseal_tensor* like, cuseal_array** array) noexcept;
+  static cuseal_status allocate(void* self, const cuseal_tensor* like,
+                                cuseal_array** array) noexcept;
   [[nodiscard]] bool fits(const cuseal_tensor& array, const cuseal_tensor& buffer) const;
 
   cuseal_stream stream_;

@@ -26,18 +26,20 @@ def _own_functions() -> dict[str, Callable[..., Any]]:
         return extension.contents_of(handle, file.fileno(), ModuleType("cuseal"), True)
 
 
-kernels = _own_functions()
+class _Kernels(dict[str, "Callable[..., Any]"]):
+    """libcuseal's functions. A module may have been left out of this build."""
+
+    def __missing__(self, name: str) -> Callable[..., Any]:
+        def left_out(*_: object, **__: object) -> None:
+            raise UnsupportedError(
+                f"this build lacks cuseal_{name}: its module is not in CUSEAL_MODULES"
+            )
+
+        return left_out
 
 
-def kernel(name: str) -> Callable[..., Any]:
-    """One of libcuseal's functions, whose module may have been left out of this build."""
-
-    def left_out(*_: object, **__: object) -> None:
-        raise UnsupportedError(
-            f"this build lacks cuseal_{name}: its module is not in CUSEAL_MODULES"
-        )
-
-    return kernels.get(name, left_out)
+kernels = _Kernels(_own_functions())
+kernel = kernels.__getitem__
 
 
 def integer(name: str, value: int) -> int:

@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
-from cuseal._arguments import kernel
 from cuseal._caller.errors import InvalidArgumentError, public
 from cuseal._calling import on_arrays, run
-from cuseal._frameworks import as_array, dtype_name, framework_of, is_traced, to_kind_of
+from cuseal._frameworks import (
+    as_array,
+    dtype_name,
+    framework_of,
+    is_traced_by_jax,
+    is_traced_by_torch,
+    to_kind_of,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,10 +24,6 @@ if TYPE_CHECKING:
 
 _SCANS = {"sum": 0, "min": 1, "max": 2}
 _REDUCTIONS = _SCANS | {"argmin": 3, "argmax": 4}
-_sort, _argsort, _sort_pairs, _scan, _reduce, _compress, _unique = (
-    kernel(f"array_{name}")
-    for name in ("sort", "argsort", "sort_pairs", "scan", "reduce", "compress", "unique")
-)
 
 _name_of = public(dtype_name)
 
@@ -61,7 +63,7 @@ def sort(
     With `offsets`, an array of one dimension is cut at each, and each piece is sorted.
     """
     a = _flat_if_deep(a) if axis is None else a
-    return run(_sort, (a, offsets), (axis, descending), out, stream, device, threads)
+    return run("array_sort", (a, offsets), (axis, descending), out, stream, device, threads)
 
 
 @_documented
@@ -78,7 +80,9 @@ def argsort(
 ) -> Any:
     """The int64 indices along the axis that `sort` takes its elements from."""
     a = _flat_if_deep(a) if axis is None else a
-    return run(_argsort, (a, offsets), (axis, descending), out, stream, device, threads, True)
+    return run(
+        "array_argsort", (a, offsets), (axis, descending), out, stream, device, threads, True
+    )
 
 
 @on_arrays
@@ -95,12 +99,24 @@ def sort_pairs(
     threads: int | None = None,
 ) -> tuple[Any, Any]:
     """The keys as `sort` gives them, and the values, of any 4 or 8 bytes, in the same order."""
-    if is_traced(keys) or is_traced(values):
-        return tuple(run(_sort_pairs, (keys, values, offsets), (axis, descending), None, stream, device, threads))
+    if is_traced_by_torch(keys) or is_traced_by_jax(keys) or is_traced_by_jax(values):
+        return tuple(
+            run(
+                "array_sort_pairs",
+                (keys, values, offsets),
+                (axis, descending),
+                None,
+                stream,
+                device,
+                threads,
+            )
+        )
     arrays = as_array(keys), as_array(values), offsets
     if axis is None and arrays[0].shape == arrays[1].shape:
         arrays = _flat_if_deep(arrays[0]), _flat_if_deep(arrays[1]), offsets
-    first, second = run(_sort_pairs, arrays, (axis, descending), None, stream, device, threads)
+    first, second = run(
+        "array_sort_pairs", arrays, (axis, descending), None, stream, device, threads
+    )
     return to_kind_of(first, arrays[0]), to_kind_of(second, arrays[1])
 
 
@@ -128,7 +144,7 @@ def scan(
     name = None if dtype is None else _name_of(dtype)
     others = (axis, _SCANS[operation], exclusive, name)
     a = _flat_if_deep(a) if axis is None else a
-    return run(_scan, (a, offsets), others, out, stream, device, threads, name is None)
+    return run("array_scan", (a, offsets), others, out, stream, device, threads, name is None)
 
 
 @_documented
@@ -145,7 +161,9 @@ def cumsum(
     """As numpy.cumsum. `scan` has the other scans."""
     name = None if dtype is None else _name_of(dtype)
     a = _flat_if_deep(a) if axis is None else a
-    return run(_scan, (a, None), (axis, 0, False, name), out, stream, device, threads, name is None)
+    return run(
+        "array_scan", (a, None), (axis, 0, False, name), out, stream, device, threads, name is None
+    )
 
 
 @_documented
@@ -164,7 +182,7 @@ def sum(
     axes = axis if axis is None or isinstance(axis, tuple) else (axis,)
     name = None if dtype is None else _name_of(dtype)
     others = (axes, 0, bool(keepdims), name)
-    return run(_reduce, (a,), others, out, stream, device, threads, name is None)
+    return run("array_reduce", (a,), others, out, stream, device, threads, name is None)
 
 
 def _extreme(name: str) -> Callable[..., Any]:
@@ -180,7 +198,7 @@ def _extreme(name: str) -> Callable[..., Any]:
     ) -> Any:
         axes = axis if axis is None or isinstance(axis, tuple) else (axis,)
         others = (axes, _REDUCTIONS[name], bool(keepdims), None)
-        return run(_reduce, (a,), others, out, stream, device, threads, True)
+        return run("array_reduce", (a,), others, out, stream, device, threads, True)
 
     function.__name__ = function.__qualname__ = name
     function.__doc__ = f"As numpy.{name}, but always an array. A NaN wins."
@@ -209,7 +227,7 @@ def compress(
         framework_of(type(mask)).name == "numpy"
     ):  # It also knows which objects and strings are true.
         mask = mask.astype(bool, copy=False)
-    return run(_compress, (a, _flat_if_deep(mask)), (), None, stream, device, threads)
+    return run("array_compress", (a, _flat_if_deep(mask)), (), None, stream, device, threads)
 
 
 @on_arrays
@@ -227,6 +245,8 @@ def unique(
     It waits for the GPU, to learn the result's length.
     """
     array = _flat_if_deep(as_array(ar))
-    values, counts = run(_unique, (array,), (bool(return_counts),), None, stream, device, threads)
+    values, counts = run(
+        "array_unique", (array,), (bool(return_counts),), None, stream, device, threads
+    )
     values = to_kind_of(values, array)
     return (values, to_kind_of(counts, array, widens=True)) if return_counts else values

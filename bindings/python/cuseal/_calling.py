@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import sys
-
-from cuseal._arguments import stream_for
+from cuseal._arguments import kernels, stream_for
 from cuseal._caller import extension
 from cuseal._caller.array import Array
 from cuseal._caller.errors import (
@@ -14,7 +12,14 @@ from cuseal._caller.errors import (
     named_as,
     public,
 )
-from cuseal._frameworks import as_array, framework_of, gpu_of, is_traced, to_kind_of
+from cuseal._frameworks import (
+    as_array,
+    framework_of,
+    gpu_of,
+    is_traced_by_jax,
+    is_traced_by_torch,
+    to_kind_of,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +27,10 @@ if TYPE_CHECKING:
     from typing import Any, TypeVar
 
     Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPERATORS = tuple(
+    f"array_{each}" for each in ("sort", "argsort", "sort_pairs", "scan", "reduce", "fft", "fftn")
+)
 
 
 class _WrongDtypeError(WrongTypeError, InvalidArgumentError):
@@ -49,7 +58,7 @@ def on_arrays(function: Function) -> Function:
 
 
 def run(
-    kernel: Callable[..., Any],
+    name: str,
     arrays: tuple[Any, ...],
     others: tuple[object, ...],
     out: Any,
@@ -65,23 +74,20 @@ def run(
     if stream is None and device is None and threads is None:
         try:
             if out is not None:
-                kernel(*arrays, *others, out)
+                kernels[name](*arrays, *others, out)
                 return out
-            result = kernel(*arrays + others)
+            result = kernels[name](*arrays + others)
             if type(result) is not Array:
                 return result
         except (InvalidArgumentError, WrongTypeError):
             pass  # It has written nothing. A usual call pays nothing for the conversions below.
         else:
             return _adopted(result, arrays[0], widens)
-    if any(map(is_traced, arrays)):
-        return _traced(kernel, arrays, others, out, stream, device, threads)
-    rest = (kernel, arrays, others, out, widens, device, threads)
-    return _between_streams(kernel.__name__, [*arrays, out], stream, _convert_and_run, *rest)
+    return _run_slowly(name, arrays, others, out, stream, device, threads, widens)
 
 
-def _traced(
-    kernel: Callable[..., Any],
+def _run_slowly(
+    name: str,
     arrays: tuple[Any, ...],
     others: tuple[object, ...],
     out: Any,
@@ -90,24 +96,27 @@ def _traced(
     threads: int | None,
     widens: bool = False,
 ) -> Any:
-    """`run` inside torch.compile or jax.jit, where the kernel is an operator."""
-    if stream is not None or device is not None or threads is not None:
-        raise InvalidArgumentError("a traced call runs where its graph does: leave out `stream`, `device` and `threads`")
-    if kernel.__name__ in ("array_compress", "array_unique", "array_fft_convolve"):
-        raise UnsupportedError("only sorts, scans, reductions and FFTs can be traced")
-    if isinstance(arrays[0], getattr(sys.modules.get("torch"), "Tensor", ())):
+    """`run` where the arguments need converting, or where the kernel is an operator of a trace."""
+    has_operator = name in _OPERATORS and stream is None and device is None and threads is None
+    if any(is_traced_by_jax(each) for each in arrays):
+        if not has_operator or out is not None:
+            raise UnsupportedError(
+                "JAX can trace only sorts, scans, reductions and FFTs, with no `out`, `stream`,"
+                " `device` or `threads`"
+            )
+        from cuseal._operators import own_jax
+
+        return own_jax.call(name, arrays, others)
+    if has_operator and is_traced_by_torch(arrays[0]):
         from cuseal._operators import own_torch
 
-        return own_torch.call(kernel.__name__, arrays, others, out)
-    if out is not None:
-        raise InvalidArgumentError("`out` is written, but JAX's arrays are immutable")
-    from cuseal._operators import own_jax
-
-    return own_jax.call(kernel.__name__, arrays, others)
+        return own_torch.call(name, arrays, others, out)
+    rest = (kernels[name], arrays, others, out, widens, device, threads)
+    return _between_streams(name, [*arrays, out], stream, _convert_and_run, *rest)
 
 
 # torch.compile traces this in its place, so a usual call does not ask whether it is compiled.
-vars(run)["_torchdynamo_inline"] = _traced
+vars(run)["_torchdynamo_inline"] = _run_slowly
 
 
 def _convert_and_run(

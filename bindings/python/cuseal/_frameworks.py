@@ -39,12 +39,16 @@ def gpu_of(array: Any) -> int | None:
     return int(ordinal) if kind in (_CUDA, _MANAGED) else None
 
 
-def is_traced(array: Any) -> bool:
-    """By one of JAX's transformations, torch.compile or torch.export."""
-    torch, jax = sys.modules.get("torch"), sys.modules.get("jax")
-    if torch is not None and isinstance(array, torch.Tensor):
-        return hasattr(torch.compiler, "is_compiling") and torch.compiler.is_compiling()
-    return jax is not None and isinstance(array, jax.core.Tracer)
+def is_traced_by_jax(array: Any) -> bool:
+    return "jax" in sys.modules and isinstance(array, sys.modules["jax"].core.Tracer)
+
+
+def is_traced_by_torch(array: Any) -> bool:
+    """By the torch.compile or the torch.export of a PyTorch that has operators for it."""
+    torch = sys.modules.get("torch")
+    if torch is None or not isinstance(array, torch.Tensor):
+        return False
+    return hasattr(torch.library, "register_vmap") and torch.compiler.is_compiling()
 
 
 def as_array(value: Any) -> Any:

@@ -42,8 +42,6 @@ endif()
 if(NOT environment STREQUAL before)
   file(REMOVE_RECURSE "${folder}/CMakeCache.txt" "${folder}/CMakeFiles")
 endif()
-write_if_changed("${folder}/request.cmake"
-  "set(_CUSEAL_LIBRARY_NAME ${library_name})\n_cuseal_add_library(sealed ${request})\n")
 # The linker reads this itself, since CMake's commands would mangle a name with punctuation.
 string(REGEX REPLACE "[\\\"]" "\\\\\\0" soname "${CMAKE_ARGV5}")
 write_if_changed("${folder}/soname.txt" "\"-soname=${soname}\"\n")
@@ -57,23 +55,46 @@ else()
   set(build_options --silent)
 endif()
 
-if(NOT environment STREQUAL before OR "${folder}/request.cmake" IS_NEWER_THAN "${folder}/environment.txt")
-  file(REMOVE "${folder}/environment.txt")
-  execute_process(COMMAND "${CMAKE_COMMAND}" -S "${CMAKE_CURRENT_LIST_DIR}/../../project" -B "${folder}"
-                          -G "${generator}"
-                  OUTPUT_QUIET RESULT_VARIABLE failed)
-  if(failed)
-    stop("configuring failed; the message is above.")
-  endif()
-  file(WRITE "${folder}/environment.txt" "${environment}")
-endif()
-
 cmake_host_system_information(RESULT jobs QUERY NUMBER_OF_LOGICAL_CORES)
 if(DEFINED ENV{CMAKE_BUILD_PARALLEL_LEVEL})
   set(jobs "$ENV{CMAKE_BUILD_PARALLEL_LEVEL}")
 endif()
-execute_process(COMMAND "${CMAKE_COMMAND}" --build "${folder}" --parallel ${jobs} -- ${build_options}
-                RESULT_VARIABLE failed)
+
+# Sets `failed` and `output`. The arguments are added to the request.
+function(build)
+  write_if_changed("${folder}/request.cmake"
+    "set(_CUSEAL_LIBRARY_NAME ${library_name})\n_cuseal_add_library(sealed ${request} ${ARGN})\n")
+  if(NOT EXISTS "${folder}/CMakeCache.txt" OR "${folder}/request.cmake" IS_NEWER_THAN "${folder}/environment.txt")
+    file(REMOVE "${folder}/environment.txt")
+    execute_process(COMMAND "${CMAKE_COMMAND}" -S "${CMAKE_CURRENT_LIST_DIR}/../../project" -B "${folder}"
+                            -G "${generator}"
+                    OUTPUT_QUIET RESULT_VARIABLE failed)
+    if(failed)
+      stop("configuring failed; the message is above.")
+    endif()
+    file(WRITE "${folder}/environment.txt" "${environment}")
+  endif()
+  execute_process(COMMAND "${CMAKE_COMMAND}" --build "${folder}" --parallel ${jobs} -- ${build_options}
+                  RESULT_VARIABLE failed OUTPUT_VARIABLE output ECHO_OUTPUT_VARIABLE
+                  ERROR_VARIABLE output ECHO_ERROR_VARIABLE)
+  return(PROPAGATE failed output)
+endfunction()
+
+# Code that was written for nvcc's default may give two files' device variables one name. The mark
+# remembers that, for as long as the build then succeeds.
+set(mark "${folder}/needs-whole-program")
+if(NOT EXISTS "${mark}")
+  build()
+  if(failed AND output MATCHES "nvlink error *: Multiple definition of" AND NOT request MATCHES "WHOLE_PROGRAM")
+    message(NOTICE "cuseal: note: these files define the same device symbols, so each is now compiled "
+                   "by itself. Ask for that with --no-rdc, or relocatable_device_code(false) in Cargo.")
+    file(TOUCH "${mark}")
+  endif()
+endif()
+if(EXISTS "${mark}")
+  build(WHOLE_PROGRAM)
+endif()
 if(failed)
+  file(REMOVE "${mark}")
   stop("the build failed; the message is above.")
 endif()

@@ -14,7 +14,8 @@ function(stop)
     string(APPEND text "${ARGV${index}}")
   endforeach()
   if(CMAKE_VERSION VERSION_LESS 3.29)
-    message(FATAL_ERROR " ${text}")  # The leading space keeps CMake from wrapping it.
+    string(REPLACE "\n" "\n " text "${text}")
+    message(FATAL_ERROR " ${text}")  # A leading space keeps CMake from wrapping a line.
   endif()
   message(NOTICE "${text}")
   cmake_language(EXIT 1)

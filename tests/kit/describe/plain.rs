@@ -7,7 +7,7 @@ use std::ptr;
 
 // As a program for 1.0 would, beside the module.
 extern "C" {
-    fn my_negated(x: i8) -> i8;
+    pub fn my_negated(x: i8) -> i8;
 }
 
 fn main() -> cuseal_abi::Result<()> {

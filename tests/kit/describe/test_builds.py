@@ -10,12 +10,16 @@ import cuseal
 from support import ROOT, attempt, audit, fails, global_symbols, needed_libraries, python, run
 from support.toolchain import CUSEAL, SOURCES, cxx, nvcc, seal
 
-POINT = """namespace geometry { struct Base { short tag; }; struct Point : Base { double x; float y; }; }
-extern "C" double my_sum(geometry::Point point, int more) { return point.tag + point.x + point.y + more; }
+POINT = """namespace plane {
+struct Base { short tag; };
+struct Point : Base { double x; float y; };
+}
+extern "C" double my_sum(plane::Point at, int more) { return at.tag + at.x + at.y + more; }
 """
 KERNELS = """extern "C" int my_one() { return 1; }
 int helper(int x) { return x; }
 static __global__ void fill(int* x) { *x = 1; }
+auto* used = fill;
 __global__ void divide(double* x) { x[0] /= x[1]; }
 """
 
@@ -29,9 +33,16 @@ def write(tmp_path):
     return write
 
 
-@pytest.mark.parametrize("flags", ["-g", "-gdwarf-4 -O2", "-gdwarf-3", "-g -gz", "-g -gdwarf64", "-g -O2 -flto"])
+@pytest.mark.parametrize(
+    "flags", ["-g", "-gdwarf-4 -O2", "-gdwarf-3", "-g -gz", "-g -gdwarf64", "-g -O2 -flto"]
+)
 def test_an_archive_is_described_by_its_own_debug_information(write, tmp_path, flags):
-    run("ar", "rcs", tmp_path / "old.a", cxx(tmp_path / "a.o", write("a.cpp", POINT), *flags.split()))
+    run(
+        "ar",
+        "rcs",
+        tmp_path / "old.a",
+        cxx(tmp_path / "a.o", write("a.cpp", POINT), *flags.split()),
+    )
     library = seal(tmp_path / "libold.so", tmp_path / "old.a", "--export", "my_*")
     assert cuseal.load(library).my_sum({"tag": 1, "x": 0.5, "y": 0.25}, 10) == 11.75
 
@@ -45,21 +56,34 @@ def test_an_object_without_it_is_exported_and_says_how_to_mend_that(write, tmp_p
 
 
 def test_c_is_described_too(write, tmp_path):
-    source = write("a.c", "typedef struct { _Bool on; } flags; enum { n = 2 }; int my_on(const flags f, const int x[n]) { return f.on * x[1]; }")
+    source = write(
+        "a.c",
+        "typedef struct { _Bool on; } flags; enum { n = 2 };"
+        "int my_on(const flags f, const int x[n]) { return f.on * x[1]; }",
+    )
     library = cuseal.load(seal(tmp_path / "libc99.so", source, "--export", "my_*"))
     assert library.my_on({"on": True}, memoryview(bytes([0] * 4 + [7, 0, 0, 0])).cast("i")) == 7
 
 
 @pytest.mark.parametrize("suffix", ["so", "a"])
 def test_it_is_sealed_and_has_no_debug_information(write, tmp_path, suffix):
-    library = seal(tmp_path / f"libk.{suffix}", write("a.cu", KERNELS), "--export", "my_one", "--kernel", "fill")
+    library = seal(
+        tmp_path / f"libk.{suffix}",
+        write("a.cu", KERNELS),
+        "--export",
+        "my_one",
+        "--kernel",
+        "fill",
+    )
     assert global_symbols(library) == {"my_one", "k_fill__launch", "k_kit__runtime"}
     assert audit(library, ["my_one"]) == []
     assert ".debug_info" not in run("readelf", "-S", library)
 
 
 def test_debug_information_that_was_asked_for_stays(write, tmp_path):
-    library = seal(tmp_path / "libk.so", write("a.cu", KERNELS), "--export", "my_*", "--nvcc-flag=-g")
+    library = seal(
+        tmp_path / "libk.so", write("a.cu", KERNELS), "--export", "my_*", "--nvcc-flag=-g"
+    )
     assert ".debug_info" in run("readelf", "-S", library)
 
 
@@ -82,10 +106,33 @@ def test_it_names_no_rdc_only_where_that_would_help(write, tmp_path):
     assert run(*build, write("a.cu", KERNELS.replace("/=", "*="))) == ""
 
 
+def test_files_that_define_one_device_variable_are_compiled_apart(write, tmp_path):
+    source = "__constant__ int size; __global__ void {}(int* x) {{ *x = size; }}"
+    sources = [write(f"{name}.cu", source.format(name)) for name in "ab"]
+    build = [*CUSEAL, "build", *sources, "--kernel", "*", "-o", tmp_path / "libtwo.so"]
+    assert "Ask for that with --no-rdc" in run(*build)
+    assert run(*build) == ""
+    assert cuseal.load(tmp_path / "libtwo.so").__all__ == ["a", "b"]
+
+
 def test_kernels_of_one_name_and_of_an_archive(write, tmp_path):
-    nvcc(tmp_path / "old.a", "-lib", "-Xcompiler=-g", write("old.cu", "__global__ void in_archive(int*) {}"))
-    twins = [write(f"{name}.cu", f"static __global__ void twin(int*) {{}} namespace {name} {{ __global__ void k(int*) {{}} }}") for name in "ab"]
-    output = run(*CUSEAL, "build", *twins, tmp_path / "old.a", "--kernel", "*", "-o", tmp_path / "libk.so")
+    nvcc(
+        tmp_path / "old.a",
+        "-lib",
+        "-Xcompiler=-g",
+        write("old.cu", "__global__ void in_archive(int*) {}"),
+    )
+    twins = [
+        write(
+            f"{name}.cu",
+            f"static __global__ void twin(int*) {{}}"
+            f"namespace {name} {{ __global__ void k(int*) {{}} }}",
+        )
+        for name in "ab"
+    ]
+    output = run(
+        *CUSEAL, "build", *twins, tmp_path / "old.a", "--kernel", "*", "-o", tmp_path / "libk.so"
+    )
     assert "twin is left out: several files have a static kernel of this name" in output
     assert sorted(cuseal.load(tmp_path / "libk.so").__all__) == ["a_k", "b_k", "in_archive", "twin"]
 
@@ -102,7 +149,9 @@ def test_a_library_that_is_kept_shared_is_found_in_a_wheel(write, tmp_path):
     build = [*CUSEAL, "build", source, "--export", "my_*", "--shared", "big", "-o", library]
     assert "libbig.so is not in the toolkit" in " ".join(fails(*build).split())
 
-    env = {"PYTHONPATH": os.pathsep.join([str(tmp_path / "site"), os.environ.get("PYTHONPATH", "")])}
+    env = {
+        "PYTHONPATH": os.pathsep.join([str(tmp_path / "site"), os.environ.get("PYTHONPATH", "")])
+    }
     run(*build, env=env)
     assert "libbig.so.7" in needed_libraries(library)
     [report] = json.loads(run(*CUSEAL, "check", "--json", library))["files"]
@@ -120,12 +169,16 @@ def test_cublas_can_stay_shared(write, tmp_path, torch):
           float dot = 0; cublasSdot(handle, count, x, 1, x, 1, &dot); cublasDestroy(handle);
           return dot;
         }"""
-    library = seal(tmp_path / "libdot.so", write("a.cu", source), "--export", "my_*", "--shared", "cublas")
+    library = seal(
+        tmp_path / "libdot.so", write("a.cu", source), "--export", "my_*", "--shared", "cublas"
+    )
     assert library.stat().st_size < 3 << 20
     assert cuseal.load(library).my_dot(torch.arange(4.0, device="cuda"), 4) == 14
 
 
-@pytest.mark.parametrize("finding", ["find_package(cuseal REQUIRED)", "add_subdirectory({} cuseal)"])
+@pytest.mark.parametrize(
+    "finding", ["find_package(cuseal REQUIRED)", "add_subdirectory({} cuseal)"]
+)
 def test_cmake_describes_what_it_absorbs(write, tmp_path, prefix, finding):
     write("a.cu", KERNELS + "template <class T> __global__ void any(T*) {}")
     write("point.cpp", POINT)
@@ -133,7 +186,8 @@ def test_cmake_describes_what_it_absorbs(write, tmp_path, prefix, finding):
         project(mine LANGUAGES CXX)
         {finding.format(ROOT)}
         add_library(point STATIC point.cpp)
-        cuseal_add_library(mine SOURCES a.cu LIBRARIES point EXPORTS "my_*" KERNELS fill "any<float*>" BINDINGS json)"""
+        cuseal_add_library(mine SOURCES a.cu LIBRARIES point EXPORTS "my_*"
+                           KERNELS fill "any<float*>" BINDINGS json)"""
     write("CMakeLists.txt", lists)
     run("cmake", "-GNinja", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=tmp_path)
     run("ninja", cwd=tmp_path / "build")

@@ -19,7 +19,9 @@ OPTIONS = {"scale": 1.5, "steps": [3, -4], "mode": "slow"}
 
 
 def test_numbers_keep_their_widths_and_signs(plain):
-    assert plain.my_numbers(-128, 65535, -(2**40), 2**50, 0.5, 0.25, True) == 65408.75 - 2**40 + 2**50
+    assert (
+        plain.my_numbers(-128, 65535, -(2**40), 2**50, 0.5, 0.25, True) == 65408.75 - 2**40 + 2**50
+    )
     assert plain.my_negated(5) == -5
     assert (plain.maths_twice_int(2), plain["maths::twice(double)"](0.25)) == (4, 0.5)
 
@@ -61,7 +63,12 @@ def test_a_pointer_to_vectors_takes_their_lanes(plain):
 
 
 def test_strings(plain):
-    assert [plain.my_length(each) for each in ("größe", b"ab", None, np.int8([1, 0]))] == [7, 2, 99, 1]
+    assert [plain.my_length(each) for each in ("größe", b"ab", None, np.int8([1, 0]))] == [
+        7,
+        2,
+        99,
+        1,
+    ]
     assert (plain.my_name("fast"), plain.my_name("exact")) == ("fast", None)
 
 
@@ -82,7 +89,11 @@ def test_structs_by_value(plain):
 
 
 def test_structs_by_address(plain):
-    assert [plain.my_scale_of(each) for each in (OPTIONS, None, np.float32([9, 0, 0, 0]))] == [1.5, -1, 9]
+    assert [plain.my_scale_of(each) for each in (OPTIONS, None, np.float32([9, 0, 0, 0]))] == [
+        1.5,
+        -1,
+        9,
+    ]
     assert plain.my_scale_in(OPTIONS) == 1.5
     as_dict, as_struct = dict(OPTIONS), plain.Options(**OPTIONS)
     for each in (as_dict, as_struct):
@@ -133,7 +144,10 @@ X = np.ones(2, "f4")
         (lambda p: p.my_scale(X, np.ones(2), 1, 2), "`x` must have dtype float32, not float64"),
         (lambda p: p.my_scale(X, np.ones(4, "f4")[::2], 1, 2), "`x` must be contiguous"),
         (lambda p: p.my_scale(np.frombuffer(bytes(8), "f4"), X, 1, 2), "`out` is written, but"),
-        (lambda p: p.my_scale(X, [1.0], 1, 1), "`x` must be an array, an address or None, not list"),
+        (
+            lambda p: p.my_scale(X, [1.0], 1, 1),
+            "`x` must be an array, an address or None, not list",
+        ),
         (lambda p: p.my_scale(X, True, 1, 1), "`x` must be an array, an address or None, not bool"),
         (lambda p: p.my_scale_in(None), "`options` must not be NULL"),
         (lambda p: p.my_fill({"data": np.ones(1), "count": 1}, 0), "`span.data` must have dtype"),
@@ -159,7 +173,9 @@ def test_a_mistake_is_named(plain, call, message):
     ],
 )
 def test_what_cannot_be_described_is_exported_and_listed(plain, plain_path, name, reason):
-    assert re.search(f"warning: {name} is exported.*{reason}", plain_path.with_name("log.txt").read_text())
+    assert re.search(
+        f"warning: {name} is exported.*{reason}", plain_path.with_name("log.txt").read_text()
+    )
     assert hasattr(ctypes.CDLL(str(plain_path)), name)
     with pytest.raises(cuseal.UnsupportedError, match=reason):
         getattr(plain, name)(1)

@@ -32,7 +32,17 @@ def test_c(plain_path, tmp_path, device):
     (tmp_path / "plain.h").write_text(bindings(plain_path, "c"))
     flags = ["-Wall", "-Wextra", "-Werror", *INCLUDES, f"-I{tmp_path}"]
     run("c++", *flags, "-fsyntax-only", "-xc++-header", tmp_path / "plain.h")
-    run("cc", "-std=c99", "-pedantic", *flags, HERE / "plain.c", plain_path, f"-Wl,-rpath,{plain_path.parent}", "-o", tmp_path / "main")
+    run(
+        "cc",
+        "-std=c99",
+        "-pedantic",
+        *flags,
+        HERE / "plain.c",
+        plain_path,
+        f"-Wl,-rpath,{plain_path.parent}",
+        "-o",
+        tmp_path / "main",
+    )
     output = run(tmp_path / "main", env=on(device))
     assert output == "4.1\n" if device == "cuda" else output.startswith("fill_span: ")
 
@@ -43,7 +53,9 @@ def test_rust(plain_path, tmp_path, device):
     shutil.copy(HERE / "plain.rs", tmp_path / "main.rs")
     link = [f"-L{plain_path.parent}", "-lplain", f"-Clink-arg=-Wl,-rpath,{plain_path.parent}"]
     rustc_with_abi(tmp_path, "-Dwarnings", *link)
-    assert run(tmp_path / "main", env=on(device)) == ("[11.0, 24.0]\n" if device == "cuda" else "NoDevice\n")
+    assert run(tmp_path / "main", env=on(device)) == (
+        "[11.0, 24.0]\n" if device == "cuda" else "NoDevice\n"
+    )
 
 
 def test_the_stub_catches_wrong_types(plain_path, tmp_path):
@@ -70,8 +82,18 @@ def test_json(plain_path):
         "text": False,
     }
     power = functions["power_size_t_3"]
-    assert (power["symbol"], power["plain"]["source_name"]) == ("my_power_size_t_3__launch", "power<size_t, 3>")
-    assert [each["name"] for each in power["parameters"]] == "grid block shared_bytes out x count".split()
+    assert (power["symbol"], power["plain"]["source_name"]) == (
+        "my_power_size_t_3__launch",
+        "power<size_t, 3>",
+    )
+    assert [each["name"] for each in power["parameters"]] == [
+        "grid",
+        "block",
+        "shared_bytes",
+        "out",
+        "x",
+        "count",
+    ]
     assert {each["name"]: each.get("alignment") for each in description["types"]}["Ray"] == 16
     assert len(description["skipped"]) == 5
 
@@ -82,7 +104,18 @@ def test_a_c_program_for_1_0_still_declares_its_plain_functions(tmp_path):
         CUSEAL_EXPORT(one, "1.");
         extern "C" long long mixed_two(const char*) { return 2; }"""
     (tmp_path / "mixed.cpp").write_text(source)
-    (tmp_path / "mixed.h").write_text(bindings(seal(tmp_path / "libmixed.so", tmp_path / "mixed.cpp"), "c"))
-    check = ["cc", "-Werror", "-fsyntax-only", *INCLUDES, "-include", tmp_path / "mixed.h", "-xc", "-"]
+    (tmp_path / "mixed.h").write_text(
+        bindings(seal(tmp_path / "libmixed.so", tmp_path / "mixed.cpp"), "c")
+    )
+    check = [
+        "cc",
+        "-Werror",
+        "-fsyntax-only",
+        *INCLUDES,
+        "-include",
+        tmp_path / "mixed.h",
+        "-xc",
+        "-",
+    ]
     run(*check, input="long long mixed_two(void*);")
     run(*check, "-DCUSEAL_DECLARE_PLAIN", input='int main(void) { return mixed_two(""); }')

@@ -24,7 +24,8 @@ def compiler(tmp_path_factory):
     folder = tmp_path_factory.mktemp("compiler")
     (folder / "nvcc").write_text(
         f"""#!/bin/sh
-        case "$*" in *source.cu*) echo >>{folder}/count; while [ -e {folder}/stall ]; do sleep 0.05; done;; esac
+        case "$*" in *source.cu*) echo >>{folder}/count
+          while [ -e {folder}/stall ]; do sleep 0.05; done;; esac
         exec {NVCC} "$@"\n"""
     )
     (folder / "nvcc").chmod(0o755)
@@ -69,14 +70,18 @@ def test_an_error_points_at_the_line(builds, tmp_path):
 
 
 def test_a_source_with_nothing_to_export_says_what_it_has(builds):
-    with pytest.raises(cuseal.CompileError, match=r"(?s)for export_cxx=: helper.*kernels=\['scale<float>'\]"):
+    with pytest.raises(
+        cuseal.CompileError, match=r"(?s)for export_cxx=: helper.*kernels=\['scale<float>'\]"
+    ):
         cuseal.compile("int helper() { return 1; }")
 
 
 def test_the_cache_notices_each_change(builds, compiler, tmp_path, monkeypatch):
     def number(**options):
         source = f'#include "a b.h"\n#ifndef MORE\n#define MORE 0\n#endif\n{NUMBER}'
-        return cuseal.compile(source, include_dirs=[tmp_path / "first", tmp_path], **options).number(), builds()
+        return cuseal.compile(
+            source, include_dirs=[tmp_path / "first", tmp_path], **options
+        ).number(), builds()
 
     header = tmp_path / "a b.h"
     header.write_text("#define NUMBER 1 + MORE")
@@ -102,7 +107,9 @@ def test_eight_processes_build_one_source_once(builds):
 def test_it_survives_a_kill_and_a_damaged_library(builds, compiler):
     source = f"{NUMBER} // killed"
     (compiler / "stall").touch()
-    with subprocess.Popen([sys.executable, "-c", PROGRAM, source], start_new_session=True) as process:
+    with subprocess.Popen(
+        [sys.executable, "-c", PROGRAM, source], start_new_session=True
+    ) as process:
         while builds() == 0 and process.poll() is None:
             time.sleep(0.05)
         os.killpg(process.pid, signal.SIGKILL)

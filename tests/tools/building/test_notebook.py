@@ -22,7 +22,10 @@ def test_the_example(device, monkeypatch):
     for name, value in on(device).items():
         monkeypatch.setenv(name, value)
     outputs = outputs_of(framework("nbformat").read(ROOT / "examples/notebook/softplus.ipynb", 4))
-    assert "".join(outputs).splitlines() == ["0.6931", f"values and gradients equal PyTorch's on {device}"]
+    assert "".join(outputs).splitlines() == [
+        "0.6931",
+        f"values and gradients equal PyTorch's on {device}",
+    ]
 
 
 def test_options_and_errors():

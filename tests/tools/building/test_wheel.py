@@ -25,13 +25,31 @@ def installed(wheel, folder):
 
 def alone(program, site, **options):
     """In a Python that has no package but the wheel."""
-    return run(sys.executable, "-I", "-S", "-c", f"import sys; sys.path.append({str(site)!r})\n{program}", **options)
+    return run(
+        sys.executable,
+        "-I",
+        "-S",
+        "-c",
+        f"import sys; sys.path.append({str(site)!r})\n{program}",
+        **options,
+    )
 
 
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
     folder = tmp_path_factory.mktemp("dist")
-    output = run(*CUSEAL, "wheel", SOURCES / "plain.cu", "--name", "My-Lib", "--version", "1.2", *EXPORTS, "-o", folder)
+    output = run(
+        *CUSEAL,
+        "wheel",
+        SOURCES / "plain.cu",
+        "--name",
+        "My-Lib",
+        "--version",
+        "1.2",
+        *EXPORTS,
+        "-o",
+        folder,
+    )
     [path] = folder.iterdir()
     assert output.endswith(f"{path}\n")
     return path
@@ -50,7 +68,11 @@ def test_it_is_for_every_python_and_has_the_licences(wheel):
         names = re.findall("License-File: (.*)", metadata)
         licences = b"".join(archive.read(f"my_lib-1.2.dist-info/licenses/{name}") for name in names)
     assert "Requires-Dist" not in metadata
-    assert [each for each in (b"Apache License", b"GCC Runtime", b"NVIDIA CUDA runtime") if each not in licences] == []
+    assert [
+        each
+        for each in (b"Apache License", b"GCC Runtime", b"NVIDIA CUDA runtime")
+        if each not in licences
+    ] == []
 
 
 def test_it_runs_with_nothing_else(site):
@@ -68,7 +90,9 @@ except lib.Error as error:
 def test_its_stubs_need_nothing_else(site, tmp_path):
     program = "import My_Lib\nMy_Lib.saxpy[1, 1](1, None, None, 0)\nMy_Lib.my_negated('1')"
     flags = ["--strict", "--no-site-packages", "-c", program]
-    errors = attempt(sys.executable, "-m", "mypy", *flags, env={"MYPYPATH": site}, cwd=tmp_path).stdout
+    errors = attempt(
+        sys.executable, "-m", "mypy", *flags, env={"MYPYPATH": site}, cwd=tmp_path
+    ).stdout
     assert re.findall(r"(\S+:\d+): error", errors) == ["<string>:3"]
 
 
@@ -85,10 +109,25 @@ def test_pip_builds_a_project_from_its_source_archive(tmp_path):
     project = shutil.copytree(ROOT / "examples/wheel", tmp_path / "my project")
     assert len((project / "pyproject.toml").read_text().splitlines()) < 10
     (project / ".secret").touch()
-    name = python("import cuseal.backend as backend; print(backend.build_sdist('.'))", cwd=project).strip()
+    name = python(
+        "import cuseal.backend as backend; print(backend.build_sdist('.'))", cwd=project
+    ).strip()
     with tarfile.open(project / name) as archive:
-        assert sorted(Path(each).name for each in archive.getnames()) == ["PKG-INFO", "pyproject.toml", "saxpy-1.0", "saxpy.cu"]
-    run(*PIP, "install", "--no-index", "--no-build-isolation", "--target", tmp_path / "site", project / name)
+        assert sorted(Path(each).name for each in archive.getnames()) == [
+            "PKG-INFO",
+            "pyproject.toml",
+            "saxpy-1.0",
+            "saxpy.cu",
+        ]
+    run(
+        *PIP,
+        "install",
+        "--no-index",
+        "--no-build-isolation",
+        "--target",
+        tmp_path / "site",
+        project / name,
+    )
     assert alone("import saxpy; print(saxpy.saxpy)", tmp_path / "site") == "<kernel saxpy>\n"
 
 
@@ -105,13 +144,17 @@ def test_pip_builds_a_project_from_its_source_archive(tmp_path):
 def test_a_wrong_table_is_named(tmp_path, monkeypatch, table, message):
     from cuseal import backend
 
-    (tmp_path / "pyproject.toml").write_text(f'[project]\nname = "a"\nversion = "1"\n[tool.cuseal]\n{table}')
+    (tmp_path / "pyproject.toml").write_text(
+        f'[project]\nname = "a"\nversion = "1"\n[tool.cuseal]\n{table}'
+    )
     monkeypatch.chdir(tmp_path)
     with pytest.raises(cuseal.Error, match=re.escape(message)):
         backend.build_wheel(".")
 
 
-@pytest.mark.parametrize("words", [["--name", "../a"], ["--name", "class"], ["--name", "a", "--version", "x"]])
+@pytest.mark.parametrize(
+    "words", [["--name", "../a"], ["--name", "class"], ["--name", "a", "--version", "x"]]
+)
 def test_a_wrong_name_or_version_is_refused(tmp_path, words):
     assert repr(words[-1]) in fails(*CUSEAL, "wheel", SOURCES / "plain.cu", *words, cwd=tmp_path)
     assert list(tmp_path.iterdir()) == []

@@ -99,7 +99,8 @@ def compile(
 
 
 def _listed(given: Any) -> list[str]:
-    return [*map(os.fspath, [given] if isinstance(given, str | os.PathLike) else given)]
+    listed: Any = [given] if isinstance(given, str | os.PathLike) else given
+    return [os.fspath(each) for each in listed]
 
 
 def _definitions(given: Any) -> list[str]:
@@ -117,7 +118,9 @@ def _architectures_here(cache: Cache) -> str:
     record = f"{digest_of(machine, nodes)}.gpus"
     if known := cache.read(record):
         return known.decode()
-    found = ",".join(sorted({"{}{}-real".format(*gpu.compute_capability) for gpu in cuseal.devices()}))
+    found = ",".join(
+        sorted({"{}{}-real".format(*gpu.compute_capability) for gpu in cuseal.devices()})
+    )
     if found:
         cache.write(record, found.encode())
     return found or _WITHOUT_A_GPU

@@ -46,6 +46,8 @@ def register(shell: Any) -> None:
             library = compile("\n" + cell, **options)  # The magic is the cell's first line.
         except CompileError as error:
             raise error.with_traceback(None) from None
-        shell.push({name: library} if name else {each: getattr(library, each) for each in library.__all__})
+        shell.push(
+            {name: library} if name else {each: getattr(library, each) for each in library.__all__}
+        )
 
     shell.register_magic_function(cuseal, "cell")

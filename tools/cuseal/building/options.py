@@ -12,7 +12,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
     parser.add_argument("sources", nargs="+", metavar="FILE", help=", ".join(INPUTS))
     repeated("--export", metavar="PATTERN", help='extern "C" functions to export, such as my_*')
-    repeated("--kernel", metavar="PATTERN", help="kernels to export, such as saxpy* or scale<float>")
+    repeated(
+        "--kernel", metavar="PATTERN", help="kernels to export, such as saxpy* or scale<float>"
+    )
     parser.add_argument(
         "--export-cxx",
         action="append",

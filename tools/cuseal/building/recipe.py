@@ -116,6 +116,8 @@ def run_cmake(
     environment = {"CMAKE_BUILD_PARALLEL_LEVEL": jobs} | dict(os.environ)
     environment |= {
         "PATH": path,
+        "CLICOLOR_FORCE": "0",  # A notebook asks for colours, which would be spelled out.
+        "FORCE_COLOR": "0",
         "CUSEAL_BINDINGS_PROGRAM": BINDINGS_PROGRAM,
         "CUSEAL_CACHE": str(Path(cache_folder()).absolute()),
     }

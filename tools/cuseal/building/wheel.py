@@ -22,6 +22,7 @@ from cuseal.building import recipe
 _OLDEST_GLIBC = "2.28"
 # The extras of NVIDIA's package cuda-toolkit, which keeps its libraries of one release.
 _OF_TOOLKIT = re.compile("cublas|cufft|cufile|curand|cusolver|cusparse|npp|nvjitlink|nvjpeg|nvrtc")
+_WHEEL_FIELDS = "Generator: cuseal\nRoot-Is-Purelib: false"
 _FRONT = '''\
 """Kernels from a library sealed with cuseal."""
 
@@ -49,7 +50,9 @@ class Project:
             self.version = str(Version(self.version))
         except InvalidVersion:
             raise Error(f"{self.version!r} is not a version such as 1.0") from None
-        self.metadata = self.metadata or f"Metadata-Version: 2.4\nName: {self.name}\nVersion: {self.version}\n"
+        self.metadata = (
+            self.metadata or f"Metadata-Version: 2.4\nName: {self.name}\nVersion: {self.version}\n"
+        )
 
     @property
     def package(self) -> str:
@@ -82,7 +85,7 @@ def make_wheel(
     version_line = max(version_line, "Metadata-Version: 2.4")  # The first that has License-File.
     about = {
         "METADATA": "\n".join([version_line, *headers, rest]).encode(),
-        "WHEEL": f"Wheel-Version: 1.0\nGenerator: cuseal\nRoot-Is-Purelib: false\nTag: {tag}\n".encode(),
+        "WHEEL": f"Wheel-Version: 1.0\n{_WHEEL_FIELDS}\nTag: {tag}\n".encode(),
         **{f"licenses/{name}": path.read_bytes() for name, path in licences.items()},
     }
 
@@ -99,7 +102,9 @@ def make_wheel(
 
 def _package(library: Path, caller: Path) -> dict[str, bytes]:
     with library.open("rb") as file:
-        stub = extension.bindings(file.fileno(), "pyi").replace(b"\nfrom cuseal.typing ", b"\nfrom ._typing ")
+        stub = extension.bindings(file.fileno(), "pyi").replace(
+            b"\nfrom cuseal.typing ", b"\nfrom ._typing "
+        )
     if not re.search(rb"(?m)^(class|def) Error\b", stub):
         stub += b"\nclass Error(Exception): ...\n"
     modules = sorted(Path(PREFIX, "_caller").glob("*.py*"))
@@ -125,8 +130,14 @@ def _portable_caller(installed: Path, library: Path) -> Path:
     if Version(of_caller["glibc"] or "0") <= Version(_OLDEST_GLIBC):
         return installed
     folder = recipe.build_folder_for(installed)
-    settings = [f"-DCUSEAL_KIT={KIT}", f"-DPython_EXECUTABLE={sys.executable}", "-DCMAKE_BUILD_TYPE=Release"]
-    recipe.run_cmake(["-S", CALLER_SOURCES, "-B", str(folder), "--log-level=WARNING", *settings], True)
+    settings = [
+        f"-DCUSEAL_KIT={KIT}",
+        f"-DPython_EXECUTABLE={sys.executable}",
+        "-DCMAKE_BUILD_TYPE=Release",
+    ]
+    recipe.run_cmake(
+        ["-S", CALLER_SOURCES, "-B", str(folder), "--log-level=WARNING", *settings], True
+    )
     recipe.run_cmake(["--build", str(folder)], True)
     return folder / installed.name
 
@@ -138,7 +149,12 @@ def _licences_of_what_is_absorbed(folder: Path) -> Iterator[tuple[str, Path]]:
             yield f"cuseal/{file.name}", Path(str(file.locate()))
     toolkit = Path(recipe.setting_of(folder, "CMAKE_CUDA_COMPILER") or folder).resolve().parents[1]
     # In NVIDIA's own installation, in conda's, and in its wheels.
-    places = ["EULA.txt", "LICENSE", "../../nvidia_cuda_runtime-*/**/License.txt", "*/nvidia_cuda_runtime-*/**/License.txt"]
+    places = [
+        "EULA.txt",
+        "LICENSE",
+        "../../nvidia_cuda_runtime-*/**/License.txt",
+        "*/nvidia_cuda_runtime-*/**/License.txt",
+    ]
     if terms := next((path for place in places for path in toolkit.glob(place)), None):
         yield "nvidia/EULA.txt", terms
 

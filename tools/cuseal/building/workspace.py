@@ -68,7 +68,9 @@ def build(
         request = recipe.Request([str(path)], export_all=True, no_rdc=not is_relocatable, **options)
         lines: list[str] = []
         try:
-            built = recipe.build(request, "libcompiled.so", folder / "build", lines.append, [lock.fileno()])
+            built = recipe.build(
+                request, "libcompiled.so", folder / "build", lines.append, [lock.fileno()]
+            )
         except CompileError:
             stamp.write_text(toolchain)
             raise CompileError(_for_the_caller(lines, folder)) from None
@@ -83,21 +85,32 @@ def build(
 
 
 def _files_that_matter(folder: Path, include_dirs: list[str]) -> list[str]:
-    """Those that were read, the compilers, and the places where a new header would be found first."""
-    files = {each for each in recipe.files_read_in(folder / "build") if not each.startswith(f"{folder}/")}
+    """Those that were read, the compilers, and where a new header would be found first."""
+    files = {
+        each for each in recipe.files_read_in(folder / "build") if not each.startswith(f"{folder}/")
+    }
     for place, searched in enumerate(include_dirs):
         names = [each.removeprefix(searched) for each in files if each.startswith(f"{searched}/")]
         files |= {earlier + name for earlier in include_dirs[:place] for name in names}
-    nvcc, compiler = (recipe.setting_of(folder / "build", f"CMAKE_{each}_COMPILER") for each in ("CUDA", "CXX"))
+    nvcc, compiler = (
+        recipe.setting_of(folder / "build", f"CMAKE_{each}_COMPILER") for each in ("CUDA", "CXX")
+    )
     tools = Path(os.path.realpath(nvcc)).parent
     return sorted({*files, nvcc, compiler, f"{tools}/ptxas", f"{tools}/../nvvm/bin/cicc"})
 
 
 def _for_the_caller(lines: list[str], folder: Path) -> str:
     """What the compilers have said, without the build's own commands and paths."""
-    noise = re.compile(r"FAILED: |ninja: |g?make(\[\d+\])?: |CMake Error at .*common\.cmake|Call Stack|  \S+\.cmake:\d+ \(|.*the build failed; ")
+    noise = re.compile(
+        r"FAILED: |ninja: |g?make(\[\d+\])?: "
+        r"|CMake Error at .*common\.cmake|Call Stack|  \S+\.cmake:\d+ \(|.*the build failed; "
+    )
     is_command = [False, *(line.startswith("FAILED: ") for line in lines)]
-    kept = [line for line, skip in zip(lines, is_command, strict=False) if not (skip or noise.match(line))]
+    kept = [
+        line
+        for line, skip in zip(lines, is_command, strict=False)
+        if not (skip or noise.match(line))
+    ]
     message = re.sub(r"\n{3,}", "\n\n", "\n".join(kept)).replace(f"{folder}/", "").strip()
     for flag, argument in _FLAGS_AS_ARGUMENTS.items():
         message = re.sub(flag, argument, message)

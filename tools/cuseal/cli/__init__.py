@@ -8,9 +8,9 @@ import sys
 
 import cuseal
 from cuseal._installation import PREFIX
-from cuseal.cli import bindings, build, check, devices, doctor, explain, interleave, plot, wheel
-from cuseal.building.options import joined_flags
 from cuseal._terminal import printable
+from cuseal.building.options import joined_flags
+from cuseal.cli import bindings, build, check, devices, doctor, explain, interleave, plot, wheel
 
 
 class _PrintPrefix(argparse.Action):

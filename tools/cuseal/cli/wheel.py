@@ -13,7 +13,9 @@ def add_parser(add: Callable[..., argparse.ArgumentParser]) -> argparse.Argument
     parser = add("wheel", help="seal sources into one wheel for every CPython from 3.11 on")
     parser.add_argument("--name", required=True, help="what users install and import")
     parser.add_argument("--version", default="0.1.0", help="by default 0.1.0")
-    parser.add_argument("-o", "--output", type=Path, default="dist", help="a folder; by default dist")
+    parser.add_argument(
+        "-o", "--output", type=Path, default="dist", help="a folder; by default dist"
+    )
     add_options(parser)
     return parser
 

@@ -80,7 +80,11 @@ def _exports(binary: elf.Binary, patterns: Sequence[str]) -> Iterator[Violation]
     names = binary.defined - LINKERS_OWN
     api = {pattern: fnmatch.filter(names, pattern) for pattern in patterns}
     # The kit's own, for the entries and the kernels.
-    others = {name for name in names.difference(*api.values()) if not name.endswith(("kit__runtime", "__launch"))}
+    others = {
+        name
+        for name in names.difference(*api.values())
+        if not name.endswith(("kit__runtime", "__launch"))
+    }
     is_cudart = binary.soname.startswith("libcudart")
     leaked = set() if is_cudart else set(filter(is_runtime_internal, others))
     extra = {name for name in others - leaked if patterns or name.startswith("_Z")}

@@ -46,7 +46,7 @@ class Kernel:
 
 
 class Handle:
-    """A pointer that only its library looks behind. Nothing frees it but that library's function."""
+    """A pointer that only its library looks behind. Only that library's function frees it."""
 
     __slots__ = ("address",)
 
@@ -78,7 +78,11 @@ class Receiver:
 
     def __init__(self, function: Any, kinds: Sequence[Callable[[], Handle] | None]) -> None:
         self._function, self._kinds = function, kinds
-        self.__name__, self.__doc__, self.__wrapped__ = function.__name__, function.__doc__, function
+        self.__name__, self.__doc__, self.__wrapped__ = (
+            function.__name__,
+            function.__doc__,
+            function,
+        )
 
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
         given = len(arguments) + len(keywords.keys() - {"stream"})

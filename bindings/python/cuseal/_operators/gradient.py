@@ -10,7 +10,7 @@ from cuseal._operators.parameters import REQUIRED, Parameter, is_sealed, signatu
 
 
 class Gradient:
-    """A `backward`, from (*gradients, *arguments, *results) to a gradient or None for each argument."""
+    """A `backward`, from (*gradients, *arguments, *results) to each argument's gradient or None."""
 
     def __init__(self, forward: Operation, backward: Any, make: Callable[[Operation], Any]) -> None:
         self._forward, self._function = forward, backward
@@ -28,7 +28,9 @@ class Gradient:
         sources = self._sources(len(forward.result_types) or 1)
         first = len(forward.result_types) or 1
         # Each gradient is like its argument, which the backward function need not be given.
-        self._likes = [sources.index(first + i) if first + i in sources else None for i in self._arrays]
+        self._likes = [
+            sources.index(first + i) if first + i in sources else None for i in self._arrays
+        ]
         operation.results = self._results_of_sealed
         self._count = len(operation.result_types)
         self._function = make(operation)
@@ -44,14 +46,22 @@ class Gradient:
         forward, wanted = self._forward, self._sealed or []
         written = [forward.signature.parameters[i].name for i in forward.outputs]
         names = [""] * count + [each.name for each in forward.inputs] + written
-        are_arrays = [True] * count + [each.array is not None for each in forward.inputs] + [True] * count
+        are_arrays = (
+            [True] * count + [each.array is not None for each in forward.inputs] + [True] * count
+        )
         named = {name: i for i, name in enumerate(names) if name and not name.startswith("arg")}
-        free = [i for i in range(len(are_arrays)) if i not in [named.get(each.name) for each in wanted]]
+        free = [
+            i for i in range(len(are_arrays)) if i not in [named.get(each.name) for each in wanted]
+        ]
         sources = []
         for each in wanted:
-            source = named.get(each.name, next((i for i in free if are_arrays[i] == bool(each.array)), None))
+            source = named.get(
+                each.name, next((i for i in free if are_arrays[i] == bool(each.array)), None)
+            )
             if source is None and each.default is REQUIRED:
-                raise InvalidArgumentError(f"`backward` takes `{each.name}`, which is nothing that {forward.name} has")
+                raise InvalidArgumentError(
+                    f"`backward` takes `{each.name}`, which is nothing that {forward.name} has"
+                )
             if source is None:
                 break
             free = [i for i in free if i != source]
@@ -73,7 +83,9 @@ class Gradient:
     def takes_results(self, count: int) -> bool:
         return max(self.taken(count), default=0) >= count + len(self._forward.inputs)
 
-    def __call__(self, gradients: Sequence[Any], arguments: Sequence[Any], results: Sequence[Any]) -> list[Any]:
+    def __call__(
+        self, gradients: Sequence[Any], arguments: Sequence[Any], results: Sequence[Any]
+    ) -> list[Any]:
         offered = [*gradients, *arguments, *results]
         given = self._function(*(offered[i] for i in self.taken(len(gradients))))
         found = list(given) if isinstance(given, tuple | list) else [given]

@@ -51,7 +51,9 @@ class _Operands:
             value = {each.name: getattr(value, each.name) for each in kind["fields"]}
         if "fields" in kind and isinstance(value, dict):
             fields = [each for each in kind["fields"] if each.name in value]
-            return value | {each.name: self.without_arrays(name, each.type, value[each.name]) for each in fields}
+            return value | {
+                each.name: self.without_arrays(name, each.type, value[each.name]) for each in fields
+            }
         return value.item() if isinstance(value, jax.Array) and value.ndim == 0 else value
 
 
@@ -65,7 +67,9 @@ def custom_call(
     """`results` have a shape and a dtype. The written ones start as `initial`, if there is any."""
     signature = operation.signature
     operands = _Operands(operation.name)
-    arguments = dict(zip(("grid", "block", "shared_bytes"), operation.launch_for(values), strict=False))
+    arguments = dict(
+        zip(("grid", "block", "shared_bytes"), operation.launch_for(values), strict=False)
+    )
     buffers: list[int] = []  # Result n is ~n, until the operands are counted.
     given = iter(values)
     for place, each in enumerate(signature.parameters):
@@ -78,14 +82,24 @@ def custom_call(
             buffers += range(before, len(operands.arrays))
     aliases = {len(operands.arrays) + i: i for i in range(len(initial))}
     arrays = [*operands.arrays, *initial]
-    numbers = [each if each >= 0 else len(arrays) + ~each for each in [*buffers, ~len(operation.outputs)]]
+    numbers = [
+        each if each >= 0 else len(arrays) + ~each for each in [*buffers, ~len(operation.outputs)]
+    ]
     name, words = signature.function.__self__.xla_attributes(arguments, numbers)
-    call = jax.ffi.ffi_call(_target_of(signature.function), list(results), vmap_method=vmap_method, input_output_aliases=aliases)
+    call = jax.ffi.ffi_call(
+        _target_of(signature.function),
+        list(results),
+        vmap_method=vmap_method,
+        input_output_aliases=aliases,
+    )
     return list(call(*arrays, arguments=np.frombuffer(words, np.int32), function=name))
 
 
 def _results_of(operation: Operation, values: Sequence[Any]) -> list[Any]:
-    likes = [(getattr(like, "shape", like), jax.numpy.dtype(dtype)) for like, dtype in operation.results_for(values)]
+    likes = [
+        (getattr(like, "shape", like), jax.numpy.dtype(dtype))
+        for like, dtype in operation.results_for(values)
+    ]
     for _, dtype in likes:
         Jax().require_held(dtype.name)
     return [jax.ShapeDtypeStruct(*each) for each in likes]
@@ -96,7 +110,9 @@ def _binder(parameters: Sequence[Parameter]) -> Callable[..., list[Any]]:
     listed = []
     for each in reversed(parameters):
         has_default = has_default and each.default is not REQUIRED
-        listed.append(inspect.Parameter(each.name, kind, default=each.default if has_default else REQUIRED))
+        listed.append(
+            inspect.Parameter(each.name, kind, default=each.default if has_default else REQUIRED)
+        )
     signature = inspect.Signature(listed[::-1])
 
     def bind(*arguments: Any, **keywords: Any) -> list[Any]:
@@ -111,7 +127,9 @@ def make_function(operation: Operation, backward: Any = None) -> Callable[..., A
     if not hasattr(jax, "ffi"):
         raise UnsupportedError(f"jax_op needs JAX 0.5 or later, not {jax.__version__}")
     if operation.returned is None:
-        raise WrongTypeError("XLA calls no Python, so `f` must be a function or a kernel of a sealed library")
+        raise WrongTypeError(
+            "XLA calls no Python, so `f` must be a function or a kernel of a sealed library"
+        )
     gradient = None if backward is None else Gradient(operation, backward, make_function)
     parameters = operation.signature.parameters
     bind_inputs, bind_all = _binder(operation.inputs), _binder(parameters)
@@ -119,7 +137,9 @@ def make_function(operation: Operation, backward: Any = None) -> Callable[..., A
     def forward(values: Sequence[Any]) -> list[Any]:
         results = _results_of(operation, values)
         cleared = results[: len(operation.outputs) * operation.zeroed]
-        return custom_call(operation, values, results, [jax.numpy.zeros_like(each) for each in cleared])
+        return custom_call(
+            operation, values, results, [jax.numpy.zeros_like(each) for each in cleared]
+        )
 
     def updating(values: Sequence[Any]) -> list[Any]:
         initial = [values[place] for place in operation.outputs]
@@ -142,7 +162,11 @@ def make_function(operation: Operation, backward: Any = None) -> Callable[..., A
             results = updating(bind_all(*arguments, **keywords))
         else:
             values = bind_inputs(*arguments, **keywords)
-            results = forward(values) if gradient is None else _differentiable(operation, forward, gradient, values)
+            results = (
+                forward(values)
+                if gradient is None
+                else _differentiable(operation, forward, gradient, values)
+            )
         return results[0] if len(results) == 1 else tuple(results)
 
     function.__name__ = function.__qualname__ = operation.name
@@ -154,7 +178,9 @@ def _differentiable(
     operation: Operation, forward: Callable[..., list[Any]], gradient: Gradient, values: list[Any]
 ) -> list[Any]:
     places = [i for i, each in enumerate(values) if operation.inputs[i].array and is_real(each)]
-    traced = [i for i, each in enumerate(values) if operation.inputs[i].array and hasattr(each, "shape")]
+    traced = [
+        i for i, each in enumerate(values) if operation.inputs[i].array and hasattr(each, "shape")
+    ]
 
     def filled(arrays: Sequence[Any]) -> list[Any]:
         given = dict(zip(traced, arrays, strict=True))

@@ -30,7 +30,9 @@ class Operation:
         if launch and not signature.is_kernel:
             raise InvalidArgumentError(f"`launch` is for a kernel, which {self.name} is not")
         parameters = signature.parameters
-        written = [i for i, each in enumerate(parameters) if each.is_written and each.default is REQUIRED]
+        written = [
+            i for i, each in enumerate(parameters) if each.is_written and each.default is REQUIRED
+        ]
         # The places of the arrays that the operator makes and `f` writes.
         self.outputs = [] if in_place else written if outputs is None else self._places_of(outputs)
         self.inputs = [each for i, each in enumerate(parameters) if i not in self.outputs]
@@ -49,7 +51,8 @@ class Operation:
         if unknown := [each for each in listed if each not in known]:
             names = ", ".join(each.name for each in parameters if each.is_written) or "none"
             raise InvalidArgumentError(
-                f"`outputs` names {unknown[0]!r}, but the arrays that {self.name} may write are: {names}"
+                f"`outputs` names {unknown[0]!r}, but the arrays that {self.name}"
+                f" may write are: {names}"
             )
         return sorted({known[each] for each in listed})
 
@@ -57,11 +60,19 @@ class Operation:
         if result["kind"] == "array":
             return [result]
         if result["kind"] in ("tuple", "optional"):
-            return [each for item in result.get("items", [result.get("item")]) for each in self._arrays_in(item)]
-        is_status = self.signature.is_plain and (result["kind"] == "enum" or "int" in result.get("dtype", ""))
+            return [
+                each
+                for item in result.get("items", [result.get("item")])
+                for each in self._arrays_in(item)
+            ]
+        is_status = self.signature.is_plain and (
+            result["kind"] == "enum" or "int" in result.get("dtype", "")
+        )
         if result["kind"] == "none" or (is_status and result["kind"] != "pointer"):
             return []
-        raise UnsupportedError(f"an operator returns only arrays, and {self.name} returns a {result['kind']}")
+        raise UnsupportedError(
+            f"an operator returns only arrays, and {self.name} returns a {result['kind']}"
+        )
 
     @property
     def result_types(self) -> list[Type]:
@@ -73,7 +84,9 @@ class Operation:
             return self.signature.launch
         shape = self.launch(*arguments)
         if not isinstance(shape, tuple | list) or len(shape) not in (2, 3):
-            raise WrongTypeError(f"`launch` must give (grid, block) or (grid, block, shared_bytes), not {shape!r}")
+            raise WrongTypeError(
+                f"`launch` must give (grid, block) or (grid, block, shared_bytes), not {shape!r}"
+            )
         return (*shape, 0)[:3]
 
     def results_for(self, arguments: Sequence[Any]) -> list[Like]:
@@ -87,7 +100,8 @@ class Operation:
         likes = [_like(each) for each in ([given] if _is_one_result(given) else given)]
         if self.returned is not None and len(likes) != len(kinds):
             raise InvalidArgumentError(
-                f"`results` gives {len(likes)}, but {self.name} writes or returns {len(kinds)} arrays."
+                f"`results` gives {len(likes)}, but {self.name} writes or returns"
+                f" {len(kinds)} arrays."
                 " If it only reads some that are not const, name the others in `outputs`"
             )
         return likes
@@ -114,5 +128,7 @@ def _like(given: Any) -> Like:
     if hasattr(given, "shape") and hasattr(given, "dtype"):
         return given, given.dtype
     if not isinstance(given, tuple | list) or len(given) != 2 or not _is_shape(given[0]):
-        raise WrongTypeError(f"`results` must give arrays or pairs of (shape, dtype), not {given!r}")
+        raise WrongTypeError(
+            f"`results` must give arrays or pairs of (shape, dtype), not {given!r}"
+        )
     return tuple(given[0]) if isinstance(given[0], tuple | list) else (given[0],), given[1]

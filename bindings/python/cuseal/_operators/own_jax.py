@@ -18,7 +18,7 @@ def _operation(name: str) -> Operation:
 
 
 def call(name: str, given: tuple[Any, ...], others: tuple[Any, ...]) -> Any:
-    arrays = [each if each is None else jax.numpy.asarray(each) for each in given]
+    arrays: list[Any] = [each if each is None else jax.numpy.asarray(each) for each in given]
     if "fft" in name and not jax.numpy.issubdtype(arrays[0].dtype, jax.numpy.inexact):
         arrays[0] = arrays[0].astype(float)  # Which may have 32 bits, as the result then must.
     results = results_of(name, *arrays, *others)
@@ -32,12 +32,18 @@ def call(name: str, given: tuple[Any, ...], others: tuple[Any, ...]) -> Any:
     operation = _operation(name)
     values = [*arrays, *others, None][: len(operation.inputs)]
     has_offsets = len(arrays) > 1 and arrays[-1] is not None
-    made = custom_call(operation, values, likes, vmap_method="sequential" if has_offsets else "broadcast_all")
-    made = [each[..., 0] if is_pair else each for each, is_pair in zip(made, are_pairs, strict=True)]
+    made = custom_call(
+        operation, values, likes, vmap_method="sequential" if has_offsets else "broadcast_all"
+    )
+    made = [
+        each[..., 0] if is_pair else each for each, is_pair in zip(made, are_pairs, strict=True)
+    ]
     return made[0] if len(made) == 1 else tuple(made)
 
 
-def _with_axes_from_the_end(name: str, arrays: list[Any], others: tuple[Any, ...]) -> tuple[list[Any], tuple[Any, ...]]:
+def _with_axes_from_the_end(
+    name: str, arrays: list[Any], others: tuple[Any, ...]
+) -> tuple[list[Any], tuple[Any, ...]]:
     """Then the axes that vmap puts in front are more rows."""
     rank = arrays[0].ndim
     if name == "array_fft":
@@ -46,7 +52,7 @@ def _with_axes_from_the_end(name: str, arrays: list[Any], others: tuple[Any, ...
         axes = transformed_axes(rank, *others[:2])
         return arrays, (others[0], [axis % rank - rank for axis in axes], *others[2:])
     if name == "array_reduce":
-        axes = range(rank) if others[0] is None else others[0]
+        axes = list(range(rank) if others[0] is None else others[0])
         return arrays, ([axis % rank - rank for axis in axes], *others[1:])
     if others[0] is None:
         return [*(each.ravel() for each in arrays[:-1]), arrays[-1]], (-1, *others[1:])

@@ -1,4 +1,4 @@
-"""The results of libcuseal's sorts, scans and transforms, for a tracer, whose extents are symbols."""
+"""The results of libcuseal's sorts, scans and transforms, where extents may be symbols."""
 
 import math
 from collections.abc import Callable
@@ -19,11 +19,19 @@ def _rows(shape: Shape, axis: int | None, *_: Any) -> Shape:
 
 def _reduced(shape: Shape, axes: Any, _: int, keepdims: bool, *__: Any) -> Shape:
     gone = range(len(shape)) if axes is None else [int(axis) % len(shape) for axis in axes]
-    return [1 if axis in gone else extent for axis, extent in enumerate(shape) if keepdims or axis not in gone]
+    return [
+        1 if axis in gone else extent
+        for axis, extent in enumerate(shape)
+        if keepdims or axis not in gone
+    ]
 
 
 def transformed_axes(rank: int, lengths: Any, axes: Any) -> list[int]:
-    return list(range(-(rank if lengths is None else len(lengths)), 0)) if axes is None else list(map(int, axes))
+    return (
+        list(range(-(rank if lengths is None else len(lengths)), 0))
+        if axes is None
+        else list(map(int, axes))
+    )
 
 
 def _transformed(shape: Shape, lengths: Any, axes: Any, flags: int, *_: Any) -> Shape:

@@ -75,15 +75,27 @@ def signature_of(f: Any) -> Signature:
     definitions = {each["name"]: each for each in description["types"]}
     parameters = list(_members(function["parameters"][3 * is_kernel :], definitions))
     launch = f.args if isinstance(f, functools.partial) else ()
-    return Signature(function["name"], builtin, parameters, function["result"], is_kernel, bool(function["plain"]), launch)
+    return Signature(
+        function["name"],
+        builtin,
+        parameters,
+        function["result"],
+        is_kernel,
+        bool(function["plain"]),
+        launch,
+    )
 
 
 def _members(members: list[Any], definitions: dict[str, Any]) -> Iterator[Parameter]:
     for member in members:
         kind = member["type"]
         if kind["kind"] == "struct":
-            kind = kind | {"fields": list(_members(definitions[kind["name"]]["fields"], definitions))}
-        default = _value_of(kind, member["default"], definitions) if "default" in member else REQUIRED
+            kind = kind | {
+                "fields": list(_members(definitions[kind["name"]]["fields"], definitions))
+            }
+        default = (
+            _value_of(kind, member["default"], definitions) if "default" in member else REQUIRED
+        )
         yield Parameter(member["name"], kind, default)
 
 
@@ -96,7 +108,10 @@ def _value_of(kind: Type, value: Any, definitions: dict[str, Any]) -> Any:
         return next((each["name"] for each in members if each["value"] == value), value)
     if kind["kind"] == "struct":
         fields = definitions[kind["name"]]["fields"]
-        return {each["name"]: _value_of(each["type"], value[each["name"]], definitions) for each in fields}
+        return {
+            each["name"]: _value_of(each["type"], value[each["name"]], definitions)
+            for each in fields
+        }
     if kind["kind"] == "fixed":
         return [_value_of(kind["item"], each, definitions) for each in value]
     return float(value) if kind["kind"] == "number" and isinstance(value, str) else value

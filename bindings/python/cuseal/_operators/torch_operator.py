@@ -118,14 +118,22 @@ class _Calls:
         self._dense = [
             i
             for i, each in enumerate(operation.inputs)
-            if each.array and not each.array.get("strided") and not (operation.mutates and each.is_written)
+            if each.array
+            and not each.array.get("strided")
+            and not (operation.mutates and each.is_written)
         ]
-        self._count = len(operation.result_types) if operation.returned is not None else self._count_of_python()
+        self._count = (
+            len(operation.result_types)
+            if operation.returned is not None
+            else self._count_of_python()
+        )
 
     def _count_of_python(self) -> int:
         """The schema needs it before any call, so it comes from the function's annotation."""
         function = self.operation.signature.function
-        return len(typing.get_args(inspect.signature(function, eval_str=True).return_annotation)) or 1
+        return (
+            len(typing.get_args(inspect.signature(function, eval_str=True).return_annotation)) or 1
+        )
 
     @property
     def schema(self) -> str:
@@ -137,7 +145,9 @@ class _Calls:
             name = each.name if each.name.isascii() else f"argument{place}"
             words.append(f"{kind} {name}" + f"={default}" * has_default)
         results = ", ".join(["Tensor"] * self._count)
-        return f"({', '.join(reversed(words))}) -> {results if self._count == 1 else f'({results})'}"
+        return (
+            f"({', '.join(reversed(words))}) -> {results if self._count == 1 else f'({results})'}"
+        )
 
     def arguments_in(self, given: tuple[Any, ...]) -> list[Any]:
         """PyTorch leaves out the last ones where they are the defaults."""
@@ -163,7 +173,9 @@ class _Calls:
         return self._as_returned(results)
 
     def fake(self, *given: Any) -> Any:
-        return self._as_returned(self._empty_results(self.arguments_in(given), self._count) if self._count else [])
+        return self._as_returned(
+            self._empty_results(self.arguments_in(given), self._count) if self._count else []
+        )
 
     def _empty_results(self, values: list[Any], count: int) -> list[Any]:
         device = None
@@ -181,9 +193,15 @@ class _Calls:
 
     @staticmethod
     def _device_without_tensors(values: list[Any]) -> Any:
-        nested = [each.values() if isinstance(each, dict) else each for each in values if isinstance(each, dict | list)]
+        nested = [
+            each.values() if isinstance(each, dict) else each
+            for each in values
+            if isinstance(each, dict | list)
+        ]
         tensors = (item for each in nested for item in each if isinstance(item, torch.Tensor))
-        return next((each.device for each in tensors), "cuda" if torch.cuda.is_available() else "cpu")
+        return next(
+            (each.device for each in tensors), "cuda" if torch.cuda.is_available() else "cpu"
+        )
 
     def _as_returned(self, results: list[Any]) -> Any:
         if len(results) != self._count:
@@ -207,13 +225,17 @@ def _one_by_one(operator: Any, calls: _Calls) -> Callable[..., Any]:
     def rule(info: Any, axes: Any, *given: Any) -> Any:
         if info.batch_size == 0:
             like = calls.fake(*row(given, axes, 0))
-            stacked = torch.utils._pytree.tree_map_only(torch.Tensor, lambda each: each.new_empty((0, *each.shape)), like)
+            stacked = torch.utils._pytree.tree_map_only(
+                torch.Tensor, lambda each: each.new_empty((0, *each.shape)), like
+            )
         else:
             rows = [operator(*row(given, axes, index)) for index in range(info.batch_size)]
             if rows[0] is None:
                 return None, None
             is_one = isinstance(rows[0], torch.Tensor)
-            stacked = torch.stack(rows) if is_one else tuple(map(torch.stack, zip(*rows, strict=True)))
+            stacked = (
+                torch.stack(rows) if is_one else tuple(map(torch.stack, zip(*rows, strict=True)))
+            )
         return stacked, (0,) * len(stacked) if isinstance(stacked, tuple) else 0
 
     return rule
@@ -232,15 +254,25 @@ def _register_gradient(operator: Any, calls: _Calls, gradient: Gradient, library
         ctx.others = [None if isinstance(each, torch.Tensor) else each for each in kept]
 
     def backward(ctx: Any, *gradients: Any) -> tuple[Any, ...]:
-        kept = [other if tensor is None else tensor for tensor, other in zip(ctx.saved_tensors, ctx.others, strict=True)]
+        kept = [
+            other if tensor is None else tensor
+            for tensor, other in zip(ctx.saved_tensors, ctx.others, strict=True)
+        ]
         count = len(calls.flat)
         found = gradient(gradients, calls.arguments_in(tuple(kept[:count])), kept[count:])
         by_place = dict(zip(places, found, strict=True))
         for place, is_needed in enumerate(ctx.needs_input_grad):
             if is_needed is True and by_place.get(place) is None:
-                raise InvalidArgumentError(f"`backward` gives no gradient for `{calls.flat[place].name}`: pass its .detach()")
+                raise InvalidArgumentError(
+                    f"`backward` gives no gradient for `{calls.flat[place].name}`:"
+                    " pass its .detach()"
+                )
         return tuple(
-            [None] * len(is_needed) if isinstance(is_needed, list) else by_place[place] if is_needed else None
+            [None] * len(is_needed)
+            if isinstance(is_needed, list)
+            else by_place[place]
+            if is_needed
+            else None
             for place, is_needed in enumerate(ctx.needs_input_grad)
         )
 

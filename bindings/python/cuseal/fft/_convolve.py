@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cuseal._arguments import axis_index, kernel
+from cuseal._arguments import axis_index
 from cuseal._caller import extension
 from cuseal._caller.errors import InvalidArgumentError, WrongTypeError
 from cuseal._calling import on_arrays, run
@@ -94,7 +94,7 @@ class _Convolution:
 
     def of(self, a: Input, out: Any, stream: Any) -> Any:
         place = (stream, self._device, self._threads)
-        return run(kernel("array_fft_convolve"), (a, self.spectrum), self._arguments, out, *place)
+        return run("array_fft_convolve", (a, self.spectrum), self._arguments, out, *place)
 
     def current_stream(self) -> extension.Stream | None:
         """Of the spectrum's framework. It follows every call so far that has used the spectrum."""

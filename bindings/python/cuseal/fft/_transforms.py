@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from cuseal._arguments import kernel
 from cuseal._caller.errors import InvalidArgumentError
 from cuseal._calling import on_arrays, run
 
@@ -17,7 +16,6 @@ if TYPE_CHECKING:
 _KINDS = {"fft": 0, "ifft": 1, "rfft": 2, "irfft": 3}
 _NORMS = {"backward": 0, "ortho": 4, "forward": 8}
 _USUAL_LENGTH = -(1 << 63)
-_fft, _fftn = kernel("array_fft"), kernel("array_fftn")
 
 
 def _flag_of(norm: str) -> int:
@@ -47,7 +45,7 @@ def _of_one_axis(name: str) -> Callable[..., Any]:
         threads: int | None = None,
     ) -> Any:
         flags = kind if norm is None else kind | _flag_of(norm)
-        return run(_fft, (a,), (n, axis, flags), out, stream, device, threads, True)
+        return run("array_fft", (a,), (n, axis, flags), out, stream, device, threads, True)
 
     return _named(function, name)
 
@@ -69,7 +67,7 @@ def _of_axes(name: str, usual_axes: tuple[int, int] | None) -> Callable[..., Any
         flags = kind if norm is None else kind | _flag_of(norm)
         lengths = None if s is None else [_USUAL_LENGTH if each is None else each for each in s]
         others = (lengths, None if axes is None else tuple(axes), flags)
-        return run(_fftn, (a,), others, out, stream, device, threads, True)
+        return run("array_fftn", (a,), others, out, stream, device, threads, True)
 
     return on_arrays(_named(function, name))
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from cuseal import _native
-from cuseal._arguments import kernel, stream_for, unsigned
+from cuseal._arguments import kernels, stream_for, unsigned
 from cuseal._caller.errors import InvalidArgumentError, public
 from cuseal._calling import on_arrays, run, stream_of
 from cuseal._frameworks import as_array, gpu_of
@@ -72,11 +72,11 @@ class Pattern:
         """
         if not isinstance(views, list | tuple):
             call, arrays = (
-                kernel("array_interleave_stacked"),
+                "array_interleave_stacked",
                 [_picture("interleave", "views", views, 1)],
             )
         elif len(views) == self.views:
-            call = _interleave_list
+            call = "interleave_views"
             arrays = [_picture("interleave", f"views[{i}]", view) for i, view in enumerate(views)]
         else:
             raise InvalidArgumentError(
@@ -117,7 +117,7 @@ class Pattern:
         size = self._size_for((width // columns, height // rows), size, out)
         others = (columns, rows, *size, self._flags(sampling, blend), aspect)
         stream = stream_of(array, stream, device, threads)
-        return self._run(kernel("array_interleave_quilt"), [array], others, out, stream)
+        return self._run("array_interleave_quilt", [array], others, out, stream)
 
     @on_arrays
     def eye(
@@ -133,7 +133,7 @@ class Pattern:
         """What an eye at `view` would see: each subpixel becomes the nearest that shows it."""
         array = _picture("eye", "panel", panel)
         stream = stream_of(array, stream, device, threads)
-        return self._run(kernel("array_interleave_eye"), [array], [view], out, stream)
+        return self._run("array_interleave_eye", [array], [view], out, stream)
 
     def _on(self, gpu: int | None) -> _native.InterleavePattern:
         return self._by_gpu.get(gpu) or self._by_gpu.setdefault(gpu, self._make(gpu))
@@ -164,7 +164,7 @@ class Pattern:
 
     def _run(
         self,
-        call: Callable[..., Any],
+        call: str,
         arrays: Sequence[Any],
         others: Sequence[object],
         out: Any,
@@ -182,7 +182,10 @@ class Pattern:
 def _interleave_list(*arguments: Any, stream: Any = None) -> Any:
     """Takes each view as an argument of its own, as `run` passes them."""
     count = [type(each) for each in arguments].index(_native.InterleavePattern)
-    return kernel("array_interleave_list")(arguments[:count], *arguments[count:], stream=stream)
+    return kernels["array_interleave_list"](arguments[:count], *arguments[count:], stream=stream)
+
+
+kernels["interleave_views"] = _interleave_list
 
 
 def checked_size(size: tuple[int, int]) -> tuple[int, int]:

@@ -115,4 +115,4 @@ def _run(
     device: str | None = None,
     threads: int | None = None,
 ) -> Any:
-    return run(kernel(f"array_plot_{name}"), (array,), tuple(others), out, stream, device, threads)
+    return run(f"array_plot_{name}", (array,), tuple(others), out, stream, device, threads)

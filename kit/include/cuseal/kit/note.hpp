@@ -18,9 +18,9 @@
 //
 // Plain CUDA has notes of the owner "cuseal.plain", with a record of the role `plain`. After the
 // strings come three more: the symbol, the name in the source, and why it has no signature or "".
-// Then byte (is a kernel), and if it has a signature: byte (returns a cudaError_t), word (a bit for each place at
-// which C takes the stream), and the signature. There a struct has a word after its name: its
-// alignment, or 0 for that of its fields.
+// Then byte (is a kernel), and if it has a signature: byte (returns a cudaError_t), word (a bit for
+// each place at which C takes the stream), and the signature. There a struct has a word after its
+// name: its alignment, or 0 for that of its fields.
 //
 // A note of the owner "cuseal.shared" holds the SONAME of a library that is kept shared on purpose.
 //
@@ -51,7 +51,7 @@ namespace flag {
 inline constexpr std::uint8_t strided = 1;
 inline constexpr std::uint8_t optional = 2;  // In a Record alone.
 inline constexpr std::uint8_t staged = 4;
-inline constexpr std::uint8_t written = 8;  // This and the rest in a type alone.
+inline constexpr std::uint8_t written = 8;    // This and the rest in a type alone.
 inline constexpr std::uint8_t text = 16;      // It points to char.
 inline constexpr std::uint8_t required = 32;  // It is a reference.
 inline constexpr std::uint8_t received = 64;  // It is the address of a handle.

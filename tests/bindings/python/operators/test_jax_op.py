@@ -37,7 +37,9 @@ def test_jit_grad_and_vmap(lib, rand, backward):
     op = cuseal.jax_op(lib.times, backward=backwards[backward])
     x, y = rand(3, 4), rand(3, 4)
     assert_same(op(x, y=y), x * y)
-    assert_same(*(with_gradients(lambda x, y, f=f: f(x.T, y.T + 1), x, y) for f in (op, jnp.multiply)))
+    assert_same(
+        *(with_gradients(lambda x, y, f=f: f(x.T, y.T + 1), x, y) for f in (op, jnp.multiply))
+    )
     assert_same(*(with_gradients(jax.vmap(f, (1, None)), x, y[:, 0]) for f in (op, jnp.multiply)))
     assert op(rand(0, 2), rand(0, 2)).shape == (0, 2)
 
@@ -62,7 +64,10 @@ def test_results_of_another_shape(lib, rand):
     x = rand(3, 4)
     for results in (lambda x: (x.shape[0], "float32"), jax.ShapeDtypeStruct([3], "f4")):
         assert_same(cuseal.jax_op(lib.row_sums, results=results)(x), x.sum(1))
-    with pytest.raises(Exception, match=re.escape("float32 of shape (3,), but `results` says float32 of shape (3, 4)")):
+    with pytest.raises(
+        Exception,
+        match=re.escape("float32 of shape (3,), but `results` says float32 of shape (3, 4)"),
+    ):
         cuseal.jax_op(lib.row_sums)(x).block_until_ready()
     with pytest.raises(Exception, match="`y` must have shape"):
         cuseal.jax_op(lib.times)(x, x.T).block_until_ready()
@@ -72,7 +77,9 @@ def test_a_plain_function(plain):
     op = cuseal.jax_op(plain.my_scale, backward=plain.my_scale_backward)
     with jax.default_device(jax.devices("cpu")[0]):
         x = jnp.arange(5, dtype="f4")
-        assert_same(with_gradients(lambda x: op(x, 3, x.size), x), with_gradients(lambda x: 3 * x, x))
+        assert_same(
+            with_gradients(lambda x: op(x, 3, x.size), x), with_gradients(lambda x: 3 * x, x)
+        )
         with pytest.raises(TypeError, match="`factor` must be known while tracing"):
             jax.jit(op)(x, 3.0, 5)
         with pytest.raises(TypeError, match="XLA calls no Python"):
@@ -81,7 +88,9 @@ def test_a_plain_function(plain):
 
 @pytest.mark.gpu
 def test_a_kernel_and_launchers_with_and_without_a_stream(plain):
-    kernel = cuseal.jax_op(plain["power<float, 2>"], launch=lambda x, count: ((count + 63) // 64, 64))
+    kernel = cuseal.jax_op(
+        plain["power<float, 2>"], launch=lambda x, count: ((count + 63) // 64, 64)
+    )
     square, saxpy = cuseal.jax_op(plain.my_square), cuseal.jax_op(plain.my_saxpy)
 
     @jax.jit
@@ -97,7 +106,9 @@ def test_two_libraries_may_have_one_name(plain_path, tmp_path):
     (tmp_path / "libplain.so").write_bytes(plain_path.read_bytes())
     with jax.default_device(jax.devices("cpu")[0]):
         texts = {
-            jax.jit(lambda x, path=path: cuseal.jax_op(cuseal.load(path).my_scale)(x, 2, 1)).lower(jnp.float32([1])).as_text()
+            jax.jit(lambda x, path=path: cuseal.jax_op(cuseal.load(path).my_scale)(x, 2, 1))
+            .lower(jnp.float32([1]))
+            .as_text()
             for path in (plain_path, tmp_path / "libplain.so")
         }
     assert len(texts) == 2
@@ -114,4 +125,7 @@ print(jax.jit(op)(*[__import__("numpy").float32([3])] * 2), sum(hits))"""
         "JAX_COMPILATION_CACHE_DIR": tmp_path,
         "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": 0,
     }
-    assert [python(program, lib.__file__, env=env).splitlines()[-1] for _ in "12"] == ["[9.] 0", "[9.] 1"]
+    assert [python(program, lib.__file__, env=env).splitlines()[-1] for _ in "12"] == [
+        "[9.] 0",
+        "[9.] 1",
+    ]

@@ -35,7 +35,9 @@ def random(*shape):
 @each_call
 def test_in_torch_compile(call, device):
     torch.compiler.reset()
-    compiled = torch.compile(lambda x: call(x * 2), fullgraph=True, dynamic=True, backend="aot_eager")
+    compiled = torch.compile(
+        lambda x: call(x * 2), fullgraph=True, dynamic=True, backend="aot_eager"
+    )
     for shape in [(3, 5, 4), (7, 6, 9)]:
         x = torch.from_numpy(random(*shape)).to(device)
         with torch.compiler.set_stance("default" if shape[0] == 3 else "fail_on_recompile"):
@@ -64,15 +66,19 @@ def test_in_jit_and_vmap(call, device, x64):
     batch = jax.device_put(random(2, 3, 5, 4), jax.devices(device)[0])
     eager = [call(each) for each in batch]
     jax.tree.map(assert_same, jax.jit(call)(batch[0]), eager[0])
-    jax.tree.map(assert_same, jax.vmap(call)(batch), jax.tree.map(lambda *rows: jax.numpy.stack(rows), *eager))
+    jax.tree.map(
+        assert_same,
+        jax.vmap(call)(batch),
+        jax.tree.map(lambda *rows: jax.numpy.stack(rows), *eager),
+    )
 
 
 @pytest.mark.parametrize(
     ("call", "message"),
     [
         (lambda x: cuseal.sort(x, 3), "`axis` names axis 3"),
-        (lambda x: cuseal.sort(x, device="cpu"), "leave out `stream`"),
-        (cuseal.unique, "can be traced"),
+        (lambda x: cuseal.sort(x, device="cpu"), "with no `out`, `stream`, `device`"),
+        (cuseal.unique, "can trace only sorts"),
     ],
 )
 def test_a_mistake_is_named_while_tracing(call, message):

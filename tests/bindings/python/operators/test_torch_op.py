@@ -32,12 +32,16 @@ def test_a_function_that_returns_its_array(lib, rand, backward):
     backwards = {"sealed": lib.times_backward, "python": lambda grad, x, y: (grad * y, grad * x)}
     op = cuseal.torch_op(lib.times, backward=backwards[backward])
     torch.library.opcheck(op, (rand(3, 4, grad=True), rand(3, 4, grad=True)))
-    graph = compiled(lambda x, y: op(x.T, y.T + 1) * 2, "inductor" if backward == "sealed" else "aot_eager")
+    graph = compiled(
+        lambda x, y: op(x.T, y.T + 1) * 2, "inductor" if backward == "sealed" else "aot_eager"
+    )
     for shape in [(3, 4), (5, 7)]:
         x, y = rand(*shape, grad=True), rand(*shape, grad=True)
         assert_close(with_gradients(op, x, y), with_gradients(torch.mul, x, y))
         with torch.compiler.set_stance("default" if shape == (3, 4) else "fail_on_recompile"):
-            assert_close(with_gradients(graph, x, y), with_gradients(lambda x, y: x.T * (y.T + 1) * 2, x, y))
+            assert_close(
+                with_gradients(graph, x, y), with_gradients(lambda x, y: x.T * (y.T + 1) * 2, x, y)
+            )
 
 
 def test_vmap(lib, rand):
@@ -50,7 +54,11 @@ def test_vmap(lib, rand):
 
 
 def test_written_arrays_become_results(lib, rand):
-    op = cuseal.torch_op(lib.affine, results=lambda x, *_: x, backward=lambda grad, x, sign, line: grad * line["slope"])
+    op = cuseal.torch_op(
+        lib.affine,
+        results=lambda x, *_: x,
+        backward=lambda grad, x, sign, line: grad * line["slope"],
+    )
     x = rand(5, grad=True)
     assert_close(with_gradients(op, x), with_gradients(lambda x: 2 * x + 1, x))
     assert_close(compiled(lambda x: op(x, "minus", line_offset=4.0))(x), -2 * x - 4)
@@ -69,7 +77,9 @@ def test_with_neither_results_nor_backward_it_writes_in_place(lib, rand):
 
 
 def test_a_backward_may_take_the_results(lib, rand):
-    op = cuseal.torch_op(lib.times, backward=lambda grad, x, y, out: (grad * out / x, grad * out / y))
+    op = cuseal.torch_op(
+        lib.times, backward=lambda grad, x, y, out: (grad * out / x, grad * out / y)
+    )
     x, y = rand(3, grad=True), rand(3, grad=True)
     assert_close(with_gradients(op, x, y), with_gradients(torch.mul, x, y))
 
@@ -90,7 +100,12 @@ def test_a_plain_function(plain):
     op = cuseal.torch_op(plain.my_scale, backward=plain.my_scale_backward)
     x = torch.rand(5, requires_grad=True)
     torch.library.opcheck(op, (x, 3.0, 5))
-    assert_close(*(with_gradients(f, x) for f in (compiled(lambda x: op(x, 3.0, x.numel())), lambda x: 3 * x)))
+    assert_close(
+        *(
+            with_gradients(f, x)
+            for f in (compiled(lambda x: op(x, 3.0, x.numel())), lambda x: 3 * x)
+        )
+    )
     with pytest.raises(cuseal.Error, match="my_scale_backward returned 1"):
         op(torch.rand(13, requires_grad=True), 1, 13).sum().backward()
 
@@ -115,16 +130,24 @@ def test_a_kernel(plain):
     ("make", "message"),
     [
         (lambda lib, p: cuseal.torch_op(p.saxpy), "saxpy is a kernel, so it needs `launch`"),
-        (lambda lib, p: cuseal.torch_op(lib.rank), "returns only arrays, and rank returns a number"),
+        (
+            lambda lib, p: cuseal.torch_op(lib.rank),
+            "returns only arrays, and rank returns a number",
+        ),
         (lambda lib, p: cuseal.torch_op(p.my_negated), "neither returns an array nor writes one"),
         (lambda lib, p: cuseal.torch_op(p.my_union), "which is a union"),
         (lambda lib, p: cuseal.torch_op(p.my_scale, outputs=["x"]), "may write are: out"),
         (lambda lib, p: cuseal.torch_op(p.my_scale, backward=p.saxpy), "make an operator of it"),
         (lambda lib, p: cuseal.torch_op(lib.times, name="times"), "`name` must be such as"),
         (lambda lib, p: cuseal.torch_op(7), "`f` must be a function or a kernel, not int"),
-        (lambda lib, p: cuseal.torch_op(lib.affine, results=lambda x, *_: [x, x])(torch.ones(1)), "`results` gives 2"),
         (
-            lambda lib, p: cuseal.torch_op(lib.times, backward=lambda grad: grad)(*torch.ones(2, 1, requires_grad=True)).backward(),
+            lambda lib, p: cuseal.torch_op(lib.affine, results=lambda x, *_: [x, x])(torch.ones(1)),
+            "`results` gives 2",
+        ),
+        (
+            lambda lib, p: cuseal.torch_op(lib.times, backward=lambda grad: grad)(
+                *torch.ones(2, 1, requires_grad=True)
+            ).backward(),
             "`backward` gives no gradient for `y`",
         ),
     ],

@@ -6,8 +6,8 @@ import json
 
 from cuseal import InvalidArgumentError, NotFoundError, plot
 from cuseal._arguments import stream_for
-from cuseal.cli.plot.file_errors import FILE_ERRORS
 from cuseal._terminal import printable
+from cuseal.cli.plot.file_errors import FILE_ERRORS
 from cuseal.cli.report import warn
 from cuseal.plot._arrays import gensig_bytes
 

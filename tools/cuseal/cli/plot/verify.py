@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from cuseal import InvalidArgumentError, plot
+from cuseal._terminal import printable
 from cuseal.cli.plot.file_errors import FILE_ERRORS
 from cuseal.cli.plot.resources import advising_on_memory, resources_of
 from cuseal.cli.progress import progress
-from cuseal._terminal import printable
 from cuseal.cli.report import warn
 
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cuseal import Error, InvalidArgumentError, UnsupportedError, plot
+from cuseal._terminal import printable
 from cuseal.cli.plot.resources import advising_on_memory, devices_of, resources_of
 from cuseal.cli.progress import progress
-from cuseal._terminal import printable
 from cuseal.cli.report import warn
 from cuseal.plot._files import file_names
 
