@@ -84,13 +84,18 @@ def torch(_: Path) -> None:
     def backward(grad: Any, *_: Any) -> Any:
         return grad, grad
 
+    def save(ctx: Any, inputs: Any, output: Any) -> None:
+        ctx.save_for_backward(*inputs)
+
     schema = "(Tensor x, Tensor y) -> Tensor"
     custom = torch.library.custom_op("bench::add", by_hand, mutates_args=(), schema=schema)
-    custom.register_autograd(lambda _, grad: backward(grad))
+    custom.register_autograd(lambda _, grad: backward(grad), setup_context=save)
     library = torch.library.Library("bench", "FRAGMENT")
     library.define(f"bare{schema}")
     library.impl("bare", by_hand, "CompositeExplicitAutograd")
-    torch.library.register_autograd("bench::bare", lambda _, grad: backward(grad), lib=library)
+    torch.library.register_autograd(
+        "bench::bare", lambda _, grad: backward(grad), setup_context=save, lib=library
+    )
     operators = {
         "torch_op": cuseal.torch_op(add, backward=backward),
         "custom_op": custom,

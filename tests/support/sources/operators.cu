@@ -77,5 +77,11 @@ Floats row_sums(cuseal::Stream stream, In x) {
 }
 CUSEAL_EXPORT(row_sums, "The sum of each row.", x);
 
+void row_sums_backward(cuseal::Stream stream, In grad, Out x_grad) {
+  each(stream, x_grad,
+       [=] __host__ __device__(std::int64_t i) { x_grad[i] = grad[i / x_grad.shape(1)]; });
+}
+CUSEAL_EXPORT(row_sums_backward, "It needs only the shape of x.", grad, x_grad);
+
 int rank(In x) { return x.rank(); }
 CUSEAL_EXPORT(rank, "No operator's result.", x);

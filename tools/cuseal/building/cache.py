@@ -7,7 +7,6 @@ no two have to agree, so a process may be killed at any moment.
 
 from __future__ import annotations
 
-import contextlib
 import hashlib
 import os
 
@@ -15,10 +14,10 @@ from cuseal._installation import cache_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
 
 # pathlib would take a third of the time that a library in the cache may cost.
-# ruff: noqa: PTH100, PTH103, PTH105, PTH108, PTH116, PTH123
+# ruff: noqa: PTH100, PTH103, PTH105, PTH116, PTH123
 
 _MOST_BYTES = 512 << 20
 
@@ -61,8 +60,7 @@ class Cache:
         listing = self.read(f"{key}.files")
         if listing is None:
             return None
-        with contextlib.suppress(OSError):
-            os.utime(f"{self.folder}/{key}.files")
+        _unless_refused(os.utime, f"{self.folder}/{key}.files")
         files = os.fsdecode(listing).split("\0")
         return f"{self.folder}/{_library_name(key, name, map(state_of, files))}"
 
@@ -85,8 +83,15 @@ class Cache:
         for name in sorted(filter(states.get, states), key=last_use, reverse=True):
             room -= states[name][1]
             if room < 0:
-                with contextlib.suppress(FileNotFoundError):
-                    os.unlink(f"{self.folder}/{name}")
+                _unless_refused(os.unlink, f"{self.folder}/{name}")
+
+
+def _unless_refused(change: Callable[[str], None], path: str) -> None:
+    """Another process may have removed the file, or the cache may be read-only."""
+    try:
+        change(path)
+    except OSError:
+        return
 
 
 def _library_name(key: str, name: str, states: Iterable[tuple[int, ...]]) -> str:

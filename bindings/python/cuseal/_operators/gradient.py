@@ -1,6 +1,7 @@
 """How the arguments of a `backward` are chosen, and whose gradients it gives."""
 
 import inspect
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -10,84 +11,90 @@ from cuseal._operators.parameters import REQUIRED, Parameter, is_sealed, signatu
 
 
 class Gradient:
-    """A `backward`, from (*gradients, *arguments, *results) to each argument's gradient or None."""
+    """A `backward`. It is offered the gradients, the arguments and the results, in that order."""
 
     def __init__(self, forward: Operation, backward: Any, make: Callable[[Operation], Any]) -> None:
+        """`make` turns a sealed function's Operation into one that the framework can trace."""
         self._forward, self._function = forward, backward
         self._arrays = [i for i, each in enumerate(forward.inputs) if each.array]
-        self._sealed: Sequence[Parameter] | None = None
-        if not is_sealed(backward):
-            return
+        # For each parameter, a place in what is offered, or else the parameter with its default.
+        self._sources: Sequence[int | Parameter]
+        if is_sealed(backward):
+            operation = self._as_operation(backward)
+            self._function = make(operation)
+        else:
+            self._sources = range(self._taken_by(backward))
+        first_result = forward.count + len(forward.inputs)
+        self.takes_results = any(
+            type(each) is int and each >= first_result for each in self._sources
+        )
+
+    def _taken_by(self, function: Callable[..., Any]) -> int:
+        usual = self._forward.count + len(self._forward.inputs)
+        parameters = inspect.signature(function).parameters.values()
+        if any(each.kind is each.VAR_POSITIONAL for each in parameters):
+            return usual
+        positional = [each for each in parameters if each.kind <= each.POSITIONAL_OR_KEYWORD]
+        required = sum(each.default is REQUIRED for each in positional)
+        return min(max(min(len(positional), usual), required), usual + self._forward.count)
+
+    def _as_operation(self, backward: Any) -> Operation:
+        """It also takes the forward arrays, unread, since each gradient is like one of them."""
         if signature_of(backward).is_kernel:
             raise WrongTypeError(
                 "a kernel's parameters have no names to match: make an operator of it, and give"
                 " `backward` a function that calls that"
             )
+        forward = self._forward
         operation = Operation(backward, zeroed=forward.zeroed)
-        self._sealed = operation.inputs
-        sources = self._sources(len(forward.result_types) or 1)
-        first = len(forward.result_types) or 1
-        # Each gradient is like its argument, which the backward function need not be given.
-        self._likes = [
-            sources.index(first + i) if first + i in sources else None for i in self._arrays
+        self._sources = [
+            *self._matched(operation.inputs),
+            *(forward.count + i for i in self._arrays),
         ]
-        operation.results = self._results_of_sealed
-        self._count = len(operation.result_types)
-        self._function = make(operation)
+        any_array = {"kind": "optional", "item": {"kind": "tensor", "written": False}}
+        operation.inputs += [Parameter(f"like_argument{i}", any_array) for i in self._arrays]
 
-    def _results_of_sealed(self, *arguments: Any) -> list[Any]:
-        gradient = next(each for each in arguments if hasattr(each, "shape"))
-        likes = [gradient if place is None else arguments[place] for place in self._likes]
-        likes = [each for each in likes if each is not None]
-        return (likes if len(likes) == self._count else list(filter(is_real, likes)))[: self._count]
+        def results(*arguments: Any) -> list[Any]:
+            likes = list(arguments[operation.passed :])
+            return (likes if len(likes) == operation.count else list(filter(is_real, likes)))[
+                : operation.count
+            ]
 
-    def _sources(self, count: int) -> list[int]:
-        """For each parameter of a sealed backward, its place among the gradients and the rest."""
-        forward, wanted = self._forward, self._sealed or []
+        operation.results = results
+        return operation
+
+    def _matched(self, wanted: Sequence[Parameter]) -> list[int | Parameter]:
+        """By name, and then each takes the next array, or the next of what is no array."""
+        forward = self._forward
         written = [forward.signature.parameters[i].name for i in forward.outputs]
-        names = [""] * count + [each.name for each in forward.inputs] + written
-        are_arrays = (
-            [True] * count + [each.array is not None for each in forward.inputs] + [True] * count
-        )
-        named = {name: i for i, name in enumerate(names) if name and not name.startswith("arg")}
-        free = [
-            i for i in range(len(are_arrays)) if i not in [named.get(each.name) for each in wanted]
-        ]
-        sources = []
+        names = [""] * forward.count + [each.name for each in forward.inputs] + written
+        named = {name: i for i, name in enumerate(names) if not re.fullmatch(r"|arg\d+", name)}
+        arrays = [True] * forward.count
+        are_arrays = [*arrays, *(bool(each.array) for each in forward.inputs), *arrays]
+        free = sorted(set(range(len(are_arrays))) - {named.get(each.name) for each in wanted})
+        sources: list[int | Parameter] = []
         for each in wanted:
-            source = named.get(
-                each.name, next((i for i in free if are_arrays[i] == bool(each.array)), None)
-            )
-            if source is None and each.default is REQUIRED:
+            next_free = next((i for i in free if are_arrays[i] == bool(each.array)), None)
+            source = named.get(each.name, next_free if each.default is REQUIRED else each)
+            if source is None:
                 raise InvalidArgumentError(
                     f"`backward` takes `{each.name}`, which is nothing that {forward.name} has"
                 )
-            if source is None:
-                break
             free = [i for i in free if i != source]
             sources.append(source)
         return sources
 
-    def taken(self, count: int) -> list[int]:
-        """The places of what it takes, where there are `count` results."""
-        if self._sealed is not None:
-            return self._sources(count)
-        usual = count + len(self._forward.inputs)
-        parameters = inspect.signature(self._function).parameters.values()
-        if any(each.kind is each.VAR_POSITIONAL for each in parameters):
-            return list(range(usual))
-        positional = [each for each in parameters if each.kind <= each.POSITIONAL_OR_KEYWORD]
-        required = sum(each.default is REQUIRED for each in positional)
-        return list(range(min(max(min(len(positional), usual), required), usual + count)))
-
-    def takes_results(self, count: int) -> bool:
-        return max(self.taken(count), default=0) >= count + len(self._forward.inputs)
-
     def __call__(
         self, gradients: Sequence[Any], arguments: Sequence[Any], results: Sequence[Any]
     ) -> list[Any]:
+        """A gradient or None for each argument."""
         offered = [*gradients, *arguments, *results]
-        given = self._function(*(offered[i] for i in self.taken(len(gradients))))
+        given = self._function(
+            *(
+                each.default if isinstance(each, Parameter) else offered[each]
+                for each in self._sources
+            )
+        )
         found = list(given) if isinstance(given, tuple | list) else [given]
         places = self._arrays if len(found) == len(self._arrays) else range(len(arguments))
         if len(found) != len(places):

@@ -188,7 +188,7 @@ def _differentiable(
 
     def with_saved(*arrays: Any) -> tuple[list[Any], Any]:
         results = call(*arrays)
-        return results, (arrays, results if gradient.takes_results(len(results)) else [])
+        return results, (arrays, results if gradient.takes_results else [])
 
     def backward(saved: Any, gradients: list[Any]) -> tuple[Any, ...]:
         found = gradient(gradients, filled(saved[0]), saved[1])

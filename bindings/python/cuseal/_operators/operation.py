@@ -36,10 +36,15 @@ class Operation:
         # The places of the arrays that the operator makes and `f` writes.
         self.outputs = [] if in_place else written if outputs is None else self._places_of(outputs)
         self.inputs = [each for i, each in enumerate(parameters) if i not in self.outputs]
+        self.passed = len(self.inputs)  # Any that are added are only for `results`.
         self.mutates = in_place and any(each.is_written for each in parameters)
         # The arrays that `f` returns, which of a Python function are not known.
         self.returned = None if signature.result is None else self._arrays_in(signature.result)
-        if self.returned == [] and not (self.outputs or self.mutates):
+        self.result_types = [parameters[i].array or {} for i in self.outputs] + (
+            self.returned or []
+        )
+        self.count = signature.python_results or len(self.result_types)
+        if self.count == 0 and not self.mutates:
             raise InvalidArgumentError(f"{self.name} neither returns an array nor writes one")
 
     def _places_of(self, outputs: Sequence[str | int]) -> list[int]:
@@ -74,11 +79,6 @@ class Operation:
             f"an operator returns only arrays, and {self.name} returns a {result['kind']}"
         )
 
-    @property
-    def result_types(self) -> list[Type]:
-        written = [self.signature.parameters[i].array or {} for i in self.outputs]
-        return written + (self.returned or [])
-
     def launch_for(self, arguments: Sequence[Any]) -> tuple[Any, ...]:
         if self.launch is None:
             return self.signature.launch
@@ -95,7 +95,7 @@ class Operation:
             first = next((each for each in arguments if hasattr(each, "shape")), None)
             if first is None:
                 raise InvalidArgumentError(f"{self.name} takes no array, so it needs `results`")
-            return [(first, _dtype_of(kind, first)) for kind in kinds or [{}]]
+            return [(first, _dtype_of(kind, first)) for kind in kinds or [{}] * self.count]
         given = self.results(*arguments) if callable(self.results) else self.results
         likes = [_like(each) for each in ([given] if _is_one_result(given) else given)]
         if self.returned is not None and len(likes) != len(kinds):

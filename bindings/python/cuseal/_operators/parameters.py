@@ -49,6 +49,7 @@ class Signature:
     is_kernel: bool = False
     is_plain: bool = False
     launch: tuple[Any, ...] = ()  # Of a kernel that was given as kernel[grid, block].
+    python_results: int = 0  # How many a Python function's annotation says that it has.
 
 
 def is_sealed(f: Any) -> bool:
@@ -122,13 +123,15 @@ def _of_python(f: Any) -> Signature:
     if not callable(f):
         raise WrongTypeError(f"`f` must be a function or a kernel, not {type(f).__name__}")
     parameters = []
-    for each in inspect.signature(f, eval_str=True).parameters.values():
+    signature = inspect.signature(f, eval_str=True)
+    for each in signature.parameters.values():
         if each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD):
             annotation = type(each.default) if each.annotation is REQUIRED else each.annotation
             parameters.append(Parameter(each.name, _of_annotation(annotation), each.default))
         elif each.default is REQUIRED:
             raise WrongTypeError(f"`f` must take each argument by its place, unlike `{each}`")
-    return Signature(getattr(f, "__name__", "function"), f, parameters, None)
+    count = len(typing.get_args(signature.return_annotation)) or 1
+    return Signature(getattr(f, "__name__", "function"), f, parameters, None, python_results=count)
 
 
 def _of_annotation(annotation: Any) -> Type:

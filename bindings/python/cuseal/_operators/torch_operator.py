@@ -1,12 +1,8 @@
 """An Operation as an operator of PyTorch."""
 
-import inspect
-import json
-import math
 import os
 import re
-import typing
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -14,7 +10,7 @@ import torch
 from cuseal._caller.errors import CudaError, InvalidArgumentError, UnsupportedError
 from cuseal._operators.gradient import Gradient
 from cuseal._operators.operation import Operation
-from cuseal._operators.parameters import REQUIRED, Parameter, Type
+from cuseal._operators.torch_schema import fields_of, flattened, grouped, schema_of
 
 # An operator lasts as long as its library does.
 _libraries: dict[str, Any] = {}
@@ -33,7 +29,7 @@ def make_operator(operation: Operation, backward: Any = None, name: str | None =
     if name in _libraries:  # A notebook's cell has run again.
         _libraries.pop(name)._destroy()
     library = torch.library.Library(namespace, "FRAGMENT")
-    library.define(short_name + calls.schema, tags=[torch.Tag.pt2_compliant_tag])
+    library.define(short_name + schema_of(operation), tags=[torch.Tag.pt2_compliant_tag])
     _libraries[name] = library
     library.impl(short_name, calls.run, "CompositeExplicitAutograd")
     operator = getattr(getattr(torch.ops, namespace), short_name).default
@@ -46,65 +42,7 @@ def make_operator(operation: Operation, backward: Any = None, name: str | None =
 
 def _taking_structs(operation: Operation) -> Callable[..., Any]:
     operator = make_operator(operation)
-    return lambda *arguments: operator(*_fields_of(operation.inputs, arguments))
-
-
-def _fields_of(parameters: Sequence[Parameter], values: Sequence[Any]) -> Iterator[Any]:
-    for parameter, value in zip(parameters, values, strict=False):
-        fields = parameter.type.get("fields")
-        yield from _fields_of(fields, [value[each.name] for each in fields]) if fields else [value]
-
-
-def _flattened(parameters: Sequence[Parameter]) -> Iterator[Parameter]:
-    """A schema has no structs, so each field is an argument."""
-    for each in parameters:
-        fields = [
-            Parameter(
-                f"{each.name}_{field.name}",
-                field.type,
-                field.default if each.default is REQUIRED else each.default[field.name],
-            )
-            for field in each.type.get("fields", ())
-        ]
-        yield from _flattened(fields) if fields else [each]
-
-
-def _grouped(parameters: Sequence[Parameter], values: Iterator[Any]) -> list[Any]:
-    return [
-        dict(zip([field.name for field in fields], _grouped(fields, values), strict=True))
-        if (fields := each.type.get("fields"))
-        else next(values)
-        for each in parameters
-    ]
-
-
-def _schema_type(parameter: Parameter, kind: Type, alias: str) -> str:
-    match kind["kind"]:
-        case "tensor" | "pointer" if Parameter("", kind).array:
-            may_be_none = kind["kind"] == "pointer" and not (alias and kind["written"])
-            return "Tensor" + (alias if kind["written"] else "") + "?" * may_be_none
-        case "number":
-            return {"b": "bool", "f": "float"}.get(kind["dtype"].replace("bf", "f")[0], "SymInt")
-        case "string" | "enum" | "pointer":
-            return "str"
-        case "optional":
-            return _schema_type(parameter, kind["item"], alias) + "?"
-        case "list" | "fixed":
-            return _schema_type(parameter, kind["item"], alias) + "[]"
-    raise UnsupportedError(
-        f"an operator cannot take `{parameter.name}`, which holds a {kind['kind']}: give torch_op a"
-        " Python function that passes it"
-    )
-
-
-def _schema_default(value: Any) -> str | None:
-    if isinstance(value, list | tuple):
-        items = list(map(_schema_default, value))
-        return None if None in items else f"[{', '.join(map(str, items))}]"
-    if isinstance(value, str):
-        return json.dumps(value) if value.isascii() and value.isprintable() else None
-    is_spelled = value is None or (isinstance(value, int | float) and math.fabs(value) < 2**63)
-    return repr(value) if is_spelled else None
+    return lambda *arguments: operator(*fields_of(operation.inputs, arguments))
 
 
 class _Calls:
@@ -112,104 +50,86 @@ class _Calls:
 
     def __init__(self, operation: Operation) -> None:
         self.operation = operation
-        self.flat = list(_flattened(operation.inputs))
+        self.flat = list(flattened(operation.inputs))
         self._defaults = tuple(each.default for each in self.flat)
         self._has_structs = any("fields" in each.type for each in operation.inputs)
         self._dense = [
             i
-            for i, each in enumerate(operation.inputs)
+            for i, each in enumerate(operation.inputs[: operation.passed])
             if each.array
             and not each.array.get("strided")
             and not (operation.mutates and each.is_written)
         ]
-        self._count = (
-            len(operation.result_types)
-            if operation.returned is not None
-            else self._count_of_python()
-        )
-
-    def _count_of_python(self) -> int:
-        """The schema needs it before any call, so it comes from the function's annotation."""
-        function = self.operation.signature.function
-        return (
-            len(typing.get_args(inspect.signature(function, eval_str=True).return_annotation)) or 1
-        )
-
-    @property
-    def schema(self) -> str:
-        words, has_default = [], True
-        for place, each in reversed(list(enumerate(self.flat))):
-            default = _schema_default(each.default) if has_default else None
-            has_default = default is not None
-            kind = _schema_type(each, each.type, f"(a{place}!)" * self.operation.mutates)
-            name = each.name if each.name.isascii() else f"argument{place}"
-            words.append(f"{kind} {name}" + f"={default}" * has_default)
-        results = ", ".join(["Tensor"] * self._count)
-        return (
-            f"({', '.join(reversed(words))}) -> {results if self._count == 1 else f'({results})'}"
-        )
+        first = next((i for i, each in enumerate(operation.inputs) if each.array), None)
+        kinds = [operation.inputs[i].array or {} for i in self._dense if i == first]
+        dtypes = {kind.get("dtype") for kind in kinds + operation.result_types}
+        # Then empty_like of that argument makes each result, which is the quickest way.
+        self._model = first if kinds and operation.results is None and len(dtypes) == 1 else None
 
     def arguments_in(self, given: tuple[Any, ...]) -> list[Any]:
         """PyTorch leaves out the last ones where they are the defaults."""
-        given += self._defaults[len(given) :]
-        return _grouped(self.operation.inputs, iter(given)) if self._has_structs else list(given)
+        values = [*given, *self._defaults[len(given) :]]
+        return grouped(self.operation.inputs, iter(values)) if self._has_structs else values
 
     def run(self, *given: Any) -> Any:
         operation = self.operation
         values = self.arguments_in(given)
         launch = operation.launch_for(values) if operation.signature.is_kernel else ()
-        results = self._empty_results(values, len(operation.outputs)) if operation.outputs else []
         for place in self._dense:
             if values[place] is not None:
                 values[place] = values[place].contiguous()
-        for place, result in zip(operation.outputs, results, strict=True):
-            values.insert(place, result.zero_() if operation.zeroed else result)
+        model = None if self._model is None else values[self._model]
+        likes = self._likes(values) if model is None and operation.outputs else None
+        results = []
+        del values[operation.passed :]
+        for index, place in enumerate(operation.outputs):
+            result = torch.empty_like(model) if likes is None else _empty(*likes[index])
+            results.append(result.zero_() if operation.zeroed else result)
+            values.insert(place, result)
         returned = operation.signature.function(*launch, *values)
-        if isinstance(returned, int):
-            if returned != 0:
-                raise CudaError(f"{operation.name} returned {returned!r}")
-        elif returned is not None:
+        if returned is None:
+            return (
+                results[0] if len(results) == 1 == operation.count else self._as_returned(results)
+            )
+        if not isinstance(returned, int):
             results += returned if isinstance(returned, tuple | list) else [returned]
+        elif returned != 0:
+            raise CudaError(f"{operation.name} returned {returned!r}")
         return self._as_returned(results)
 
     def fake(self, *given: Any) -> Any:
-        return self._as_returned(
-            self._empty_results(self.arguments_in(given), self._count) if self._count else []
-        )
+        likes = self._likes(self.arguments_in(given)) if self.operation.count else []
+        return self._as_returned([_empty(*each) for each in likes])
 
-    def _empty_results(self, values: list[Any], count: int) -> list[Any]:
-        device = None
-        for each in values:
-            if isinstance(each, torch.Tensor):
-                device = each.device
-                break
-        else:
-            device = self._device_without_tensors(values)
-        results = []
-        for like, dtype in self.operation.results_for(values)[:count]:
-            parsed = getattr(torch, dtype) if isinstance(dtype, str) else dtype
-            results.append(torch.empty(getattr(like, "shape", like), dtype=parsed, device=device))
-        return results
-
-    @staticmethod
-    def _device_without_tensors(values: list[Any]) -> Any:
-        nested = [
-            each.values() if isinstance(each, dict) else each
-            for each in values
-            if isinstance(each, dict | list)
-        ]
-        tensors = (item for each in nested for item in each if isinstance(item, torch.Tensor))
-        return next(
-            (each.device for each in tensors), "cuda" if torch.cuda.is_available() else "cpu"
-        )
+    def _likes(self, values: list[Any]) -> list[tuple[Any, Any, Any]]:
+        first = _first_tensor(values)
+        return [(like, dtype, first) for like, dtype in self.operation.results_for(values)]
 
     def _as_returned(self, results: list[Any]) -> Any:
-        if len(results) != self._count:
+        if len(results) != self.operation.count:
             raise InvalidArgumentError(
-                f"{self.operation.name} has {len(results)} results, and its operator {self._count}."
-                " For several, annotate a Python function as -> tuple[Tensor, Tensor]"
+                f"{self.operation.name} has {len(results)} results, and its operator"
+                f" {self.operation.count}. For several, annotate a Python function as"
+                " -> tuple[Tensor, Tensor]"
             )
         return results[0] if len(results) == 1 else tuple(results) or None
+
+
+def _first_tensor(values: Any) -> Any:
+    for each in values.values() if type(values) is dict else values:
+        found = _first_tensor(each) if type(each) in (dict, list) else each
+        if isinstance(found, torch.Tensor):
+            return found
+    return None
+
+
+def _empty(like: Any, dtype: Any, beside: Any) -> Any:
+    """Contiguous, and on the device of `beside`, or with None on the best one."""
+    if like is beside and dtype is like.dtype and like.is_contiguous():
+        return torch.empty_like(like)
+    device = beside.device if beside is not None else "cuda" if torch.cuda.is_available() else "cpu"
+    parsed = getattr(torch, dtype) if isinstance(dtype, str) else dtype
+    return torch.empty(getattr(like, "shape", like), dtype=parsed, device=device)
 
 
 def _one_by_one(operator: Any, calls: _Calls) -> Callable[..., Any]:
@@ -242,38 +162,41 @@ def _one_by_one(operator: Any, calls: _Calls) -> Callable[..., Any]:
 
 
 def _register_gradient(operator: Any, calls: _Calls, gradient: Gradient, library: Any) -> None:
-    inputs = calls.operation.inputs
-    places = [len(list(_flattened(inputs[:i]))) for i in range(len(inputs))]
+    parameters = calls.operation.inputs
+    places = [len(list(flattened(parameters[:i]))) for i in range(len(parameters))]
+    tensors = [i for i, each in enumerate(calls.flat) if each.array]
+    others = [i for i, each in enumerate(calls.flat) if not each.array]
+    count = calls.operation.count
 
     def save(ctx: Any, inputs: tuple[Any, ...], output: Any) -> None:
-        results = output if isinstance(output, tuple) else (output,)
+        kept = inputs
+        if others:
+            kept, ctx.others = tuple(inputs[i] for i in tensors), [inputs[i] for i in others]
         # A result that is saved for nothing could not be changed in place.
-        needs_results = gradient.takes_results(len(results))
-        kept = [*inputs, *(results if needs_results else ())]
-        ctx.save_for_backward(*(each if isinstance(each, torch.Tensor) else None for each in kept))
-        ctx.others = [None if isinstance(each, torch.Tensor) else each for each in kept]
+        if gradient.takes_results:
+            kept += (output,) if count == 1 else tuple(output)
+        ctx.save_for_backward(*kept)
 
     def backward(ctx: Any, *gradients: Any) -> tuple[Any, ...]:
-        kept = [
-            other if tensor is None else tensor
-            for tensor, other in zip(ctx.saved_tensors, ctx.others, strict=True)
-        ]
-        count = len(calls.flat)
-        found = gradient(gradients, calls.arguments_in(tuple(kept[:count])), kept[count:])
-        by_place = dict(zip(places, found, strict=True))
-        for place, is_needed in enumerate(ctx.needs_input_grad):
-            if is_needed is True and by_place.get(place) is None:
-                raise InvalidArgumentError(
-                    f"`backward` gives no gradient for `{calls.flat[place].name}`:"
-                    " pass its .detach()"
-                )
-        return tuple(
-            [None] * len(is_needed)
-            if isinstance(is_needed, list)
-            else by_place[place]
-            if is_needed
-            else None
-            for place, is_needed in enumerate(ctx.needs_input_grad)
+        saved = ctx.saved_tensors
+        given = dict(zip(tensors, saved, strict=False)) | dict(
+            zip(others, ctx.others if others else (), strict=True)
         )
+        arguments = calls.arguments_in(tuple(given[i] for i in sorted(given)))
+        found = dict(
+            zip(places, gradient(gradients, arguments, saved[len(tensors) :]), strict=True)
+        )
+
+        def checked(place: int, is_needed: bool | list[bool]) -> Any:
+            is_list = isinstance(is_needed, list)
+            if found.get(place) is not None and is_needed:
+                return found[place]
+            if any(is_needed) if isinstance(is_needed, list) else is_needed:
+                raise InvalidArgumentError(
+                    f"`backward` gives no gradient for `{calls.flat[place].name}`: pass its .detach()"
+                )
+            return [None] * len(given[place]) if is_list else None
+
+        return tuple(checked(*each) for each in enumerate(ctx.needs_input_grad))
 
     torch.library.register_autograd(operator, backward, setup_context=save, lib=library)

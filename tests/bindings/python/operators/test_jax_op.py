@@ -73,6 +73,12 @@ def test_results_of_another_shape(lib, rand):
         cuseal.jax_op(lib.times)(x, x.T).block_until_ready()
 
 
+def test_a_gradient_is_like_its_argument(lib, rand):
+    op = cuseal.jax_op(lib.row_sums, results=lambda x: x[:, 0], backward=lib.row_sums_backward)
+    x = rand(3, 4)
+    assert_same(with_gradients(op, x), with_gradients(lambda x: x.sum(1), x))
+
+
 def test_a_plain_function(plain):
     op = cuseal.jax_op(plain.my_scale, backward=plain.my_scale_backward)
     with jax.default_device(jax.devices("cpu")[0]):

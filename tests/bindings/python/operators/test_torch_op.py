@@ -76,6 +76,12 @@ def test_with_neither_results_nor_backward_it_writes_in_place(lib, rand):
     assert_close(summed([a, b], a), 2 * a + b)
 
 
+def test_a_gradient_is_like_its_argument(lib, rand):
+    op = cuseal.torch_op(lib.row_sums, results=lambda x: x[:, 0], backward=lib.row_sums_backward)
+    x = rand(3, 4, grad=True)
+    assert_close(with_gradients(op, x), with_gradients(lambda x: x.sum(1), x))
+
+
 def test_a_backward_may_take_the_results(lib, rand):
     op = cuseal.torch_op(
         lib.times, backward=lambda grad, x, y, out: (grad * out / x, grad * out / y)
