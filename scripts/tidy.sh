@@ -12,6 +12,8 @@ mkdir -p build/lint
 cuseal bindings build/libswiglu.so --lang c -o build/lint/swiglu.h
 cuseal build tests/support/sources/kinds.cu --nvcc-flag --extended-lambda -o build/lint/libkinds.so --build-dir build/lint/kinds
 cuseal bindings build/lint/libkinds.so --lang c -o build/lint/kinds.h
+cuseal build tests/support/sources/plain.cu --export 'my_*' --export-cxx 'maths::*' --kernel '*' -o build/lint/libplain.so 2>/dev/null
+cuseal bindings build/lint/libplain.so --lang c -o build/lint/plain.h
 # Clang's CUDA wrapper includes a cuRAND header that we do not use, and NVIDIA's nvcc wheels lack.
 touch build/lint/curand_mtgp32_kernel.h
 
@@ -29,7 +31,7 @@ files=("$@")
 # NVIDIA's nvcc wheels lack cuFFT.
 [ -f "$toolkit/include/cufftXt.h" ] || files+=(':!examples/cufft')
 folders=(tests/capi tests/support/native bindings/python/caller bindings/python/extension cuda/array capi/src engine/plot engine/fft engine/interleave
-  engine cuda/runtime cuda/fft cuda/plot core/os cpu/array kit/bindings kit/runtime tests/support/mock_driver tests/support/stand_ins)
+  engine cuda/runtime cuda/fft cuda/plot core/os cpu/array kit/bindings kit/describe kit/runtime tests/support/mock_driver tests/support/stand_ins)
 [ $# = 0 ] || folders=()
 
 list() { git ls-files --cached --others --exclude-standard -- "$@" | grep -E '\.(c|cpp|cu)$' || true; }

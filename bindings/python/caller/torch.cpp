@@ -73,7 +73,7 @@ void Torch::refuse_lazy_view(PyObject* tensor, const cuseal_tensor& memory) cons
       is_true(call_method(torch_, "is_grad_enabled"))) {
     throw Refusal{
         "requires gradients, which this call would lose: pass its .detach(), or call it under "
-        "torch.no_grad() or from a torch.library.custom_op"};
+        "torch.no_grad() or from a torch.library.custom_op, as cuseal.torch_op makes"};
   }
   if (code == CUSEAL_COMPLEX && is_true(call_method(tensor, is_conj))) {
     throw Refusal{"is a conjugated view: pass its .resolve_conj()"};
