@@ -96,7 +96,7 @@ def kinds(kinds_path):
 def plain_path(tmp_path_factory):
     """What the build has printed is beside it, in log.txt."""
     path = tmp_path_factory.mktemp("plain") / "libplain.so"
-    kernels = ["--kernel", "*", "--kernel", "power<size_t, 3>", "--no-rdc"]
+    kernels = ["--kernel", "*", "--kernel", "power<size_t, 3>"]
     exports = ["--export", "my_*", "--export-cxx", "maths::*", *kernels]
     path.with_name("log.txt").write_text(
         run(*CUSEAL, "build", SOURCES / "plain.cu", *exports, "-o", path)

@@ -25,19 +25,6 @@ std::string read_at(int file, std::uint64_t offset, std::size_t count) {
   return bytes;
 }
 
-bool is_same(const Type& first, const Type& second) {
-  const auto is_same_member = [](const Member& one, const Member& other) {
-    return one.name == other.name && one.value == other.value && is_same(one.type, other.type);
-  };
-  const auto outline = [](const Type& type) {
-    return std::tie(type.kind, type.dtype.code, type.dtype.bits, type.length, type.name,
-                    type.alignment);
-  };
-  return outline(first) == outline(second) &&
-         std::ranges::equal(first.items, second.items, is_same) &&
-         std::ranges::equal(first.members, second.members, is_same_member);
-}
-
 // Adds the named types in `type` that are new. Returns a name that two types have, or "".
 std::string collect(const Type& type, std::vector<Type>& named) {
   std::string clash;
@@ -74,6 +61,19 @@ Description sorted_out(Description description) {
 
 }  // namespace
 
+bool is_same(const Type& first, const Type& second) {
+  const auto is_same_member = [](const Member& one, const Member& other) {
+    return one.name == other.name && one.value == other.value && is_same(one.type, other.type);
+  };
+  const auto outline = [](const Type& type) {
+    return std::tie(type.kind, type.dtype.code, type.dtype.bits, type.length, type.name,
+                    type.alignment);
+  };
+  return outline(first) == outline(second) &&
+         std::ranges::equal(first.items, second.items, is_same) &&
+         std::ranges::equal(first.members, second.members, is_same_member);
+}
+
 Description parse_notes(std::string_view notes) {
   Description found;
   for (Cursor rest(notes); !rest.at_end();) {
@@ -86,7 +86,7 @@ Description parse_notes(std::string_view notes) {
     if (owner == note::owner.data() || owner == note::plain_owner)
       found.functions.push_back(parse_function(header.n_type, content));
   }
-  return found;
+  return sorted_out(std::move(found));
 }
 
 Description read_description(int file_descriptor) {
@@ -113,7 +113,7 @@ Description read_description(int file_descriptor) {
     notes += read_at(file_descriptor, segment.p_offset, segment.p_filesz);
     notes.resize((notes.size() + 3) / 4 * 4);
   }
-  return sorted_out(parse_notes(notes));
+  return parse_notes(notes);
 }
 
 }  // namespace cuseal::bindings

@@ -114,7 +114,9 @@ struct BadLibrary : std::runtime_error {
 
 Description read_description(int file_descriptor);
 
-// Only `functions`, with the skipped ones among them, and `shared`.
 Description parse_notes(std::string_view notes);
+
+// But for their flags.
+bool is_same(const Type& first, const Type& second);
 
 }  // namespace cuseal::bindings

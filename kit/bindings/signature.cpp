@@ -156,7 +156,8 @@ class SignatureReader {
     if (type.kind == Kind::structure) {
       for (const Member& field : type.members) read.items.push_back(value(field.type));
     }
-    require_known(type.kind != Kind::tensor && type.kind != Kind::object && !is_plain_);
+    require_known(type.kind != Kind::tensor && type.kind != Kind::object &&
+                  type.kind < Kind::pointer);
     return read;
   }
 

@@ -165,7 +165,9 @@ function(_cuseal_compile target)
   target_compile_options(${target} PRIVATE
     "$<$<COMPILE_LANGUAGE:C,CXX>:-fno-semantic-interposition;-ffunction-sections;-fdata-sections>")
   get_target_property(standard ${target} CXX_STANDARD)
-  if(NOT standard)
+  if(_CUSEAL_STANDARD)
+    set_target_properties(${target} PROPERTIES CXX_STANDARD ${_CUSEAL_STANDARD})
+  elseif(NOT standard)
     target_compile_features(${target} PRIVATE cxx_std_20)
   endif()
 
@@ -210,12 +212,20 @@ function(_cuseal_compile_and_link_device_code target)
       list(APPEND flags -std=c++20)
     endif()
   endif()
+  if(arg_NVCC_FLAGS MATCHES "-fopenmp")
+    target_link_options(${target} PRIVATE "$<HOST_LINK:-fopenmp>")
+  endif()
   # As one group, or CMake would drop the second -Xcompiler.
   list(TRANSFORM arg_NVCC_FLAGS REPLACE "[\\\" ']" "\\\\\\0")
   list(TRANSFORM arg_NVCC_FLAGS REPLACE ">" "$<ANGLE-R>")
   list(JOIN arg_NVCC_FLAGS " " own)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${flags};SHELL:${own}>")
   target_link_options(${target} PRIVATE "$<DEVICE_LINK:-Xfatbin=-compress-all;SHELL:${own}>")
+  # nvlink drops the kernels that no host code launches, and an exported one needs no such code.
+  # That is left on for the sake of a large library, unless kernels are asked for.
+  if(arg_KERNELS OR arg_EXPORT_ALL OR (describer AND NOT arg_LIBRARIES))
+    target_link_options(${target} PRIVATE "$<DEVICE_LINK:-Xnvlink=--ignore-host-info>")
+  endif()
 endfunction()
 
 # The link goes through scripts/link.cmake, which is the first to see every object and archive.

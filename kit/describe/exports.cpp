@@ -6,6 +6,8 @@
 
 #include <fnmatch.h>
 
+#include <ranges>
+
 namespace cuseal::plain {
 
 using bindings::Function;
@@ -65,8 +67,9 @@ void describe_signature(const Definition& definition, TypeTranslator& types, Fun
   if (definition.entry == nullptr) {
     throw Obstacle{"its object has no debug information: give its source, or compile it with -g"};
   }
-  if (definition.is_ambiguous && definition.is_kernel)
+  if (definition.is_ambiguous && definition.is_kernel && !definition.name.ends_with('>'))
     throw Obstacle{"several files have a static kernel of this name"};
+  if (definition.is_device_function()) throw Obstacle{"it is a __device__ function"};
   if (std::ranges::count(definition.entry->children, Tag::ellipsis, &Entry::tag) > 0)
     throw Obstacle{"it takes a variable number of arguments"};
   const auto parameters = parameters_of(definition.entry);
@@ -93,6 +96,13 @@ void describe_signature(const Definition& definition, TypeTranslator& types, Fun
     if (!function.returns_cuda_status) function.result = types.result(result_of(*definition.entry));
   } catch (const Obstacle& obstacle) {
     throw Obstacle{subject + obstacle.reason};
+  }
+  // A functor with no state need not be passed.
+  for (Member& each : function.parameters | std::views::reverse) {
+    if (each.type.members.size() != 1 || each.type.kind != bindings::Kind::structure ||
+        !each.type.members[0].value)
+      break;
+    each.value = {0, "", {{}}};
   }
   function.takes_stream = definition.is_kernel || function.stream_places != 0;
 }
@@ -162,11 +172,16 @@ std::vector<Export> choose_exports(const Inventory& inventory, const Request& re
   if (request.wants_every_kernel) choose_kernels("*");
   for (const std::string& symbol : request.symbols) {
     const auto found = inventory.all().find(symbol);
-    if (found != inventory.all().end()) choose(found->second, found->second.name);
+    if (found == inventory.all().end()) continue;
+    const Definition& each = found->second;
+    const bool is_unasked = each.is_device_function()
+                                ? request.wants_every_kernel
+                                : each.symbol->is_hidden && each.is_a_librarys();
+    if (!is_unasked) choose(each, each.name);
   }
 
   give_names(exports);
-  TypeTranslator types;
+  TypeTranslator types(inventory.described_types());
   for (const auto& [definition, description] : exports) {
     if (definition->entry != nullptr && !definition->is_kernel)
       types.notice_handles(result_of(*definition->entry), parameters_of(definition->entry));
@@ -193,8 +208,8 @@ std::string findings(const Inventory& inventory) {
   std::set<std::string> kernels;
   std::set<std::string> in_cxx;
   for (const auto& [symbol, each] : inventory.all()) {
-    const bool is_users =
-        !each.is_a_librarys() && !each.name.starts_with("__") && !inventory.is_described(each);
+    const bool is_users = !each.is_a_librarys() && !each.is_device_function() &&
+                          !each.name.starts_with("__") && !inventory.is_described(each);
     if (is_users && (each.is_kernel || !each.symbol->is_local))
       (each.is_kernel ? kernels : symbol.starts_with("_Z") ? in_cxx : in_c).insert(each.name);
   }

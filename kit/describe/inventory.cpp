@@ -1,6 +1,5 @@
 #include "inventory.hpp"
 
-#include <description.hpp>
 #include <spelling.hpp>
 
 #include <cxxabi.h>
@@ -65,13 +64,27 @@ std::string_view without_namespaces(std::string_view name) {
   return name.substr(last_outside_brackets(name, ":") + 1);
 }
 
+// What nvcc leaves of one on the host has a variable of this name, and calls exit.
+bool Definition::is_device_function() const {
+  const auto has_mark = [](const Entry& scope, const auto& self) -> bool {
+    return std::ranges::any_of(scope.children, [&](const Entry* each) {
+      return each->name == "___" || self(*each, self);
+    });
+  };
+  return entry != nullptr && !is_kernel && has_mark(*entry, has_mark);
+}
+
 bool Definition::is_a_librarys() const {
+  if (!is_kernel && symbol->is_inline && symbol->is_hidden) return true;  // As NVTX's headers have.
   constexpr std::string_view namespaces = " __gnu_cxx cub cuda cuseal std thrust ";
   return name.find("::") != std::string::npos &&
          namespaces.find(text(" ", name.substr(0, name.find("::")), " ")) != std::string_view::npos;
 }
 
-Inventory::Inventory(const ObjectFile& object) : object_(object), entries_(read_dwarf(object)) {
+Inventory::Inventory(const ObjectFile& object)
+    : object_(object),
+      entries_(read_dwarf(object)),
+      exported_(bindings::parse_notes(object.section(".note.cuseal").bytes)) {
   for (const Symbol& symbol : object.symbols()) {
     // A dot marks a part or a clone that the compiler has made.
     if (!symbol.is_function || symbol.section == 0 ||
@@ -85,9 +98,11 @@ Inventory::Inventory(const ObjectFile& object) : object_(object), entries_(read_
     place->second.is_ambiguous = true;
     if (!symbol.is_local) place->second.symbol = &symbol;
   }
-  for (const auto& each : bindings::parse_notes(object.section(".note.cuseal").bytes).functions) {
-    described_.insert({each.symbol, each.prefix + "last_error", each.prefix + "last_error_cause",
-                       each.prefix + bindings::runtime_function});
+  for (const auto* functions : {&exported_.functions, &exported_.skipped}) {
+    for (const bindings::Function& each : *functions) {
+      described_.insert({each.symbol, each.prefix + "last_error", each.prefix + "last_error_cause",
+                         each.prefix + bindings::runtime_function});
+    }
   }
   attach_entries();
   mark_kernels();
@@ -150,9 +165,10 @@ const Definition* Inventory::pointed_to_by(std::string_view variable) const {
   const auto pointer = std::ranges::find(object_.symbols(), variable, &Symbol::name);
   if (pointer == object_.symbols().end()) return nullptr;
   const Address target = object_.section(pointer->section).relocations.at(pointer->offset);
-  for (const auto& [symbol, definition] : definitions_) {
-    if (definition.symbol->section == target.section && definition.symbol->offset == target.offset)
-      return &definition;
+  for (const Symbol& symbol : object_.symbols()) {
+    if (symbol.section == target.section && symbol.offset == target.offset &&
+        definitions_.contains(symbol.name))
+      return &definitions_.at(symbol.name);
   }
   return nullptr;
 }

@@ -3,6 +3,8 @@
 
 #include "dwarf.hpp"
 
+#include <description.hpp>
+
 #include <map>
 #include <set>
 #include <string>
@@ -19,6 +21,7 @@ struct Definition {
   const Entry* entry = nullptr;  // NULL with no debug information. For a kernel, nvcc's stub.
   const Entry* named = nullptr;  // Where the parameters have their names, or NULL.
 
+  [[nodiscard]] bool is_device_function() const;
   // Of CUB, Thrust, cuseal or the standard library.
   [[nodiscard]] bool is_a_librarys() const;
 };
@@ -36,6 +39,9 @@ class Inventory {
     return described_.contains(std::string(definition.symbol->name));
   }
   [[nodiscard]] bool has_described() const { return !described_.empty(); }
+  [[nodiscard]] const std::vector<bindings::Type>& described_types() const {
+    return exported_.types;
+  }
 
  private:
   void attach_entries();
@@ -43,6 +49,7 @@ class Inventory {
 
   const ObjectFile& object_;
   std::deque<Entry> entries_;
+  bindings::Description exported_;
   std::map<std::string_view, Definition> definitions_;
   std::set<std::string> described_;
 };

@@ -17,7 +17,9 @@ void write_members(Writer& writer, const std::vector<bindings::Member>& members)
   for (const bindings::Member& member : members) {
     writer.string(member.name);
     write_type(writer, member.type);
-    writer.byte(0);
+    // Only an empty struct has one, and its byte.
+    writer.byte(member.value ? 1 : 0);
+    if (member.value) writer.word(0);
   }
 }
 

@@ -54,6 +54,8 @@ void ObjectFile::read_symbols() {
     symbols_.push_back(
         {Cursor(headers_.at(table->link).bytes.substr(entry.st_name)).string_view(),
          ELF64_ST_TYPE(entry.st_info) == STT_FUNC, ELF64_ST_BIND(entry.st_info) == STB_LOCAL,
+         ELF64_ST_BIND(entry.st_info) == STB_WEAK,
+         ELF64_ST_VISIBILITY(entry.st_other) == STV_HIDDEN,
          entry.st_shndx == SHN_XINDEX ? wide_index : entry.st_shndx, entry.st_value});
   }
 }

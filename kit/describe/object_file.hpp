@@ -13,6 +13,8 @@ struct Symbol {
   std::string_view name;
   bool is_function;
   bool is_local;
+  bool is_inline;  // Weak.
+  bool is_hidden;
   std::uint32_t section;  // 0 if it is undefined.
   std::uint64_t offset;
 };

@@ -101,23 +101,37 @@ std::optional<cuseal_dtype> element_of(const Bare& type) {
   return dtype;
 }
 
-// Such a type travels behind a hidden pointer, and only its own code may make one.
-bool has_own_copying(const Bare& type) {
-  if (type.is(Tag::array)) return has_own_copying(Bare(type.entry->type));
+// With its own copying a type travels behind a hidden pointer. With a destructor or a virtual
+// function, only its own code may make one.
+enum class Special : std::uint8_t { copying, destructor };
+
+bool has_special(const Bare& type, Special wanted) {
+  if (type.is(Tag::array)) return has_special(Bare(type.entry->type), wanted);
   if (!type.is_record()) return false;
   const std::string_view stem = type.name.substr(0, type.name.find('<'));
   return std::ranges::any_of(type.entry->children, [&](const Entry* each) {
+    if (each->is_virtual) return true;
     if (each->tag == Tag::member || each->tag == Tag::inheritance)
-      return !each->is_declaration && has_own_copying(Bare(each->type));
+      return !each->is_declaration && has_special(Bare(each->type), wanted);
     if (each->tag != Tag::function || each->is_trivial) return false;
     const auto parameters = children_of(*each, Tag::parameter);
-    if (each->name != stem || parameters.size() != 2) return each->name.starts_with('~');
+    if (wanted == Special::destructor || each->name != stem || parameters.size() != 2)
+      return each->name.starts_with('~');
     const Bare source(parameters[1]->type);
     return source.is_reference() && Bare(source.entry->type).name == type.name;
   });
 }
 
-Type enum_of(const Bare& type, const std::string& name) {
+std::string qualified_name(const Bare& type) {
+  std::string qualified(type.name);
+  for (const Entry* scope = type.entry->parent; scope != nullptr && scope->parent != nullptr;
+       scope = scope->parent) {
+    qualified = text(scope->name, "::", qualified);
+  }
+  return qualified;
+}
+
+Type enum_of(const Bare& type) {
   const cuseal_dtype dtype = element_of(type).value_or(cuseal_dtype{});
   if (dtype.bits == 0) refuse(type, "is wider than 64 bits");
   Type described = of_kind(Kind::enumeration, dtype);
@@ -125,10 +139,9 @@ Type enum_of(const Bare& type, const std::string& name) {
     const std::string member(each->name);
     described.members.push_back({member, member, {}, {{each->value.value_or(0), {}, {}}}});
   }
-  if (described.members.empty() || name.empty() || dtype.code == CUSEAL_BOOL)
-    return of_kind(Kind::number, dtype);
-  described.name = name;
-  return described;
+  const bool is_number =
+      described.members.empty() || type.name.empty() || dtype.code == CUSEAL_BOOL;
+  return is_number ? of_kind(Kind::number, dtype) : described;
 }
 
 }  // namespace
@@ -147,24 +160,34 @@ Bare::Bare(const Entry* type) : entry(type) {
 
 bool Bare::is_stream() const { return is(Tag::pointer) && Bare(entry->type).name == "CUstream_st"; }
 
+TypeTranslator::TypeTranslator(const std::vector<Type>& described) {
+  for (const Type& type : described) named_.emplace(type.name, type);
+}
+
 void TypeTranslator::notice_handles(const Entry* result,
                                     const std::vector<const Entry*>& parameters) {
-  const auto notice = [&](const Bare& pointer) {
-    if (pointer.is(Tag::pointer)) handles_.insert(Bare(pointer.entry->type).name);
+  const auto target_of = [](const Bare& pointer) {
+    return pointer.is(Tag::pointer) ? Bare(pointer.entry->type).name : "";
   };
-  notice(Bare(result));
+  std::string_view returned = target_of(Bare(result));
   for (const Entry* parameter : parameters) {
     const Bare outer(parameter->type);
-    if (outer.is(Tag::pointer) || outer.is_reference()) notice(Bare(outer.entry->type));
+    if (target_of(outer) == returned) returned = "";  // It points into an array that it was given.
+    if (!outer.is(Tag::pointer) && !outer.is_reference()) continue;
+    if (const Bare inner(outer.entry->type); !inner.is_const) handles_.insert(target_of(inner));
   }
+  handles_.insert(returned);
+  handles_.erase("");
 }
 
 Type TypeTranslator::parameter(const Entry* type, bool is_of_kernel) {
   depth_ = 0;
+  is_of_kernel_ = is_of_kernel;
   const Bare bare(type);
   // nvcc's stub takes a kernel's structs by reference.
   if (is_of_kernel) return value_of(bare.is_reference() ? Bare(bare.entry->type) : bare);
-  if (has_own_copying(bare)) refuse(bare, "has its own copy constructor or destructor");
+  if (has_special(bare, Special::copying))
+    refuse(bare, "has its own copy constructor or destructor");
   return value_of(bare);
 }
 
@@ -176,7 +199,7 @@ Type TypeTranslator::value_of(const Bare& type) {
   if (type.is(Tag::pointer) || type.is_reference())
     return pointer_to(Bare(type.entry->type), type.is_reference());
   if (type.is(Tag::array)) return array_of(*type.entry);
-  if (type.is(Tag::enumeration)) return enum_of(type, name_for(type));
+  if (type.is(Tag::enumeration)) return named(enum_of(type), type);
   const std::optional<cuseal_dtype> dtype = element_of(type);
   // The processor passes a _Float16 as no other number, and a __half as an integer.
   const bool is_number = dtype && dtype->lanes == 1 && dtype->code != CUSEAL_COMPLEX &&
@@ -192,18 +215,23 @@ Type TypeTranslator::pointer_to(const Bare& target, bool is_reference) {
       (target.is_const ? 0 : flag::written) | (is_reference ? flag::required : 0);
   if (const std::optional<cuseal_dtype> dtype = element_of(target))
     return of_kind(Kind::pointer, *dtype, flags | (target.name == "char" ? flag::text : 0));
-  if (target.is(Tag::pointer) && depth_ == 0 && !target.is_const) {
+  if (target.is(Tag::pointer) && depth_ == 0 && !target.is_const && !is_of_kernel_) {
     const Bare inner(target.entry->type);
     if (inner.is_record() && !element_of(inner)) return handle_to(inner, flags | flag::received);
   }
   Type pointer = of_kind(Kind::pointer, {0, 0, 1}, flags);
   if (!target.is_record()) return pointer;
-  if (target.entry->is_declaration || handles_.contains(target.name))
-    return handle_to(target, flags);
-  // A struct's pointer to structs is an array of them, or the link of a list.
-  if (depth_ > 0) return pointer;
+  if (target.name == "CUstream_st")
+    return of_kind(Kind::pointer, {0, 0, 1});  // As `stream=` takes it.
+  const bool is_object = has_special(target, Special::destructor) && !is_of_kernel_;
+  const bool is_handed_out = handles_.contains(target.name) && !is_of_kernel_;
+  if (is_object && !is_handed_out && qualified_name(target).starts_with("std::"))
+    refuse(target, "only C++ can make");
+  if (target.entry->is_declaration || is_handed_out || is_object) return handle_to(target, flags);
+  // In a struct it is an array of them or the link of a list, and for a kernel an array.
+  if (depth_ > 0 || is_of_kernel_) return pointer;
   try {
-    if (!has_own_copying(target)) pointer.items.push_back(struct_of(target));
+    if (!has_special(target, Special::copying)) pointer.items.push_back(struct_of(target));
   } catch (const Obstacle&) {
     depth_ = 0;  // It takes any array, or an address.
   }
@@ -211,9 +239,8 @@ Type TypeTranslator::pointer_to(const Bare& target, bool is_reference) {
 }
 
 Type TypeTranslator::handle_to(const Bare& target, std::uint8_t flags) {
-  Type handle = of_kind(Kind::handle, {}, flags);
-  handle.name = name_for(target, "*");
-  return handle.name.empty() ? of_kind(Kind::pointer, {0, 0, 1}, flags & ~flag::received) : handle;
+  if (target.name.empty()) return of_kind(Kind::pointer, {0, 0, 1}, flags & ~flag::received);
+  return named(of_kind(Kind::handle, {}, flags), target);
 }
 
 Type TypeTranslator::array_of(const Entry& type) {
@@ -239,13 +266,17 @@ Type TypeTranslator::struct_of(const Bare& type) {
   std::vector<std::uint64_t> offsets;
   add_fields(*type.entry, 0, whole, offsets);
   --depth_;
-  if (whole.members.empty()) refuse(type, "has no fields");
-  whole.name = name_for(type);
-  if (whole.name.empty()) whole.name = "With_" + whole.members[0].name;
+  if (whole.members.empty()) {
+    // It is one byte of a kernel's arguments, but takes no register of a function's.
+    if (!is_of_kernel_) refuse(type, "has no fields");
+    whole.members.push_back(
+        {"unused", "unused", of_kind(Kind::number, {CUSEAL_UINT, 8, 1}), bindings::Value{}});
+    offsets = {0};
+  }
   if (type.entry->alignment > alignment_of(whole)) whole.alignment = type.entry->alignment;
   if (offsets_of(whole) != offsets || size_of(whole) != type.entry->size)
     refuse(type, "is packed, or has a field with an alignment of its own");
-  return whole;
+  return named(whole, type);
 }
 
 // The fields of a base or of a nameless struct count as the record's own.
@@ -268,17 +299,18 @@ void TypeTranslator::add_fields(const Entry& record, std::uint64_t start, Type& 
   }
 }
 
-// Its own name, or with its scopes if another type has that one.
-std::string TypeTranslator::name_for(const Bare& type, const char* mark) {
-  if (type.name.empty()) return "";
-  std::string qualified = text(type.name, mark);
-  for (const Entry* scope = type.entry->parent; scope != nullptr && scope->parent != nullptr;
-       scope = scope->parent) {
-    qualified = text(scope->name, "::", qualified);
+// By its own name, or if another type has that one, with its scopes or with a number.
+Type TypeTranslator::named(Type type, const Bare& source) {
+  if (type.kind == Kind::number) return type;
+  const bool has_name = !source.name.empty();
+  const std::string qualified =
+      has_name ? identifier_of(qualified_name(source)) : "With_" + type.members[0].name;
+  for (int attempt = 0;; ++attempt) {
+    type.name = attempt == 0 && has_name ? identifier_of(source.name)
+                : attempt < 2            ? qualified
+                                         : text(qualified, "_", attempt);
+    if (is_same(named_.try_emplace(type.name, type).first->second, type)) return type;
   }
-  const std::string name = identifier_of(type.name);
-  return owners_.try_emplace(name, qualified).first->second == qualified ? name
-                                                                         : identifier_of(qualified);
 }
 
 std::string identifier_of(std::string_view spelling) {

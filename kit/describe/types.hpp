@@ -38,6 +38,9 @@ struct Bare {
 
 class TypeTranslator {
  public:
+  // Those that CUSEAL_EXPORT has described keep their names.
+  explicit TypeTranslator(const std::vector<bindings::Type>& described);
+
   // A struct that is handed out by pointer is a handle, even where its fields are known.
   void notice_handles(const Entry* result, const std::vector<const Entry*>& parameters);
 
@@ -53,11 +56,12 @@ class TypeTranslator {
   void add_fields(const Entry& record, std::uint64_t start, bindings::Type& whole,
                   std::vector<std::uint64_t>& offsets);
   bindings::Type handle_to(const Bare& target, std::uint8_t flags);
-  std::string name_for(const Bare& type, const char* mark = "");
+  bindings::Type named(bindings::Type type, const Bare& source);
 
   std::set<std::string_view> handles_;
-  std::map<std::string, std::string> owners_;  // Of each name, the qualified one.
-  int depth_ = 0;                              // Of structs.
+  std::map<std::string, bindings::Type> named_;
+  bool is_of_kernel_ = false;
+  int depth_ = 0;  // Of structs.
 };
 
 // With an underscore for each run of what cannot be in a name: scale<float, 4> is scale_float_4.

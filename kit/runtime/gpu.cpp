@@ -24,6 +24,19 @@ bool is_bad_launch(cudaError_t status) {
          status == cudaErrorLaunchOutOfResources;
 }
 
+// All, so that no thread lowers what another needs. False if nothing has changed.
+bool allow_all_shared_memory(Stream stream, const void* kernel) {
+  cudaFuncAttributes limits{};
+  int most = 0;
+  if (cudaFuncGetAttributes(&limits, kernel) != cudaSuccess) return false;
+  cuDeviceGetAttribute(&most, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
+                       stream.device_id());
+  most -= static_cast<int>(limits.sharedSizeBytes);
+  return most > limits.maxDynamicSharedSizeBytes &&
+         cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most) ==
+             cudaSuccess;
+}
+
 std::string spell(const Dimensions& extents) {
   return text(extents[0], " x ", extents[1], " x ", extents[2]);
 }
@@ -131,28 +144,28 @@ void follow(Stream stream, Stream other) {
 
 void launch(Stream stream, const void* kernel, const Launch& shape, void** arguments) {
   constexpr std::uint32_t shared_without_asking = 48 << 10;
-  const auto [grid, block, shared_bytes] = shape;
+  const auto& [grid, block, shared_bytes] = shape;
   const auto attempt = [&] {
-    return cudaLaunchKernel(kernel, {grid[0], grid[1], grid[2]}, {block[0], block[1], block[2]},
-                            arguments, shared_bytes, stream);
+    const auto& [x, y, z] = shape.block;
+    return cudaLaunchKernel(kernel, {shape.grid[0], shape.grid[1], shape.grid[2]}, {x, y, z},
+                            arguments, shape.shared_bytes, stream);
   };
+  if (shared_bytes > shared_without_asking) allow_all_shared_memory(stream, kernel);
   cudaError_t status = attempt();
   if (status == cudaSuccess) return;
-  // The limit counts the kernel's static shared memory too, so only a refusal shows it.
+  // The limit counts the kernel's static shared memory too, which only a refusal shows.
+  if (is_bad_launch(status) && shared_bytes > 0 && allow_all_shared_memory(stream, kernel))
+    status = attempt();
   cudaFuncAttributes limits{};
   const bool is_refused =
       is_bad_launch(status) && cudaFuncGetAttributes(&limits, kernel) == cudaSuccess;
-  if (is_refused && shared_bytes + limits.sharedSizeBytes > shared_without_asking &&
-      cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                           static_cast<int>(shared_bytes)) == cudaSuccess) {
-    status = attempt();
-  }
   cudaGetLastError();
-  if (is_refused && is_bad_launch(status)) {
+  if (is_refused) {
     throw Error(CUSEAL_INVALID_ARGUMENT,
                 text("the GPU refuses a grid of ", spell(grid), " blocks of ", spell(block),
                      " threads, with ", shared_bytes, " shared bytes. This kernel takes up to ",
-                     limits.maxThreadsPerBlock, " threads in a block"));
+                     limits.maxThreadsPerBlock, " threads in a block, and ",
+                     limits.maxDynamicSharedSizeBytes, " shared bytes"));
   }
   check(status, "launching it");
 }

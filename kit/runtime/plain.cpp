@@ -95,8 +95,7 @@ class Packer {
   }
 
   const void* pointer_in(const Name& name, const Layout& layout, const cuseal_value& value) {
-    const bool is_pointer = Kind{layout.kind} == Kind::pointer;
-    if (value.tag == CUSEAL_VALUE_TENSOR && is_pointer) return first_element(name, layout, value);
+    if (value.tag == CUSEAL_VALUE_TENSOR) return first_element(name, layout, value);
     const bool is_string =
         value.tag == CUSEAL_VALUE_STRING && (layout.flags & note::flag::text) != 0;
     const bool is_struct = value.tag == CUSEAL_VALUE_LIST && layout.parts != nullptr;

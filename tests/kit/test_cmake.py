@@ -74,6 +74,6 @@ def test_plugins_with_two_versions_of_libcuseal_live_in_one_host(tmp_path, prefi
         for each in (prefix, later)
     ]
     plugins = [folder / "digest.plugin" for folder in folders]
-    assert global_symbols(plugins[0]) == {"plugin_run"}
+    assert global_symbols(plugins[0]) == {"plugin_run", "plugin_kit__runtime"}
     lines = run(folders[0] / "run_plugins", "", *plugins, env=on(device)).splitlines()
     assert lines == [f"{DIGEST_OF_NOTHING} by cuseal {v} on {device}" for v in (version, other)]

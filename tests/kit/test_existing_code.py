@@ -22,7 +22,7 @@ def library(tmp_path_factory):
 
 def test_the_result_is_sealed_and_stands_alone(library):
     assert audit(library, ["my_*"]) == []
-    assert global_symbols(library) == {*ANSWERS, "my_parse"}
+    assert global_symbols(library) == {*ANSWERS, "my_parse", "my_kit__runtime"}
 
 
 @pytest.mark.parametrize(("function", "answer"), ANSWERS.items())

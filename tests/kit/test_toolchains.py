@@ -47,7 +47,7 @@ def test_the_command_with_launchers_lto_and_a_new_glibc(tmp_path, launchers, new
     (tmp_path / "b.c").write_text("int in_c(void) { return 2; } int my_c(void) { return in_c(); }")
     env = launchers | {"CUDAFLAGS": new_glibc, "CFLAGS": "-flto"}
     run(*CUSEAL, "build", "a.cu", "b.c", "-o", "libmy.a", cwd=tmp_path, env=env)
-    assert global_symbols(tmp_path / "libmy.a") == {"my_c", "my_debug"}
+    assert global_symbols(tmp_path / "libmy.a") == {"my_c", "my_debug", "my_kit__runtime"}
     assert audit(tmp_path / "libmy.a", ["my_*"]) == []
     assert re.search(r"nvcc .*/a\.cu ", (tmp_path / "launched.txt").read_text())
 
@@ -68,7 +68,7 @@ cuseal_add_library(my SOURCES a.cu STATIC_TWIN)
             run("cmake", "--build", "build", "--config", name, "--target", target, cwd=tmp_path)
     for name in ("Debug", "Release"):
         folder, function = tmp_path / "build" / name, f"my_{name.lower()}"
-        assert global_symbols(folder / "libmy.a") == {function}
+        assert global_symbols(folder / "libmy.a") == {function, "my_kit__runtime"}
         assert ctypes.CDLL(folder / "libmy.so")[function]() == 1
 
 

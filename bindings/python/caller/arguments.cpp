@@ -178,6 +178,9 @@ void Arguments::take_pointer(const Type& type, PyObject* object, cuseal_value& v
     take_array(type, object, value);
   } else if (bindings::is_string(type) && PyUnicode_Check(object)) {
     value = string_of(bytes_in(keep(encoded(object))));
+  } else if (type.dtype.bits == 0 &&
+             checked(PyObject_IsInstance(object, attribute(sibling("plain"), "Handle"))) != 0) {
+    take_pointer(type, attribute(object, "address"), value);
   } else if (!type.items.empty()) {
     take_struct(type.item(), object, value);
     if (type.is_written()) written_.push_front({&type.item(), object, value});
@@ -189,6 +192,9 @@ void Arguments::take_pointer(const Type& type, PyObject* object, cuseal_value& v
 
 void Arguments::take_handle(const Type& type, PyObject* object, cuseal_value& value) {
   if (object == Py_None) return;
+  // A T** may also be an array of addresses.
+  if (type.has(note::flag::received) && Framework::of(object) != nullptr)
+    return take_array(type, object, value);
   if (type_of(object) != callee_.library->class_of(type)) refuse_class(type, " or None", object);
   value = number_of(address_type, integer_bits(address_type, attribute(object, "address")));
   if (!type.has(note::flag::received)) return;

@@ -44,6 +44,8 @@ function(expose_static_kernels)
         set(argument "${RECORDS}/exposed-${index}-${name}")
         if(list STREQUAL "command")
           run("${OBJCOPY}" "--globalize-symbols=${RECORDS}/static-kernels.txt" "${path}" "${argument}")
+          # Each file that uses an instance of a template has its own.
+          run("${OBJCOPY}" "--weaken-symbols=${RECORDS}/static-kernels.txt" "${argument}")
         endif()
       endif()
       list(APPEND changed "${argument}")

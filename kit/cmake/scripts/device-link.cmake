@@ -6,10 +6,10 @@ function(advise_on_device_link)
     if(object MATCHES "cmake_device_link\\.o$")
       continue()
     endif()
-    execute_process(COMMAND "${NVLINK}" -arch=sm_${ARCHITECTURE} --dump-callgraph "${object}"
-                            -o "${RECORDS}/alone.cubin"
+    execute_process(COMMAND "${NVLINK}" -arch=sm_${ARCHITECTURE} --ignore-host-info
+                            --dump-callgraph "${object}" -o "${RECORDS}/alone.cubin"
                     OUTPUT_VARIABLE graph ERROR_VARIABLE graph RESULT_VARIABLE needs_others)
-    if(needs_others OR graph MATCHES "\n[0-9]+: \\^?&")  # Another file may call through a pointer.
+    if(needs_others OR graph MATCHES "\n[0-9]+: &")  # Another file may call through a pointer.
       return()
     endif()
     # A function with registers is compiled code. printf and its like are the driver's.

@@ -106,13 +106,65 @@ def test_it_names_no_rdc_only_where_that_would_help(write, tmp_path):
     assert run(*build, write("a.cu", KERNELS.replace("/=", "*="))) == ""
 
 
+def test_the_device_link_keeps_a_kernel_that_only_the_caller_launches(write, tmp_path):
+    build = [
+        *CUSEAL,
+        "build",
+        write("a.cu", KERNELS),
+        "--kernel",
+        "divide",
+        "-o",
+        tmp_path / "libk.so",
+    ]
+    assert "Function properties for '_Z6dividePd'" in run(*build, "--nvcc-flag=-Xnvlink=-v")
+
+
 def test_files_that_define_one_device_variable_are_compiled_apart(write, tmp_path):
     source = "__constant__ int size; __global__ void {}(int* x) {{ *x = size; }}"
     sources = [write(f"{name}.cu", source.format(name)) for name in "ab"]
     build = [*CUSEAL, "build", *sources, "--kernel", "*", "-o", tmp_path / "libtwo.so"]
-    assert "Ask for that with --no-rdc" in run(*build)
+    assert run(*build).endswith("each is compiled by itself, as with --no-rdc.\n")
     assert run(*build) == ""
     assert cuseal.load(tmp_path / "libtwo.so").__all__ == ["a", "b"]
+
+
+def test_code_that_is_not_cxx20_is_compiled_as_nvcc_would(write, tmp_path):
+    source = """#include <math.h>
+        __host__ __device__ float lerp(float a, float b, float t) { return a + t * (b - a); }
+        extern "C" float my_half(float x) { return lerp(0.F, x, 0.5F); }"""
+    build = [
+        *CUSEAL,
+        "build",
+        write("a.cu", source),
+        "--export",
+        "my_*",
+        "-o",
+        tmp_path / "libold.so",
+    ]
+    assert run(*build).startswith("cuseal: note: this code is not C++20")
+    assert cuseal.load(tmp_path / "libold.so").my_half(3) == 1.5
+    write("a.cu", 'extern "C" int my_new() { return [](auto x) requires true { return x; }(20); }')
+    assert run(*build) == ""
+
+
+def test_types_and_templates_that_two_files_have(write, tmp_path):
+    source = """template <class T, class F> __global__ void map(T* x, F f) {{ *x = f(*x); }}
+        struct Same {{ __device__ int operator()(int x) const {{ return x; }} }};
+        namespace {{ struct Options {{ struct {{ {0} x; }} size; }}; }}
+        struct Holder_{0} {{ Options options; }};
+        extern "C" __device__ int my_device_{0}(int x) {{ return x; }}
+        extern "C" double my_{0}(Holder_{0} holder, int* x) {{
+          if (x) map<<<1, 1>>>(x, Same());
+          return holder.options.size.x;
+        }}"""
+    sources = [write(f"{name}.cu", source.format(name)) for name in ("int", "double")]
+    exports = ["--export", "my_*", "--kernel", "map", "--no-rdc"]
+    library = cuseal.load(seal(tmp_path / "libtwo.so", *sources, *exports))
+    assert (library.my_int([[[3]]], None), library.my_double([[[0.5]]], None)) == (3, 0.5)
+    with pytest.raises(cuseal.UnsupportedError, match="it is a __device__ function"):
+        library.my_device_int(1)
+    with pytest.raises(ValueError, match="`x` is in pageable host memory"):
+        library["map<int, Same>"][1, 1](memoryview(bytearray(4)).cast("i"))
 
 
 def test_kernels_of_one_name_and_of_an_archive(write, tmp_path):

@@ -119,9 +119,16 @@ def test_handles(plain):
     assert plain.my_opaque() == plain.Opaque(8) != plain.Counter(8)
 
 
+def test_a_pointer_into_an_array_of_structs_is_no_handle(plain):
+    spans, options = np.uint64([[0, 1], [0, 2]]), np.float32([9, 0, 0, 0])
+    assert plain.my_longer(spans) == spans[1].ctypes.data
+    assert plain.my_first_scale(np.uint64([options.ctypes.data])) == 9
+    assert plain.my_address(plain.my_opaque()) == 8
+
+
 def test_the_stream_is_left_out(plain):
     assert list(inspect.signature(plain.my_stream).parameters) == ["before", "after", "stream"]
-    assert plain.my_stream(2, 3) == 6
+    assert plain.my_stream(2, 3, stream=plain.my_no_stream()) == 6
 
 
 def test_a_cuda_status_is_an_exception(plain):
@@ -169,6 +176,7 @@ def test_a_mistake_is_named(plain, call, message):
         ("my_bits", "has a bit-field"),
         ("my_variadic", "a variable number of arguments"),
         ("my_string", "has its own copy constructor or destructor"),
+        ("my_text", r"which only C\+\+ can make"),
         ("my_wide", "its result has the type long double"),
     ],
 )

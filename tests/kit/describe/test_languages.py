@@ -95,7 +95,7 @@ def test_json(plain_path):
         "count",
     ]
     assert {each["name"]: each.get("alignment") for each in description["types"]}["Ray"] == 16
-    assert len(description["skipped"]) == 5
+    assert len(description["skipped"]) == 6
 
 
 def test_a_c_program_for_1_0_still_declares_its_plain_functions(tmp_path):

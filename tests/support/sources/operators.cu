@@ -83,5 +83,18 @@ void row_sums_backward(cuseal::Stream stream, In grad, Out x_grad) {
 }
 CUSEAL_EXPORT(row_sums_backward, "It needs only the shape of x.", grad, x_grad);
 
+// Its names are none of its forward function's, and the gradient is not first.
+void square_backward(cuseal::Stream stream, Out dinp, In inp, In dout) {
+  each(stream, dinp,
+       [=] __host__ __device__(std::int64_t i) { dinp[i] = 2 * inp[i] * dout[i] * 3; });
+}
+CUSEAL_EXPORT(square_backward, "The gradient of 3 * x * x.", dinp, inp, dout);
+CUSEAL_EXPORT_AS(unclear_backward, square_backward, "The same.", a, b, c);
+
+void y_backward(cuseal::Stream stream, In grad, In x, Out dy) {
+  each(stream, dy, [=] __host__ __device__(std::int64_t i) { dy[i] = grad[i] * x[i]; });
+}
+CUSEAL_EXPORT(y_backward, "The second gradient of `times` alone.", grad, x, dy);
+
 int rank(In x) { return x.rank(); }
 CUSEAL_EXPORT(rank, "No operator's result.", x);

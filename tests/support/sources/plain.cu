@@ -92,6 +92,13 @@ uintptr_t my_stream(int before, cudaStream_t stream, int after) {
 }
 cudaError_t my_status(int code) { return static_cast<cudaError_t>(code); }
 
+const Span* my_longer(const Span* spans) {
+  return spans[0].count > spans[1].count ? spans : spans + 1;
+}
+float my_first_scale(const Options* const* options) { return options[0]->scale; }
+cudaStream_t my_no_stream(void) { return nullptr; }
+
+size_t my_text(const std::string& text) { return text.size(); }
 int my_union(Either either) { return either.whole; }
 int my_bits(Bits bits) { return bits.low; }
 int my_variadic(int count, ...) { return count; }

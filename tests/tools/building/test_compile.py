@@ -42,9 +42,11 @@ def builds(compiler, monkeypatch):
 def test_it_has_every_export_function_and_kernel(builds):
     library = cuseal.compile(
         """#include <cuseal/kit.hpp>
+        #include <nvtx3/nvToolsExt.h>
+        extern "C" __device__ int on_device() { return 0; }
         int one() { return 1; }
         CUSEAL_EXPORT(one, "1.");
-        extern "C" int two() { return 2; }
+        extern "C" int two() { return nvtxMarkA("two"), 2; }
         int three() { return 3; }
         int hidden() { return 4; }
         __global__ void open(int*) {}
@@ -52,7 +54,7 @@ def test_it_has_every_export_function_and_kernel(builds):
         template <class T> __global__ void any(T*) {}""",
         kernels="any<half>",
         export_cxx=["three"],
-        flags=["-include", "cuda_fp16.h"],
+        flags="-include cuda_fp16.h -lm -lineinfo",
         name="mine",
     )
     assert sorted(library.__all__) == ["any_half", "closed", "one", "open", "three", "two"]

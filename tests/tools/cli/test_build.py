@@ -91,7 +91,7 @@ def test_a_pattern_warns_of_a_function_that_lacks_c_linkage(folder):
     source = write(folder / "a.cpp", 'extern "C" void my_a() {}\nvoid my_b(int) {}')
     output = run(*CUSEAL, "build", source, "--export", "my_*", "-o", folder / "libmy.so")
     assert "my_b(int) matches `my_*`, but has C++ linkage" in output
-    assert global_symbols(folder / "libmy.so") == {"my_a"}
+    assert global_symbols(folder / "libmy.so") == {"my_a", "my_kit__runtime"}
 
 
 @pytest.mark.parametrize(

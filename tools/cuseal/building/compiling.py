@@ -34,6 +34,7 @@ _VARIABLES = (
     *("CXXFLAGS", "LDFLAGS", "LIBRARY_PATH", "NVCC_APPEND_FLAGS", "NVCC_PREPEND_FLAGS"),
 )
 _WITHOUT_A_GPU = "90"
+_NO_LIBRARIES = ("-ldir", "-lib", "-lineinfo", "-link", "-lto", "-ltoir")
 
 
 @public
@@ -68,6 +69,11 @@ def compile(
     source = source.removeprefix("\ufeff")
     # As a file's own folder would be, the current one is searched for a header in quotes.
     here = [os.getcwd()] * ('include"' in source.replace(" ", ""))
+    flags = flags.split() if isinstance(flags, str) else _listed(flags)
+    # nvcc runs in another folder, and does not link.
+    include_dirs = [*_listed(include_dirs), *_taken_from(flags, "-I")]
+    library_dirs = [*_listed(library_dirs), *_taken_from(flags, "-L")]
+    libraries = [*_listed(libraries), *_taken_from(flags, "-l")]
     cache = Cache()
     options: dict[str, Any] = {
         "arch": [os.environ.get("CUDAARCHS") or _architectures_here(cache)],
@@ -101,6 +107,19 @@ def compile(
 def _listed(given: Any) -> list[str]:
     listed: Any = [given] if isinstance(given, str | os.PathLike) else given
     return [os.fspath(each) for each in listed]
+
+
+def _taken_from(flags: list[str], option: str) -> list[str]:
+    """Removes each -Ifolder or -I folder, and returns the values."""
+    kept: list[str] = []
+    values, words = [], iter(flags)
+    for word in words:
+        if word.startswith(option) and word not in _NO_LIBRARIES and kept[-1:] != ["-Xcompiler"]:
+            values.append(word.removeprefix(option) or next(words, ""))
+        else:
+            kept.append(word)
+    flags[:] = kept
+    return values
 
 
 def _definitions(given: Any) -> list[str]:

@@ -15,7 +15,7 @@ _OPTIONS = {
     "kernels": ("--kernel",),
     "export_cxx": ("--export-cxx",),
     "shared": ("--shared",),
-    "libraries": ("-l", "--library"),
+    "libraries": ("--library",),
     "library_dirs": ("-L", "--library-dir"),
 }
 
@@ -27,7 +27,7 @@ def register(shell: Any) -> None:
         def error(self, message: str) -> NoReturn:
             raise UsageError(message)
 
-    parser = Parser(prog="%%cuseal", add_help=False)
+    parser = Parser(prog="%%cuseal", add_help=False, allow_abbrev=False)
     parser.add_argument("name", nargs="?")
     for argument, flags in _OPTIONS.items():
         parser.add_argument(*flags, dest=argument, action="append", default=[])
@@ -36,9 +36,11 @@ def register(shell: Any) -> None:
         """Compiles the cell, as cuseal.compile does, and defines its functions, kernels and types.
 
         `%%cuseal NAME` defines one module of that name instead. The options are those of
-        `cuseal build`: -I, -D, -l, -L, --nvcc-flag, --kernel, --export-cxx and --shared.
+        `cuseal build`: -I, -D, -l, -L, --nvcc-flag, --kernel, --export-cxx and --shared. Any other
+        goes to nvcc.
         """
-        options = vars(parser.parse_args(joined_flags(shlex.split(line))))
+        known, flags = parser.parse_known_args(joined_flags(shlex.split(line)))
+        options = vars(known) | {"flags": known.flags + flags}
         name = options.pop("name")
         if name is not None and not name.isidentifier():
             parser.error(f"{name!r} cannot be the name of a module")

@@ -10,7 +10,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     def repeated(*flags: str, metavar: str, help: str) -> None:
         parser.add_argument(*flags, action="append", default=[], metavar=metavar, help=help)
 
-    parser.add_argument("sources", nargs="+", metavar="FILE", help=", ".join(INPUTS))
+    parser.add_argument("inputs", nargs="+", metavar="FILE", help=", ".join(INPUTS))
     repeated("--export", metavar="PATTERN", help='extern "C" functions to export, such as my_*')
     repeated(
         "--kernel", metavar="PATTERN", help="kernels to export, such as saxpy* or scale<float>"
@@ -55,4 +55,4 @@ def request_in(options: argparse.Namespace) -> Request:
     values = {name: value for name, value in vars(options).items() if name in names}
     named = [pattern for pattern in options.export_cxx if pattern is not None]
     values["export_cxx"] = named + options.export * (None in options.export_cxx)
-    return Request(**values)
+    return Request(options.inputs, **values)

@@ -60,6 +60,7 @@ def build(
         else:
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir()
+        (folder / "build/adjustments.txt").unlink(missing_ok=True)  # They were for another source.
         path = folder / "source.cu"
         path.write_text(source, "utf-8", "surrogateescape")
         started = state_of(str(path))[-1]

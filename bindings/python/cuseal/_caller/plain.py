@@ -70,7 +70,10 @@ class Handle:
 
 
 def handle_of(module: ModuleType, name: str) -> type:
-    return type(name, (Handle,), {"__slots__": (), "__module__": module.__name__})
+    members: dict[str, Any] = {"__slots__": (), "__module__": module.__name__}
+    if name == "CUstream_st":  # So that it may be `stream=`.
+        members["__cuda_stream__"] = lambda self: (0, self.address)
+    return type(name, (Handle,), members)
 
 
 class Receiver:

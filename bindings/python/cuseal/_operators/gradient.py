@@ -19,6 +19,7 @@ class Gradient:
         self._arrays = [i for i, each in enumerate(forward.inputs) if each.array]
         # For each parameter, a place in what is offered, or else the parameter with its default.
         self._sources: Sequence[int | Parameter]
+        self._owners: list[int] = []  # Of the gradients, where their names say.
         if is_sealed(backward):
             operation = self._as_operation(backward)
             self._function = make(operation)
@@ -54,24 +55,47 @@ class Gradient:
         any_array = {"kind": "optional", "item": {"kind": "tensor", "written": False}}
         operation.inputs += [Parameter(f"like_argument{i}", any_array) for i in self._arrays]
 
+        written = [operation.signature.parameters[i].name for i in operation.outputs]
+        names = {forward.inputs[i].name: i for i in self._arrays}
+        owners = [names.get(_differentiated(name) or "") for name in written]
+        if None not in owners and not operation.returned:
+            self._owners = [each for each in owners if each is not None]
+
         def results(*arguments: Any) -> list[Any]:
-            likes = list(arguments[operation.passed :])
-            return (likes if len(likes) == operation.count else list(filter(is_real, likes)))[
-                : operation.count
-            ]
+            likes = dict(zip(self._arrays, arguments[operation.passed :], strict=True))
+            return [likes[i] for i in self._owners_of(operation.count, likes)]
 
         operation.results = results
         return operation
 
     def _matched(self, wanted: Sequence[Parameter]) -> list[int | Parameter]:
-        """By name, and then each takes the next array, or the next of what is no array."""
-        forward = self._forward
+        """By name. What is left takes the next array, or the next of what is no array."""
+        forward, count = self._forward, self._forward.count
         written = [forward.signature.parameters[i].name for i in forward.outputs]
-        names = [""] * forward.count + [each.name for each in forward.inputs] + written
+        names = [""] * count + [each.name for each in forward.inputs] + written
         named = {name: i for i, name in enumerate(names) if not re.fullmatch(r"|arg\d+", name)}
-        arrays = [True] * forward.count
-        are_arrays = [*arrays, *(bool(each.array) for each in forward.inputs), *arrays]
-        free = sorted(set(range(len(are_arrays))) - {named.get(each.name) for each in wanted})
+        others = [each.name for each in wanted if each.array and each.name not in named]
+        gradients = others if len(others) <= count else list(filter(_differentiated, others))
+        if len(gradients) != min(count, len(others)):
+            raise InvalidArgumentError(
+                f"the names do not say which of {', '.join(others)} is a gradient: make an operator"
+                " of `backward`, and give a function that calls that"
+            )
+        stems = [_differentiated(name) for name in gradients]
+        are_named = set(stems) <= set(written)
+        named |= {
+            name: written.index(stems[i] or "") if are_named else i
+            for i, name in enumerate(gradients)
+        }
+
+        are_arrays = [
+            *[True] * count,
+            *(bool(each.array) for each in forward.inputs),
+            *[True] * count,
+        ]
+        free = sorted(
+            set(range(count, len(are_arrays))) - {named.get(each.name) for each in wanted}
+        )
         sources: list[int | Parameter] = []
         for each in wanted:
             next_free = next((i for i in free if are_arrays[i] == bool(each.array)), None)
@@ -83,6 +107,17 @@ class Gradient:
             free = [i for i in free if i != source]
             sources.append(source)
         return sources
+
+    def _owners_of(self, count: int, arguments: Any) -> Sequence[int]:
+        """The places of the arguments that so many gradients belong to."""
+        floats = [i for i in self._arrays if is_real(arguments[i])]
+        for places in (self._owners, self._arrays, floats, range(len(self._forward.inputs))):
+            if len(places) == count:
+                return places
+        raise InvalidArgumentError(
+            f"`backward` gives {count} gradients, but {self._forward.name} has {len(floats)} arrays"
+            " of floats. Give one or None for each"
+        )
 
     def __call__(
         self, gradients: Sequence[Any], arguments: Sequence[Any], results: Sequence[Any]
@@ -96,16 +131,16 @@ class Gradient:
             )
         )
         found = list(given) if isinstance(given, tuple | list) else [given]
-        places = self._arrays if len(found) == len(self._arrays) else range(len(arguments))
-        if len(found) != len(places):
-            places = [i for i in self._arrays if is_real(arguments[i])]
-        if len(found) > len(places):
-            raise InvalidArgumentError(
-                f"`backward` gives {len(found)} gradients, but {self._forward.name} has"
-                f" {len(places)} arrays of floats"
-            )
-        by_place = dict(zip(places, found, strict=False))
+        by_place = dict(zip(self._owners_of(len(found), arguments), found, strict=True))
         return [by_place.get(i) for i in range(len(arguments))]
+
+
+def _differentiated(name: str) -> str | None:
+    """The x of a gradient's name such as dx, grad_x or x_grad. For `grad` it is that itself."""
+    found = re.fullmatch(
+        r"(?i)(?:grad_?|d_|g_|d(?!ata|st))(.+)|(.+?)_?grad(?:ient)?s?|(g|grad|gradient)", name
+    )
+    return found and (found[1] or found[2] or found[3])
 
 
 def is_real(array: Any) -> bool:

@@ -61,30 +61,33 @@ def custom_call(
     operation: Operation,
     values: Sequence[Any],
     results: Sequence[Any],
-    initial: Sequence[Any] = (),
     vmap_method: str = "sequential",
 ) -> list[Any]:
-    """`results` have a shape and a dtype. The written ones start as `initial`, if there is any."""
+    """`results` have a shape and a dtype."""
     signature = operation.signature
     operands = _Operands(operation.name)
     arguments = dict(
         zip(("grid", "block", "shared_bytes"), operation.launch_for(values), strict=False)
     )
     buffers: list[int] = []  # Result n is ~n, until the operands are counted.
-    given = iter(values)
+    aliases = {}  # Of an operand, the result that starts as it.
+    given = enumerate(values)
     for place, each in enumerate(signature.parameters):
         before = len(operands.arrays)
         if place in operation.outputs:
-            arguments[each.name] = ...
-            buffers.append(~operation.outputs.index(place))
+            result = operation.outputs.index(place)
+            value = jax.numpy.zeros_like(results[result]) if operation.zeroed else ...
         else:
-            arguments[each.name] = operands.without_arrays(each.name, each.type, next(given))
-            buffers += range(before, len(operands.arrays))
-    aliases = {len(operands.arrays) + i: i for i in range(len(initial))}
-    arrays = [*operands.arrays, *initial]
-    numbers = [
-        each if each >= 0 else len(arrays) + ~each for each in [*buffers, ~len(operation.outputs)]
-    ]
+            index, value = next(given)
+            is_updated = index in operation.updated
+            result = len(operation.outputs) + operation.updated.index(index) if is_updated else -1
+        arguments[each.name] = operands.without_arrays(each.name, each.type, value)
+        buffers += range(before, len(operands.arrays)) if result < 0 else [~result]
+        if result >= 0 and len(operands.arrays) > before:
+            aliases[before] = result
+    arrays = operands.arrays
+    buffers.append(~(len(operation.outputs) + len(operation.updated)))
+    numbers = [each if each >= 0 else len(arrays) + ~each for each in buffers]
     name, words = signature.function.__self__.xla_attributes(arguments, numbers)
     call = jax.ffi.ffi_call(
         _target_of(signature.function),
@@ -95,14 +98,14 @@ def custom_call(
     return list(call(*arrays, arguments=np.frombuffer(words, np.int32), function=name))
 
 
-def _results_of(operation: Operation, values: Sequence[Any]) -> list[Any]:
+def _call(operation: Operation, values: Sequence[Any]) -> list[Any]:
     likes = [
         (getattr(like, "shape", like), jax.numpy.dtype(dtype))
         for like, dtype in operation.results_for(values)
     ]
     for _, dtype in likes:
         Jax().require_held(dtype.name)
-    return [jax.ShapeDtypeStruct(*each) for each in likes]
+    return custom_call(operation, values, [jax.ShapeDtypeStruct(*each) for each in likes])
 
 
 def _binder(parameters: Sequence[Parameter]) -> Callable[..., list[Any]]:
@@ -131,42 +134,25 @@ def make_function(operation: Operation, backward: Any = None) -> Callable[..., A
             "XLA calls no Python, so `f` must be a function or a kernel of a sealed library"
         )
     gradient = None if backward is None else Gradient(operation, backward, make_function)
-    parameters = operation.signature.parameters
-    bind_inputs, bind_all = _binder(operation.inputs), _binder(parameters)
+    bind_inputs, bind_all = _binder(operation.inputs), _binder(operation.signature.parameters)
 
-    def forward(values: Sequence[Any]) -> list[Any]:
-        results = _results_of(operation, values)
-        cleared = results[: len(operation.outputs) * operation.zeroed]
-        return custom_call(
-            operation, values, results, [jax.numpy.zeros_like(each) for each in cleared]
-        )
-
-    def updating(values: Sequence[Any]) -> list[Any]:
-        initial = [values[place] for place in operation.outputs]
-        inputs = [each for place, each in enumerate(values) if place not in operation.outputs]
-        returned = _results_of(operation, inputs)[len(initial) :] if operation.returned else []
-        written = [jax.ShapeDtypeStruct(each.shape, each.dtype) for each in initial]
-        return custom_call(operation, inputs, written + returned, initial)
-
-    def takes_outputs(arguments: Sequence[Any], keywords: dict[str, Any]) -> bool:
+    def with_outputs(arguments: Sequence[Any], keywords: dict[str, Any]) -> list[Any] | None:
+        """The values of a call that passes the written arrays too."""
         if not operation.outputs or operation.results is not None or gradient is not None:
-            return False
+            return None
         try:
             values = bind_all(*arguments, **keywords)
         except TypeError:
-            return False
-        return all(hasattr(values[place], "shape") for place in operation.outputs)
+            return None
+        return values if all(hasattr(values[i], "shape") for i in operation.outputs) else None
 
     def function(*arguments: Any, **keywords: Any) -> Any:
-        if takes_outputs(arguments, keywords):
-            results = updating(bind_all(*arguments, **keywords))
+        if values := with_outputs(arguments, keywords):
+            results = _call(operation.updating_its_outputs(), values)
+        elif gradient is None:
+            results = _call(operation, bind_inputs(*arguments, **keywords))
         else:
-            values = bind_inputs(*arguments, **keywords)
-            results = (
-                forward(values)
-                if gradient is None
-                else _differentiable(operation, forward, gradient, values)
-            )
+            results = _differentiable(operation, gradient, bind_inputs(*arguments, **keywords))
         return results[0] if len(results) == 1 else tuple(results)
 
     function.__name__ = function.__qualname__ = operation.name
@@ -174,9 +160,7 @@ def make_function(operation: Operation, backward: Any = None) -> Callable[..., A
     return function
 
 
-def _differentiable(
-    operation: Operation, forward: Callable[..., list[Any]], gradient: Gradient, values: list[Any]
-) -> list[Any]:
+def _differentiable(operation: Operation, gradient: Gradient, values: list[Any]) -> list[Any]:
     places = [i for i, each in enumerate(values) if operation.inputs[i].array and is_real(each)]
     traced = [
         i for i, each in enumerate(values) if operation.inputs[i].array and hasattr(each, "shape")
@@ -194,7 +178,7 @@ def _differentiable(
         found = gradient(gradients, filled(saved[0]), saved[1])
         return tuple(found[i] if i in places else None for i in traced)
 
-    call = jax.custom_vjp(lambda *arrays: forward(filled(arrays)))
+    call = jax.custom_vjp(lambda *arrays: _call(operation, filled(arrays)))
     call.defvjp(with_saved, backward)
     results: list[Any] = call(*(values[i] for i in traced))
     return results

@@ -1,5 +1,6 @@
 """A function as both frameworks want it: from arguments to new arrays, whose shapes are known."""
 
+import numbers
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -17,9 +18,11 @@ class Operation:
         results: Any = None,
         launch: Callable[..., Any] | None = None,
         outputs: Sequence[str | int] | None = None,
+        updated: Sequence[str | int] = (),
         zeroed: bool = False,
         in_place: bool = False,
     ) -> None:
+        self._f = f
         self.signature = signature = signature_of(f)
         self.name, self.results, self.launch, self.zeroed = signature.name, results, launch, zeroed
         if signature.is_kernel and not (launch or signature.launch):
@@ -34,18 +37,26 @@ class Operation:
             i for i, each in enumerate(parameters) if each.is_written and each.default is REQUIRED
         ]
         # The places of the arrays that the operator makes and `f` writes.
-        self.outputs = [] if in_place else written if outputs is None else self._places_of(outputs)
+        copied = self._places_of(updated)
+        chosen = [] if in_place else written if outputs is None else self._places_of(outputs)
+        self.outputs = [i for i in chosen if i not in copied]
         self.inputs = [each for i, each in enumerate(parameters) if i not in self.outputs]
         self.passed = len(self.inputs)  # Any that are added are only for `results`.
+        # The places among those of the arrays that `f` is given a copy of, which is a result.
+        self.updated = [self.inputs.index(parameters[i]) for i in copied]
         self.mutates = in_place and any(each.is_written for each in parameters)
         # The arrays that `f` returns, which of a Python function are not known.
         self.returned = None if signature.result is None else self._arrays_in(signature.result)
         self.result_types = [parameters[i].array or {} for i in self.outputs] + (
             self.returned or []
         )
-        self.count = signature.python_results or len(self.result_types)
+        self.count = signature.python_results or len(self.result_types) + len(self.updated)
         if self.count == 0 and not self.mutates:
             raise InvalidArgumentError(f"{self.name} neither returns an array nor writes one")
+
+    def updating_its_outputs(self) -> "Operation":
+        places = [self.signature.parameters.index(self.inputs[i]) for i in self.updated]
+        return Operation(self._f, launch=self.launch, outputs=(), updated=self.outputs + places)
 
     def _places_of(self, outputs: Sequence[str | int]) -> list[int]:
         parameters = self.signature.parameters
@@ -56,7 +67,7 @@ class Operation:
         if unknown := [each for each in listed if each not in known]:
             names = ", ".join(each.name for each in parameters if each.is_written) or "none"
             raise InvalidArgumentError(
-                f"`outputs` names {unknown[0]!r}, but the arrays that {self.name}"
+                f"{unknown[0]!r} cannot be a result: the arrays that {self.name}"
                 f" may write are: {names}"
             )
         return sorted({known[each] for each in listed})
@@ -90,45 +101,62 @@ class Operation:
         return (*shape, 0)[:3]
 
     def results_for(self, arguments: Sequence[Any]) -> list[Like]:
-        kinds = self.result_types
-        if self.results is None:
-            first = next((each for each in arguments if hasattr(each, "shape")), None)
-            if first is None:
-                raise InvalidArgumentError(f"{self.name} takes no array, so it needs `results`")
-            return [(first, _dtype_of(kind, first)) for kind in kinds or [{}] * self.count]
+        """The outputs, the updated arrays, and those that are returned."""
+        kinds = self.result_types if self.returned is not None else [{}] * self.count
         given = self.results(*arguments) if callable(self.results) else self.results
-        likes = [_like(each) for each in ([given] if _is_one_result(given) else given)]
-        if self.returned is not None and len(likes) != len(kinds):
+        listed = (
+            [None] * len(kinds) if given is None else [given] if _is_one_result(given) else given
+        )
+        if kinds and len(listed) != len(kinds):
             raise InvalidArgumentError(
-                f"`results` gives {len(likes)}, but {self.name} writes or returns"
-                f" {len(kinds)} arrays."
-                " If it only reads some that are not const, name the others in `outputs`"
+                f"`results` gives {len(listed)}, but {self.name} has {len(kinds)}. If it only reads"
+                " some arrays that are not const, name the others in `outputs`. A Python function"
+                " has one, unless it is annotated such as -> tuple[Tensor, Tensor]"
             )
+        likes = [self._like(*each, arguments) for each in zip(listed, kinds, strict=False)]
+        place = len(self.outputs)
+        likes[place:place] = [(arguments[i], arguments[i].dtype) for i in self.updated]
         return likes
+
+    def _like(self, given: Any, kind: Type, arguments: Sequence[Any]) -> Like:
+        if hasattr(given, "dtype") and hasattr(given, "shape"):
+            return given, given.dtype
+        if _is_pair(given):
+            return tuple(given[0]) if isinstance(given[0], tuple | list) else (given[0],), given[1]
+        if given is not None and not _is_shape(given):
+            raise WrongTypeError(
+                f"`results` must give arrays, shapes or pairs of (shape, dtype), not {given!r}"
+            )
+        first = next((each for each in arguments if hasattr(each, "shape")), None)
+        if first is None and (given is None or not kind.get("dtype")):
+            raise InvalidArgumentError(
+                f"{self.name} takes no array, so `results` must give (shape, dtype)"
+            )
+        return first if given is None else tuple(given), _dtype_of(kind, first)
 
 
 def _dtype_of(kind: Type, first: Any) -> Any:
-    is_vector_of_complex = kind.get("lanes") == 2 and "complex" in str(first.dtype)
-    return first.dtype if is_vector_of_complex else kind.get("dtype") or first.dtype
+    is_complex = kind.get("lanes") == 2 and "complex" in str(getattr(first, "dtype", ""))
+    return first.dtype if is_complex else kind.get("dtype") or first.dtype
 
 
-def _is_one_result(given: Any) -> bool:
-    if not isinstance(given, tuple | list):
-        return True
-    return len(given) == 2 and _is_shape(given[0]) and not isinstance(given[1], tuple | list)
+def _is_extent(given: Any) -> bool:
+    """An integer, or a symbol for one."""
+    return isinstance(given, numbers.Integral) or type(given).__name__ in ("SymInt", "_DimExpr")
 
 
 def _is_shape(given: Any) -> bool:
-    if isinstance(given, tuple | list):
-        return not any(isinstance(each, tuple | list) or hasattr(each, "ndim") for each in given)
-    return not hasattr(given, "shape")
+    return isinstance(given, tuple | list) and all(map(_is_extent, given))
 
 
-def _like(given: Any) -> Like:
-    if hasattr(given, "shape") and hasattr(given, "dtype"):
-        return given, given.dtype
-    if not isinstance(given, tuple | list) or len(given) != 2 or not _is_shape(given[0]):
-        raise WrongTypeError(
-            f"`results` must give arrays or pairs of (shape, dtype), not {given!r}"
-        )
-    return tuple(given[0]) if isinstance(given[0], tuple | list) else (given[0],), given[1]
+def _is_pair(given: Any) -> bool:
+    """Of a shape or one extent, and a dtype."""
+    if not isinstance(given, tuple | list) or len(given) != 2:
+        return False
+    shape, dtype = given
+    is_dtype = isinstance(dtype, str | type) or type(dtype).__name__.lower().endswith("dtype")
+    return is_dtype and (_is_shape(shape) or _is_extent(shape))
+
+
+def _is_one_result(given: Any) -> bool:
+    return not isinstance(given, tuple | list) or _is_pair(given) or _is_shape(given)

@@ -6,8 +6,10 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
+from torch.autograd import forward_ad
 
 from cuseal._caller.errors import CudaError, InvalidArgumentError, UnsupportedError
+from cuseal._frameworks import dtype_name
 from cuseal._operators.gradient import Gradient
 from cuseal._operators.operation import Operation
 from cuseal._operators.torch_schema import fields_of, flattened, grouped, schema_of
@@ -73,6 +75,9 @@ class _Calls:
 
     def run(self, *given: Any) -> Any:
         operation = self.operation
+        if forward_ad._current_level >= 0 and torch._C._is_fwd_grad_enabled():
+            # PyTorch would take the result's tangent for zero.
+            raise UnsupportedError(f"{operation.name} has no derivative in forward mode")
         values = self.arguments_in(given)
         launch = operation.launch_for(values) if operation.signature.is_kernel else ()
         for place in self._dense:
@@ -82,10 +87,14 @@ class _Calls:
         likes = self._likes(values) if model is None and operation.outputs else None
         results = []
         del values[operation.passed :]
+        for place in operation.updated:
+            values[place] = values[place].clone(memory_format=torch.contiguous_format)
+        copies = [values[place] for place in operation.updated] if operation.updated else ()
         for index, place in enumerate(operation.outputs):
             result = torch.empty_like(model) if likes is None else _empty(*likes[index])
             results.append(result.zero_() if operation.zeroed else result)
             values.insert(place, result)
+        results += copies
         returned = operation.signature.function(*launch, *values)
         if returned is None:
             return (
@@ -109,7 +118,7 @@ class _Calls:
         if len(results) != self.operation.count:
             raise InvalidArgumentError(
                 f"{self.operation.name} has {len(results)} results, and its operator"
-                f" {self.operation.count}. For several, annotate a Python function as"
+                f" {self.operation.count}. Annotate a Python function, as in"
                 " -> tuple[Tensor, Tensor]"
             )
         return results[0] if len(results) == 1 else tuple(results) or None
@@ -127,8 +136,13 @@ def _empty(like: Any, dtype: Any, beside: Any) -> Any:
     """Contiguous, and on the device of `beside`, or with None on the best one."""
     if like is beside and dtype is like.dtype and like.is_contiguous():
         return torch.empty_like(like)
+    beside = like if beside is None and isinstance(like, torch.Tensor) else beside
     device = beside.device if beside is not None else "cuda" if torch.cuda.is_available() else "cpu"
-    parsed = getattr(torch, dtype) if isinstance(dtype, str) else dtype
+    parsed = (
+        dtype
+        if isinstance(dtype, torch.dtype)
+        else getattr(torch, dtype if isinstance(dtype, str) else dtype_name(dtype))
+    )
     return torch.empty(getattr(like, "shape", like), dtype=parsed, device=device)
 
 

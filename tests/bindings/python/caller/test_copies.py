@@ -43,6 +43,7 @@ def test_the_caller_needs_only_the_stable_abi():
     private = {name for name in run("nm", "-Du", "-j", extension).split() if name.startswith("_Py")}
     stable = {
         "_Py_Dealloc",
+        "_Py_EllipsisObject",
         "_Py_FalseStruct",
         "_Py_NoneStruct",
         "_Py_TrueStruct",

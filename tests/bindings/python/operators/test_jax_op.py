@@ -56,6 +56,8 @@ def test_a_written_array_that_is_passed_is_copied(lib, rand):
     before = np.array(total)
     assert_same(jax.jit(cuseal.jax_op(lib.add_all))([a, b], total, a), before + 2 * a + b)
     assert_same(total, before)
+    op = cuseal.jax_op(lib.add_all, updated=["total"], backward=lambda grad: (grad, None))
+    assert_same(with_gradients(lambda x: op([a], x), total), with_gradients(lambda x: a + x, total))
     summed = cuseal.jax_op(lib.add_all, results=lambda terms, _: terms[0], zeroed=True)
     assert_same(summed([a, b]), a + b)
 

@@ -49,7 +49,7 @@ def test_vmap(lib, rand):
     x, y = rand(3, 4, grad=True), rand(3, grad=True)
     assert_close(*(with_gradients(torch.vmap(f, (1, None)), x, y) for f in (op, torch.mul)))
     assert torch.vmap(op)(rand(0, 3), rand(0, 3)).shape == (0, 3)
-    rows = cuseal.torch_op(lib.row_sums, results=lambda x: (x.shape[:1], x.dtype))
+    rows = cuseal.torch_op(lib.row_sums, results=lambda x: x.shape[:1])
     assert_close(torch.vmap(torch.vmap(rows))(cube := rand(2, 3, 4, 5)), cube.sum(-1))
 
 
@@ -80,6 +80,26 @@ def test_a_gradient_is_like_its_argument(lib, rand):
     op = cuseal.torch_op(lib.row_sums, results=lambda x: x[:, 0], backward=lib.row_sums_backward)
     x = rand(3, 4, grad=True)
     assert_close(with_gradients(op, x), with_gradients(lambda x: x.sum(1), x))
+
+
+def test_names_say_which_array_is_a_gradient_and_of_what(lib, rand):
+    op = cuseal.torch_op(lambda x: 3 * lib.times(x, x), backward=lib.square_backward)
+    x, y = rand(3, grad=True), rand(3)
+    assert_close(with_gradients(op, x), with_gradients(lambda x: 3 * x * x, x))
+    op = cuseal.torch_op(lib.times, backward=lib.y_backward)
+    assert_close(with_gradients(lambda x: op(y, x), x), with_gradients(lambda x: y * x, x))
+    with pytest.raises(cuseal.Error, match="`backward` gives no gradient for `x`"):
+        op(x, y).sum().backward()
+
+
+def test_an_updated_array_is_an_argument_and_a_result(lib, rand):
+    op = cuseal.torch_op(lib.add_all, updated=["total"], backward=lambda grad: (grad, grad))
+    a, total, more = rand(3), rand(3, grad=True), rand(3, grad=True)
+    torch.library.opcheck(op, ([a], total, more))
+    assert_close(
+        with_gradients(lambda *x: op([a], *x), total, more),
+        with_gradients(lambda x, y: a + x + y, total, more),
+    )
 
 
 def test_a_backward_may_take_the_results(lib, rand):
@@ -145,13 +165,21 @@ def test_a_kernel(plain):
         (lambda lib, p: cuseal.torch_op(p.my_scale, outputs=["x"]), "may write are: out"),
         (lambda lib, p: cuseal.torch_op(p.my_scale, backward=p.saxpy), "make an operator of it"),
         (lambda lib, p: cuseal.torch_op(lib.times, name="times"), "`name` must be such as"),
+        (
+            lambda lib, p: cuseal.torch_op(lib.times, backward=lib.unclear_backward),
+            "which of b, c is a gradient",
+        ),
+        (
+            lambda lib, p: torch.func.jvp(cuseal.torch_op(lib.times), *[(torch.ones(1),) * 2] * 2),
+            "no derivative in forward mode",
+        ),
         (lambda lib, p: cuseal.torch_op(7), "`f` must be a function or a kernel, not int"),
         (
             lambda lib, p: cuseal.torch_op(lib.affine, results=lambda x, *_: [x, x])(torch.ones(1)),
             "`results` gives 2",
         ),
         (
-            lambda lib, p: cuseal.torch_op(lib.times, backward=lambda grad: grad)(
+            lambda lib, p: cuseal.torch_op(lib.times, backward=lambda grad: (grad, None))(
                 *torch.ones(2, 1, requires_grad=True)
             ).backward(),
             "`backward` gives no gradient for `y`",
