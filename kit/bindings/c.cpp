@@ -234,7 +234,7 @@ class HeaderWriter {
 };
 
 std::string c_library_functions(const std::string& prefix, bool has_errors, bool has_runtime) {
-  const std::string runtime =
+  std::string runtime =
       text("\n/* Memory, streams, and the entry of each function. */\n",
            c_function("const cuseal_runtime*", prefix + runtime_function, "void"));
   if (!has_errors) return runtime;
@@ -254,7 +254,7 @@ std::string declarations_in(const HeaderWriter& writer, const Description& part)
 // Beside CUSEAL_EXPORT's functions, 1.0 left plain ones for a program to declare in its own way.
 std::string plain_declarations(const HeaderWriter& writer, const Description& description) {
   const Description part = part_of(description, true);
-  const std::string declarations = declarations_in(writer, part);
+  std::string declarations = declarations_in(writer, part);
   if (part.functions.empty() || part.functions.size() == description.functions.size() ||
       std::ranges::any_of(part.functions, &Function::is_kernel)) {
     return declarations;

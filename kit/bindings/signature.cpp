@@ -121,11 +121,7 @@ class SignatureReader {
     if (kind == Kind::tensor || kind == Kind::array || kind == Kind::pointer)
       read.dtype = dtype(is_element, 255);
     if (kind == Kind::handle) read.flags = flags(written | required | received);
-    if (kind == Kind::pointer) read.flags = flags(written | required | note::flag::text);
-    if (kind == Kind::pointer && byte() != 0) {
-      read.items.push_back(type(Place::field, depth + 1));
-      require_known(read.item().kind == Kind::structure);
-    }
+    if (kind == Kind::pointer) add_target(read, depth + 1);
     if (kind == Kind::structure && is_plain_) read.alignment = word();
     if (kind == Kind::tensor) read.flags = flags(strided | staged | written);
     if (kind == Kind::object) read.flags = flags(written);
@@ -137,6 +133,13 @@ class SignatureReader {
       for (std::uint64_t left = count(); left > 0; --left) add_part(read, depth + 1);
     }
     return read;
+  }
+
+  void add_target(Type& pointer, int depth) {
+    pointer.flags = flags(note::flag::written | note::flag::required | note::flag::text);
+    if (byte() == 0) return;
+    pointer.items.push_back(type(Place::field, depth));
+    require_known(pointer.item().kind == Kind::structure);
   }
 
   void add_part(Type& whole, int depth) {

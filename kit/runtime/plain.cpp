@@ -20,7 +20,7 @@ char* place_for(Call& call, const Layout& layout) {
 template <class T>
 T load(const char* place) {
   T value{};
-  std::memcpy(&value, place, sizeof value);
+  std::memcpy(static_cast<void*>(&value), place, sizeof value);
   return value;
 }
 
@@ -28,7 +28,7 @@ T load(const char* place) {
 template <class Visit>
 void for_each_part(const Name* whole, const Layout& layout, const Visit& visit) {
   for (std::uint32_t i = 0; i < layout.count; ++i) {
-    const bool is_fixed = Kind{layout.kind} == Kind::fixed;
+    const bool is_fixed = layout.kind == static_cast<std::uint8_t>(Kind::fixed);
     const Part& part = layout.parts[is_fixed ? 0 : i];
     visit(Name{part.name, whole, i}, *part.layout, is_fixed ? i * part.layout->size : part.offset,
           i);

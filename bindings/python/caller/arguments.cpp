@@ -217,7 +217,7 @@ void Arguments::take_dimensions(PyObject* object, cuseal_value& value) {
 }
 
 void Arguments::write_back() {
-  for (Written& each : written_) {
+  for (const Written& each : written_) {
     if (each.type->kind == Kind::handle) {
       checked(PyObject_SetAttrString(each.object, "address",
                                      owned(PyLong_FromUnsignedLongLong(each.value.integer))));

@@ -60,12 +60,21 @@ Borrowed::Borrowed(PyObject* object, Use use)
   if (is_written_ && framework_->is_immutable)
     throw Refusal{"is written, but the array is immutable"};
 
+  if (framework_->is_torchs_own && Torch::get().libtorch().describe(object, tensor_)) {
+    keep_extents();
+  } else {
+    take_by_protocol();
+  }
+  if (framework_->is_torch && use != Use::fresh) Torch::get().refuse_lazy_view(object, tensor_);
+}
+
+void Borrowed::take_by_protocol() {
   switch (framework_->protocol) {
     case Protocol::exchange_table:
       take_from_table();
       break;
     case Protocol::torch_capsule:
-      capsule_ = Torch::get().capsule_of(object);
+      capsule_ = Torch::get().capsule_of(object_);
       open_capsule();
       break;
     case Protocol::attributes:
@@ -81,11 +90,10 @@ Borrowed::Borrowed(PyObject* object, Use use)
       take_buffer();
       break;
     case Protocol::dlpack:
-      const Object device = call_method(object, "__dlpack_device__");
+      const Object device = call_method(object_, "__dlpack_device__");
       tensor_.device = {static_cast<int>(to_integer(item(device, 0))),
                         static_cast<int>(to_integer(item(device, 1)))};
   }
-  if (framework_->is_torch && use != Use::fresh) Torch::get().refuse_lazy_view(object, tensor_);
 }
 
 void Borrowed::prepare_for(cuseal_stream stream, const Framework* owner_of_stream) {

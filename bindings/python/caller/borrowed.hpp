@@ -51,6 +51,7 @@ class Borrowed {
   }
 
  private:
+  void take_by_protocol();
   void take_from_table();
   void take_ndarray();
   void take_buffer();

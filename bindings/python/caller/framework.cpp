@@ -20,6 +20,11 @@ bool is_ndarray(PyObject* type) {
   return has_known_struct && checked(PyObject_IsSubclass(type, attribute(numpy, "ndarray"))) != 0;
 }
 
+bool is_tensor_or_parameter(PyObject* type) {
+  return type == attribute(import("torch"), "Tensor") ||
+         type == attribute(import("torch.nn"), "Parameter");
+}
+
 std::optional<Framework> examine(PyObject* object) {
   using enum Framework::Protocol;
   PyObject* type = type_of(object);
@@ -31,6 +36,7 @@ std::optional<Framework> examine(PyObject* object) {
                   table,
                   is_true(attribute(known, "is_immutable")),
                   name == "torch",
+                  name == "torch" && is_tensor_or_parameter(type),
                   is_true(attribute(known, "allocates_on_host")),
                   attribute(known, "current_stream"),
                   known};

@@ -34,6 +34,7 @@ struct Framework {
   const dlpack::ExchangeTable* table;
   bool is_immutable;
   bool is_torch;
+  bool is_torchs_own;  // A Tensor or a Parameter, and no subclass that may answer in Python.
   bool allocates_on_host;
   Object current_stream_getter;  // Or None.
   Object in_python;              // From frameworks.py.

@@ -50,8 +50,23 @@ Libtorch::Libtorch(PyObject* core)
   }
   for (const cuseal_dtype dtype : all_dtypes()) {
     std::int32_t number = 0;
-    if (has_all && ask_number(library_, "dtype_" + describe(dtype), number))
+    if (has_all && ask_number(library_, "dtype_" + cuseal::describe(dtype), number))
       dtypes_.emplace_back(dtype, number);
+  }
+  for (const auto& [dtype, number] : dtypes_) {
+    if (static_cast<std::size_t>(number) < dtypes_by_number_.size())
+      dtypes_by_number_[number] = dtype;
+  }
+  void* const* table = nullptr;
+  if (has_all && look_up(library_, "aoti_torch_get_dim", rank_of_) &&
+      look_up(library_, "aoti_torch_get_sizes", shape_of_) &&
+      look_up(library_, "aoti_torch_get_strides", strides_of_) &&
+      look_up(library_, "aoti_torch_get_dtype", dtype_of_) &&
+      look_up(library_, "aoti_torch_get_device_type", device_type_of_) &&
+      look_up(library_, "aoti_torch_get_device_index", device_index_of_) &&
+      look_up(library_, "_ZTVN3c1010TensorImplE", table)) {
+    dense_methods_ =
+        static_cast<const void*>(table + 2);  // After an offset and the type's information.
   }
 }
 
@@ -80,6 +95,35 @@ void** Libtorch::handle_in(PyObject* tensor) const {
     handle_word_ = found == words.end() ? -1 : found - words.begin();
   }
   return *handle_word_ < 0 ? nullptr : &words[*handle_word_];
+}
+
+bool Libtorch::describe(PyObject* tensor, cuseal_tensor& described) const {
+  void** implementation = handle_in(tensor);
+  if (implementation == nullptr || *static_cast<const void**>(*implementation) != dense_methods_)
+    return false;
+  void* handle = static_cast<void*>(implementation);
+  std::int32_t device_type = 0;
+  std::int32_t dtype = 0;
+  std::int64_t rank = 0;
+  device_type_of_(handle, &device_type);
+  dtype_of_(handle, &dtype);
+  const bool is_known = static_cast<std::size_t>(dtype) < dtypes_by_number_.size() &&
+                        dtypes_by_number_[dtype].bits != 0;
+  if (!is_known || (device_type != cpu_ && device_type != cuda_)) return false;
+  rank_of_(handle, &rank);
+  described = {nullptr,
+               {CUSEAL_CPU, 0},
+               static_cast<std::int32_t>(rank),
+               dtypes_by_number_[dtype],
+               nullptr,
+               nullptr,
+               0};
+  if (device_type == cuda_) {
+    described.device.device_type = CUSEAL_CUDA;
+    device_index_of_(handle, &described.device.device_id);
+  }
+  return shape_of_(handle, &described.shape) == 0 && strides_of_(handle, &described.strides) == 0 &&
+         data_of_(handle, &described.data) == 0;
 }
 
 std::optional<bool> Libtorch::requires_grad(PyObject* tensor) const {

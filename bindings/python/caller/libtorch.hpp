@@ -6,6 +6,7 @@
 
 #include <cuseal/types.h>
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <optional>
@@ -28,7 +29,9 @@ class Libtorch {
   [[nodiscard]] bool is_known_to_be_plain() const;
   void remember_as_plain() const;
 
-  // These three give nothing, or false, if Python must be asked.
+  // These four give nothing, or false, if Python must be asked. The first is for a tensor that is
+  // of no subclass, and takes a third of the exchange table's time.
+  bool describe(PyObject* tensor, cuseal_tensor& described) const;
   [[nodiscard]] std::optional<bool> requires_grad(PyObject* tensor) const;
   [[nodiscard]] std::optional<std::int64_t> storage_offset(PyObject* tensor) const;
   bool bump_version(PyObject* tensor) const;
@@ -54,6 +57,16 @@ class Libtorch {
   std::int32_t (*delete_)(void* handle) = nullptr;
   PyObject* (*wrap_)(void* handle) = nullptr;
 
+  // What the first word of a dense tensor's implementation points to, or NULL if one of these is
+  // missing. For any other tensor they could fail, and would print why.
+  const void* dense_methods_ = nullptr;
+  std::int32_t (*rank_of_)(void* handle, std::int64_t* rank) = nullptr;
+  std::int32_t (*shape_of_)(void* handle, std::int64_t** shape) = nullptr;
+  std::int32_t (*strides_of_)(void* handle, std::int64_t** strides) = nullptr;
+  std::int32_t (*dtype_of_)(void* handle, std::int32_t* dtype) = nullptr;
+  std::int32_t (*device_type_of_)(void* handle, std::int32_t* type) = nullptr;
+  std::int32_t (*device_index_of_)(void* handle, std::int32_t* index) = nullptr;
+
   bool (*requires_grad_)(void* implementation) = nullptr;
   std::int32_t (*storage_offset_)(void* handle, std::int64_t* offset) = nullptr;
   void* const* (*version_counter_)(void* handle) = nullptr;
@@ -62,6 +75,7 @@ class Libtorch {
   mutable std::optional<int> handle_word_;
 
   std::vector<std::pair<cuseal_dtype, std::int32_t>> dtypes_;  // Empty unless it has all of those.
+  std::array<cuseal_dtype, 64> dtypes_by_number_{};
   std::int32_t cpu_ = 0;
   std::int32_t cuda_ = 0;
 };

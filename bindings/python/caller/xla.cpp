@@ -141,8 +141,7 @@ xla::Error* error_for(const xla::CallFrame& frame, const char* message, cuseal_s
   return frame.api->create_error(&request);
 }
 
-template <bool IsOnGpu>
-xla::Error* handle(xla::CallFrame* frame) noexcept try {
+xla::Error* handle(const xla::CallFrame* frame, bool is_on_gpu) noexcept try {
   xla::Extension* extension = frame->head.extension;
   if (extension != nullptr && extension->type == xla::Extension::metadata) {
     xla::Metadata& answer = *reinterpret_cast<xla::MetadataRequest*>(extension)->answer;
@@ -151,7 +150,7 @@ xla::Error* handle(xla::CallFrame* frame) noexcept try {
     return nullptr;
   }
   cuseal_stream stream = default_cpu_stream;
-  if constexpr (IsOnGpu) {
+  if (is_on_gpu) {
     xla::StreamRequest request{{sizeof request, nullptr}, frame->context, nullptr};
     if (xla::Error* error = frame->api->get_stream(&request)) return error;
     check(runtime().stream_from_handle(request.stream, &stream));
@@ -191,7 +190,8 @@ Object xla_handlers() {
   const auto capsule = [](auto* handler) {
     return owned(PyCapsule_New(reinterpret_cast<void*>(handler), nullptr, nullptr));
   };
-  return tuple(capsule(handle<false>), capsule(handle<true>));
+  return tuple(capsule(+[](xla::CallFrame* frame) { return handle(frame, false); }),
+               capsule(+[](xla::CallFrame* frame) { return handle(frame, true); }));
 }
 
 }  // namespace cuseal::caller

@@ -54,6 +54,7 @@ OwnedArray make_block(cuseal_stream stream, const cuseal_tensor& like, void* dat
   if (like.device.device_type == CUSEAL_CPU) stream = default_cpu_stream;
   if (is_taken == nullptr) check(runtime().buffer_allocate(stream, bytes_of(like), &data));
   auto* block = new Block{dlpack::versioned(0), stream, is_taken, {}};
+  if (is_taken != nullptr) *is_taken = true;
   std::copy_n(like.shape, like.ndim, block->shape.begin());
   block->array.owner = block;
   block->array.release = release_block;
@@ -110,7 +111,6 @@ cuseal_status XlaBuffers::allocate(void* self, const cuseal_tensor* like,
   *array = make_block(call.stream_, *like, is_result ? found->tensor.data : nullptr,
                       is_result ? &found->is_taken : nullptr)
                .release();
-  if (is_result) found->is_taken = true;
   return CUSEAL_OK;
 } catch (...) {
   return CUSEAL_OUT_OF_MEMORY;

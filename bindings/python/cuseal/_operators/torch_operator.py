@@ -207,7 +207,8 @@ def _register_gradient(operator: Any, calls: _Calls, gradient: Gradient, library
                 return found[place]
             if any(is_needed) if isinstance(is_needed, list) else is_needed:
                 raise InvalidArgumentError(
-                    f"`backward` gives no gradient for `{calls.flat[place].name}`: pass its .detach()"
+                    f"`backward` gives no gradient for `{calls.flat[place].name}`:"
+                    " pass its .detach()"
                 )
             return [None] * len(given[place]) if is_list else None
 

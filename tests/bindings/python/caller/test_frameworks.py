@@ -149,3 +149,12 @@ class TestOnAGpu:
             cuseal.InvalidArgumentError, match="`x` is on cpu, but the stream runs on"
         ):
             zoo.saxpy(1, np.ones(2, "f4"), torch.ones(2, device="cuda"))
+
+
+@pytest.mark.filterwarnings("ignore:.*nested tensors")
+def test_a_tensor_that_is_not_dense_is_refused_in_silence(zoo, torch, capfd):
+    dense = torch.ones(2, 2)
+    for other in (dense.to_sparse(), dense.to("meta"), torch.nested.nested_tensor(list(dense))):
+        with pytest.raises(cuseal.Error, match="`x`"):
+            zoo.saxpy(1, other, dense)
+    assert capfd.readouterr().err == ""
