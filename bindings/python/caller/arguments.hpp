@@ -17,7 +17,7 @@ class Arguments {
  public:
   struct ArrayArgument {
     ArrayArgument(const bindings::Member& of, PyObject* value, Borrowed::Use use)
-        : parameter(&of), array(value, use) {}
+        : parameter(&of), array(value, use, of.type.kind == bindings::Kind::pointer) {}
 
     const bindings::Member* parameter;
     Borrowed array;

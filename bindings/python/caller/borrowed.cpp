@@ -54,8 +54,11 @@ cuseal_dtype dtype_of_object(PyObject* object) {
 
 }  // namespace
 
-Borrowed::Borrowed(PyObject* object, Use use)
-    : object_(object), framework_(Framework::of(object)), is_written_(use == Use::written) {
+Borrowed::Borrowed(PyObject* object, Use use, bool may_be_flat)
+    : object_(object),
+      framework_(Framework::of(object)),
+      is_written_(use == Use::written),
+      may_be_flat_(may_be_flat) {
   if (framework_ == nullptr) refuse_type("an array", object);
   if (is_written_ && framework_->is_immutable)
     throw Refusal{"is written, but the array is immutable"};
@@ -204,25 +207,34 @@ void Borrowed::take_buffer() {
 
 // CuPy's __dlpack__ takes five times as long, and garbles a negative stride.
 void Borrowed::take_attributes() {
-  static const std::array names{interned("data"),  interned("ptr"),     interned("device_id"),
-                                interned("shape"), interned("strides"), interned("dtype")};
-  const auto& [data, ptr, device_id, shape, strides, dtype] = names;
+  static const std::array names{interned("data"),  interned("ptr"),           interned("device_id"),
+                                interned("dtype"), interned("_c_contiguous"), interned("size"),
+                                interned("shape"), interned("strides")};
+  const auto& [data, ptr, device_id, dtype, contiguous, size, shape, strides] = names;
   const Object memory = attribute(object_, data);
-  const Object extents = attribute(object_, shape);
-  const Object steps = attribute(object_, strides);
-  const int rank = static_cast<int>(checked(PyTuple_Size(extents)));
-  require_rank_in_range(rank);
-  for (int axis = 0; axis < rank; ++axis) {
-    shape_[axis] = to_integer(PyTuple_GetItem(extents, axis));
-    strides_[axis] = to_integer(PyTuple_GetItem(steps, axis));
-  }
   tensor_ = {to_address(attribute(memory, ptr)),
              {CUSEAL_CUDA, static_cast<int>(to_integer(attribute(memory, device_id)))},
-             rank,
+             1,
              dtype_of_object(attribute(object_, dtype)),
              shape_.data(),
-             strides_.data(),
+             nullptr,
              0};
+  // Each tuple costs as much as the rest together.
+  const bool is_contiguous = attribute(object_, contiguous) == Py_True;
+  if (is_contiguous && may_be_flat_) {
+    shape_[0] = to_integer(attribute(object_, size));
+    return;
+  }
+  const auto copy = [&](PyObject* name, auto& numbers) {
+    const Object items = attribute(object_, name);
+    require_rank_in_range(tensor_.ndim = static_cast<int>(checked(PyTuple_Size(items))));
+    for (int axis = 0; axis < tensor_.ndim; ++axis)
+      numbers[axis] = to_integer(PyTuple_GetItem(items, axis));
+  };
+  copy(shape, shape_);
+  if (is_contiguous) return;
+  copy(strides, strides_);
+  tensor_.strides = strides_.data();
   count_strides_in_elements();
 }
 

@@ -18,7 +18,8 @@ class Borrowed {
   };
 
   // Learns where the array lives. Throws a Refusal, or what the framework raised.
-  Borrowed(PyObject* object, Use use);
+  // With `may_be_flat`, only the number of its elements matters.
+  Borrowed(PyObject* object, Use use, bool may_be_flat = false);
   Borrowed(const Borrowed&) = delete;
   Borrowed& operator=(const Borrowed&) = delete;
 
@@ -65,6 +66,7 @@ class Borrowed {
   PyObject* object_;
   const Framework* framework_;
   bool is_written_;
+  bool may_be_flat_;
   cuseal_tensor tensor_{};
   // Copies, because another thread may reshape the array once the GIL is released.
   std::array<std::int64_t, CUSEAL_MAX_RANK> shape_;

@@ -46,7 +46,8 @@ std::optional<Framework> examine(PyObject* object) {
     found.protocol = torch_capsule;
   } else if (ArrayBox::is(object)) {
     found.protocol = own;
-  } else if (name == "cupy" && has(type, "__cuda_array_interface__")) {
+  } else if (name == "cupy" && has(type, "__cuda_array_interface__") &&
+             has(type, "_c_contiguous")) {
     found.protocol = attributes;
   } else if (name == "numpy" && is_ndarray(type)) {
     found.protocol = ndarray;
