@@ -58,7 +58,9 @@ def _read_project() -> tuple[Project, Request]:
     if about.dynamic or about.scripts or about.gui_scripts or about.entrypoints:
         raise Error("this backend takes no `dynamic` field, script or entry point in [project]")
     licences = {str(path): path for path in about.license_files or ()}
-    project = Project(about.name, str(about.version), str(about.as_rfc822()), licences)
+    project = Project(
+        document["project"]["name"], str(about.version), str(about.as_rfc822()), licences
+    )
     return project, _request_in(document.get("tool", {}).get("cuseal", {}))
 
 

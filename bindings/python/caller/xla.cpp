@@ -32,9 +32,12 @@ class Names {
   }
 
   const Callee& find(std::string_view name) {
+    // An entry is never changed or removed.
+    static thread_local const std::pair<const std::string, const Callee*>* latest = nullptr;
+    if (latest != nullptr && latest->first == name) return *latest->second;
     const std::shared_lock lock(mutex_);
     const auto found = callees_.find(name);
-    if (found != callees_.end()) return *found->second;
+    if (found != callees_.end()) return *(latest = &*found)->second;
     throw Failure(CUSEAL_NOT_FOUND, text(name, " has not been given to jax_op in this process"));
   }
 
@@ -65,8 +68,9 @@ void encode(const cuseal_value& value, PyObject* buffers, Words& words) {
 
 class Decoder {
  public:
-  Decoder(std::span<const std::int64_t> words, XlaBuffers& buffers)
-      : rest_(words), buffers_(buffers) {
+  Decoder(std::span<const std::int64_t> words, XlaBuffers& buffers,
+          std::pmr::memory_resource& memory)
+      : rest_(words), buffers_(buffers), values_(&memory) {
     values_.reserve(words.size() / 2);  // So that none moves.
   }
 
@@ -99,7 +103,7 @@ class Decoder {
 
   std::span<const std::int64_t> rest_;
   XlaBuffers& buffers_;
-  std::vector<cuseal_value> values_;
+  std::pmr::vector<cuseal_value> values_;
 };
 
 void run(const xla::CallFrame& frame, cuseal_stream stream) {
@@ -112,8 +116,10 @@ void run(const xla::CallFrame& frame, cuseal_stream stream) {
   const auto& name = *static_cast<const xla::String*>(attributes.values[1]);
   const Callee& callee = Names::only().find({name.start, name.size});
 
-  XlaBuffers buffers(frame, stream, callee);
-  Decoder decoder({static_cast<const std::int64_t*>(words.data), words.size / 2}, buffers);
+  std::array<std::byte, 2048> usual_room;
+  std::pmr::monotonic_buffer_resource memory(usual_room.data(), usual_room.size());
+  XlaBuffers buffers(frame, stream, callee, memory);
+  Decoder decoder({static_cast<const std::int64_t*>(words.data), words.size / 2}, buffers, memory);
   const cuseal_value arguments = decoder.value();
   if (static_cast<std::size_t>(arguments.integer) != callee.description.parameters.size())
     Decoder::refuse_attributes();

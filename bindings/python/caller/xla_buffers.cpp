@@ -75,8 +75,9 @@ std::string spelled(const cuseal_tensor& tensor) {
 
 }  // namespace
 
-XlaBuffers::XlaBuffers(const xla::CallFrame& frame, cuseal_stream stream, const Callee& callee)
-    : stream_(stream), callee_(callee) {
+XlaBuffers::XlaBuffers(const xla::CallFrame& frame, cuseal_stream stream, const Callee& callee,
+                       std::pmr::memory_resource& memory)
+    : stream_(stream), callee_(callee), buffers_(&memory) {
   buffers_.reserve(frame.operands.count + frame.results.count);
   for (const xla::Buffers* side : {&frame.operands, &frame.results}) {
     for (const xla::Buffer* each : std::span(side->items, side->count)) {
@@ -117,6 +118,7 @@ cuseal_status XlaBuffers::allocate(void* self, const cuseal_tensor* like,
 }
 
 void XlaBuffers::deliver(const cuseal_value& result) {
+  if (result.tag == CUSEAL_VALUE_NONE && first_offered_ == buffers_.size()) return;
   std::vector<const cuseal_tensor*> arrays;
   add_arrays_in(result, arrays);
   const auto places = std::span(buffers_).subspan(first_offered_);

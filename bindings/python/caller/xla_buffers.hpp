@@ -4,13 +4,15 @@
 #include "library.hpp"
 #include "xla_ffi.hpp"
 
+#include <memory_resource>
 #include <vector>
 
 namespace cuseal::caller {
 
 class XlaBuffers {
  public:
-  XlaBuffers(const xla::CallFrame& frame, cuseal_stream stream, const Callee& callee);
+  XlaBuffers(const xla::CallFrame& frame, cuseal_stream stream, const Callee& callee,
+             std::pmr::memory_resource& memory);
   XlaBuffers(const XlaBuffers&) = delete;
   XlaBuffers& operator=(const XlaBuffers&) = delete;
 
@@ -34,7 +36,7 @@ class XlaBuffers {
 
   cuseal_stream stream_;
   const Callee& callee_;
-  std::vector<Buffer> buffers_;
+  std::pmr::vector<Buffer> buffers_;
   std::size_t first_offered_ = 0;
 };
 

@@ -2,6 +2,7 @@
 # Usage: cmake -P build.cmake -- <build folder> <SONAME> <arguments of cuseal_add_library>
 cmake_minimum_required(VERSION 3.25)
 include("${CMAKE_CURRENT_LIST_DIR}/common.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/compilers.cmake")
 
 # A bracket argument is taken as it stands.
 function(quote result text)
@@ -73,6 +74,9 @@ function(build)
   write_if_changed("${folder}/request.cmake" "${settings}\n_cuseal_add_library(sealed ${request})\n")
   if(NOT EXISTS "${folder}/CMakeCache.txt" OR "${folder}/request.cmake" IS_NEWER_THAN "${folder}/environment.txt")
     file(REMOVE "${folder}/environment.txt")
+    if(NOT EXISTS "${folder}/CMakeCache.txt")
+      recall_compilers()
+    endif()
     execute_process(COMMAND "${CMAKE_COMMAND}" -S "${CMAKE_CURRENT_LIST_DIR}/../../project" -B "${folder}"
                             -G "${generator}"
                     OUTPUT_QUIET RESULT_VARIABLE failed)
@@ -80,6 +84,7 @@ function(build)
       stop("configuring failed; the message is above.")
     endif()
     file(WRITE "${folder}/environment.txt" "${environment}")
+    remember_compilers()
   endif()
   execute_process(COMMAND "${CMAKE_COMMAND}" --build "${folder}" --parallel ${jobs} -- ${build_options}
                   RESULT_VARIABLE failed OUTPUT_VARIABLE output ERROR_VARIABLE output)

@@ -7,7 +7,9 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import cuseal
+from support import python, run
 from support.frameworks import Home
+from support.toolchain import CUSEAL, SOURCES
 
 pytestmark = pytest.mark.xdist_group("plain")
 
@@ -42,6 +44,28 @@ def test_a_mistake_is_named(plain, call, message):
 def test_with_no_gpu_a_launch_names_the_cause(plain):
     with pytest.raises(cuseal.NoDeviceError):
         plain.shape[1, 1](None)
+
+
+def test_the_runtime_is_given_the_kernel_and_its_arguments(tmp_path, mock):
+    library = tmp_path / "liblaunches.so"
+    build = ["build", SOURCES / "launches.cu", "--kernel", "mixed", "--kernel", "typed<float>"]
+    run(*CUSEAL, *build, "-o", library, env={"LDFLAGS": "-Wl,--wrap=cudaLaunchKernel"})
+    program = """import ctypes, cuseal, sys
+lib = cuseal.load(sys.argv[1])
+lib.mixed[(2, 3), 4, 5](-6, {"letter": ord("p"), "number": 0.25}, 0x1000, 1.5)
+lib.typed_float[0, 1](1)
+lib.typed_float[1, (7, 8, 9)](2.5)
+x = cuseal.empty(4, "f4", "cuda")
+lib.mixed[1, 1](0, (48, 0), x, 0)
+class Stream(ctypes.Structure):
+    _fields_ = [("type", ctypes.c_int), ("id", ctypes.c_int), ("handle", ctypes.c_void_p)]
+ones = (ctypes.c_uint * 3)(1, 1, 1)
+launch = ctypes.CDLL(sys.argv[1]).launches_typed_float__launch
+assert launch(Stream(2, 0, None), ones, ones, 8, ctypes.c_float(3.5)) == 0"""
+    first, second, of_array, from_c = python(program, library, env=mock).splitlines()
+    assert first == "2,3,1 4,1,1 5 mixed -6 p 0.25 0x1000 1.5"
+    assert (second, from_c) == ("1,1,1 7,8,9 0 typed 2.5", "1,1,1 1,1,1 8 typed 3.5")
+    assert re.fullmatch(r"1,1,1 1,1,1 0 mixed 0 0 0 0x\w+ 0", of_array)
 
 
 @pytest.mark.gpu

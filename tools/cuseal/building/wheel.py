@@ -123,7 +123,7 @@ def _portable_caller(installed: Path, library: Path) -> Path:
     """That of cuseal's own wheels is. One that was built on this machine is built again."""
     from cuseal.diagnose.check import check
 
-    (of_caller, of_library), _, _ = check([installed, library], [], [])
+    (of_caller, of_library), _, _ = check([installed, library], ["*"], [])
     if Version(of_library["glibc"] or "0") > Version(_OLDEST_GLIBC) or not of_library["sealed"]:
         reasons = of_library["why_not"] or [f"needs glibc {of_library['glibc']}"]
         raise Error(f"the wheel would not be manylinux, since its library {reasons[0]}")
