@@ -49,6 +49,7 @@ int my_scale_backward(const float* grad, float factor, int count, float* x_grad)
   my_scale(x_grad, grad, factor, count);
   return count == 13;
 }
+void my_copy(float* x, float* out, int count) { std::memcpy(out, x, count * sizeof(float)); }
 void my_accumulate(const double* x, double* total, int count) {
   for (int i = 0; i < count; ++i) *total += x[i];
 }

@@ -62,6 +62,12 @@ class _Calls:
             and not each.array.get("strided")
             and not (operation.mutates and each.is_written)
         ]
+        # They are only read, but a call would tell autograd that it had written them.
+        self._not_const = [
+            i
+            for i, each in enumerate(operation.inputs)
+            if each.is_written and not operation.mutates
+        ]
         first = next((i for i, each in enumerate(operation.inputs) if each.array), None)
         kinds = [operation.inputs[i].array or {} for i in self._dense if i == first]
         dtypes = {kind.get("dtype") for kind in kinds + operation.result_types}
@@ -83,6 +89,8 @@ class _Calls:
         for place in self._dense:
             if values[place] is not None:
                 values[place] = values[place].contiguous()
+        for place in self._not_const:
+            values[place] = None if values[place] is None else values[place].data
         model = None if self._model is None else values[self._model]
         likes = self._likes(values) if model is None and operation.outputs else None
         results = []

@@ -136,6 +136,12 @@ def test_a_plain_function(plain):
         op(torch.rand(13, requires_grad=True), 1, 13).sum().backward()
 
 
+def test_an_array_that_is_not_const_may_be_only_read(plain):
+    op = cuseal.torch_op(plain.my_copy, outputs=["out"], backward=lambda grad: grad)
+    x = torch.rand(5, requires_grad=True)
+    assert_close(with_gradients(lambda x: op(x.exp(), 5), x), with_gradients(torch.exp, x))
+
+
 @pytest.mark.gpu
 def test_a_kernel(plain):
     op = cuseal.torch_op(
