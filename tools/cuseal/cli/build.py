@@ -13,10 +13,10 @@ from cuseal.building.options import add_options, request_in
 
 def add_parser(add: Callable[..., argparse.ArgumentParser]) -> argparse.ArgumentParser:
     parser = add("build", help="seal sources, objects and archives into one library")
+    add_options(parser)
     parser.add_argument(
         "-o", "--output", required=True, type=Path, help="libNAME.so, or libNAME.a for the archive"
     )
-    add_options(parser)
     return parser
 
 
