@@ -7,6 +7,15 @@ function(run)
   set(output "${output}" PARENT_SCOPE)
 endfunction()
 
+# Links the arguments into one relocatable object. It holds no -flto bytecode, in which objcopy
+# could hide no symbol and the describer would find no debug information.
+function(link_relocatable object)
+  if(CXX_ID STREQUAL "GNU")
+    set(compile_bytecode -flinker-output=nolto-rel)
+  endif()
+  run(${CXX} -r -nostdlib ${compile_bytecode} -o "${object}" ${ARGN})
+endfunction()
+
 function(stop)
   set(text "cuseal: ")
   math(EXPR last "${ARGC} - 1")

@@ -3,11 +3,8 @@
 # One object is simpler to read than many: the linker opens archives and compiles -flto bytecode.
 # The further arguments choose the members of archives.
 function(merge_inputs)
-  if(CXX_ID STREQUAL "GNU")
-    set(compile_bytecode -flinker-output=nolto-rel)
-  endif()
-  run(${CXX} -r -nostdlib ${compile_bytecode} -Wl,-zmuldefs,--compress-debug-sections=none
-      -o "${RECORDS}/merged.o" ${ARGN} -Wl,--start-group ${own_inputs} -Wl,--end-group)
+  link_relocatable("${RECORDS}/merged.o" -Wl,-zmuldefs,--compress-debug-sections=none
+                   ${ARGN} -Wl,--start-group ${own_inputs} -Wl,--end-group)
 endfunction()
 
 # Stops, and says what there is to export.

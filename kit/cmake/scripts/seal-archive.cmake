@@ -23,12 +23,8 @@ list(TRANSFORM wanted PREPEND -Wl,-u,)
 
 # Section groups must go too, or the final link swaps ours for the host's copy of the same name.
 set(object "${RECORDS}/sealed.o")
-# And -flto bytecode must be compiled, since objcopy cannot hide the symbols in that.
-if(CXX_ID STREQUAL "GNU")
-  set(compile_bytecode -flinker-output=nolto-rel)
-endif()
-run(${CXX} -r -nostdlib ${compile_bytecode} -Wl,-d,--force-group-allocation,-znoexecstack
-    -o "${object}" ${wanted} -Wl,--start-group ${inputs} -Wl,--end-group)
+link_relocatable("${object}" -Wl,-d,--force-group-allocation,-znoexecstack
+                 ${wanted} -Wl,--start-group ${inputs} -Wl,--end-group)
 
 # objcopy cannot make a GNU_UNIQUE symbol local, but it can make one weak, and a weak one local.
 # Only those: weakening everything would weaken the undefined references too.
