@@ -3,6 +3,8 @@
 
 #include "description.hpp"
 
+#include <cuseal/kit/portable.hpp>
+
 #include <algorithm>
 
 namespace cuseal::bindings {
@@ -17,7 +19,7 @@ inline std::uint64_t alignment_of(const Type& type) {
 }
 
 inline std::uint64_t rounded_up(std::uint64_t bytes, std::uint64_t alignment) {
-  return (bytes + alignment - 1) / alignment * alignment;
+  return divide_up(bytes, alignment) * alignment;
 }
 
 // Of a struct's fields. Any other type has none.
