@@ -77,14 +77,14 @@ def compile(
     cache = Cache()
     options: dict[str, Any] = {
         "arch": [os.environ.get("CUDAARCHS") or _architectures_here(cache)],
-        "include": [*map(os.path.abspath, _listed(include_dirs)), *here],
+        "include": [*map(os.path.abspath, include_dirs), *here],
         "define": _definitions(defines),
-        "nvcc_flag": _listed(flags),
+        "nvcc_flag": flags,
         "kernel": _listed(kernels),
         "export_cxx": _listed(export_cxx),
         "shared": _listed(shared),
-        "library": [os.path.abspath(each) if "/" in each else each for each in _listed(libraries)],
-        "library_dir": [*map(os.path.abspath, _listed(library_dirs))],
+        "library": [os.path.abspath(each) if "/" in each else each for each in libraries],
+        "library_dir": [*map(os.path.abspath, library_dirs)],
     }
     toolchain = _toolchain()
     key = digest_of(source, name, options, toolchain)
