@@ -85,7 +85,9 @@ std::optional<void*> Framework::current_stream(int device_id) const {
     return stream;
   }
   if (!has_current_stream()) return std::nullopt;
-  return to_address(call(current_stream_getter, integer(device_id)));
+  static PyObject* const ptr = interned("ptr");
+  const Object current = call(current_stream_getter, integer(device_id));
+  return to_address(PyLong_CheckExact(current.get()) ? current : attribute(current, ptr));
 }
 
 }  // namespace cuseal::caller

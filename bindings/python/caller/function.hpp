@@ -6,5 +6,6 @@
 namespace cuseal::caller {
 
 Object make_function(Callee callee);
+Object make_kernel(const Object& launcher);
 
 }  // namespace cuseal::caller

@@ -139,7 +139,7 @@ Object class_of(const std::shared_ptr<Library>& library, const bindings::Type& t
 // What stands in the module for a built-in function.
 Object dressed(const Library& library, const bindings::Function& description,
                const Object& function) {
-  if (description.is_kernel) return call_method(sibling("plain"), "Kernel", function);
+  if (description.is_kernel) return make_kernel(function);
   const auto& parameters = description.parameters;
   const auto is_received = [](const bindings::Member& each) {
     return each.type.has(note::flag::received);

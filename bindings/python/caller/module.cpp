@@ -12,7 +12,7 @@ int fill(PyObject* module) {
   const Object result = Object::steal(for_python([&] {
     package = attribute(module, "__package__").release();
     for (auto* add :
-         {add_arrays, add_functions, add_libraries, add_objects, add_operands, add_streams})
+         {add_arrays, add_functions, add_kernels, add_libraries, add_objects, add_operands, add_streams})
       add(module);
     return Py_None;
   }));

@@ -92,6 +92,7 @@ PyGetSetDef property(const char* name) {
 // Each adds its types and functions to the module.
 void add_arrays(PyObject* module);
 void add_functions(PyObject* module);
+void add_kernels(PyObject* module);
 void add_libraries(PyObject* module);
 void add_objects(PyObject* module);
 void add_operands(PyObject* module);

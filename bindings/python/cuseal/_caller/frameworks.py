@@ -24,7 +24,7 @@ class Framework:
     name = ""
     is_immutable = False
     allocates_on_host = False
-    current_stream: Callable[[int], int] | None = None
+    current_stream: Callable[[int], Any] | None = None  # A handle, or what has one as its `ptr`.
 
     def stream_object(self, gpu: int) -> Any:
         """Its current stream, which lasts as long as this does."""
@@ -60,11 +60,10 @@ class CuPy(Framework):
     name = "cupy"
 
     @property
-    def current_stream(self) -> Callable[[int], int]:  # type: ignore[override]
+    def current_stream(self) -> Callable[[int], Any]:  # type: ignore[override]
         cupy = sys.modules["cupy"]
         is_old = cupy.__version__.startswith("12.")
-        stream_of = self.stream_object if is_old else cupy.cuda.get_current_stream
-        return lambda gpu: stream_of(gpu).ptr
+        return self.stream_object if is_old else cupy.cuda.get_current_stream
 
     def stream_object(self, gpu: int) -> Any:
         cuda = sys.modules["cupy"].cuda

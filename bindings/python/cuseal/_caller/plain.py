@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from _functools import partial  # type: ignore[import-not-found]  # functools is slow to import.
-
+from . import extension
 from .errors import WrongTypeError
 
 TYPE_CHECKING = False
@@ -13,7 +12,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-class Kernel:
+class Kernel(extension.Kernel):
     """`kernel[grid, block](...)` launches it, and so does `kernel[grid, block, shared_bytes](...)`.
 
     A grid or a block is a number, or up to three.
@@ -22,14 +21,6 @@ class Kernel:
     def __init__(self, launcher: Any) -> None:
         self.launcher = launcher
         self.__name__, self.__doc__ = launcher.__name__, launcher.__doc__
-
-    def __getitem__(self, shape: tuple[Any, ...]) -> Any:
-        if type(shape) is tuple:
-            if len(shape) == 2:
-                return partial(self.launcher, *shape, 0)
-            if len(shape) == 3:
-                return partial(self.launcher, *shape)
-        return self()
 
     def __call__(self, *_: object, **__: object) -> Any:
         name = self.__name__
