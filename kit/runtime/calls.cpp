@@ -38,6 +38,13 @@ void leave(Call& call) {
   call.objects.end(call.stream);
 }
 
+cuseal_context known_part_of(const cuseal_context& given) {
+  constexpr std::size_t least = offsetof(cuseal_context, host);
+  if (given.size < least) refuse("context", "must have its size set to at least ", least);
+  return {sizeof given, given.stream, given.allocate, given.allocator,
+          given.size < sizeof given ? nullptr : given.host};
+}
+
 // `work` runs the Body. Whatever it has given is released if the call fails.
 template <class Work>
 void run(Call& call, cuseal_value& result, const Work& work) {
@@ -106,14 +113,12 @@ cuseal_status run_entry(const char* symbol, Body* body, std::size_t parameter_co
                         std::int32_t count, cuseal_value* result, const void* closure) noexcept {
   return guarded(symbol, [&] {
     not_null("result", result) = {};
-    if (not_null("context", context).size < sizeof(cuseal_context)) {
-      refuse("context", "must have its size set to at least ", sizeof(cuseal_context));
-    }
+    const cuseal_context known = known_part_of(not_null("context", context));
     if (static_cast<std::size_t>(count) != parameter_count) {
       refuse("count", "must be ", parameter_count, ", not ", count);
     }
     if (count > 0) not_null("arguments", arguments);
-    Call call(*context);
+    Call call(known);
     call.closure = closure;
     run(call, *result, [&] { body(call, arguments, *result); });
   });
@@ -123,7 +128,7 @@ cuseal_status run_typed(const char* symbol, cuseal_stream stream,
                         void (*convert)(const void* closure, Call& call, cuseal_value& result),
                         const void* closure) noexcept {
   return guarded(symbol, [&] {
-    Call call({sizeof(cuseal_context), stream, nullptr, nullptr});
+    Call call({sizeof(cuseal_context), stream, nullptr, nullptr, nullptr});
     cuseal_value result{};
     run(call, result, [&] { convert(closure, call, result); });
     release_all_but_handles(result);

@@ -58,6 +58,7 @@ typedef struct cuseal_context {
    * must then outlive them, and the objects that hold them. */
   cuseal_status (*allocate)(void* allocator, const cuseal_tensor* like, cuseal_array** array);
   void* allocator;
+  struct cuseal_host* host; /* NULL, or see host.h. A caller may also leave this member out. */
 } cuseal_context;
 
 /* Calls a function with a value for each parameter. After a failure `result` is NONE. */

@@ -22,6 +22,10 @@
 // each place at which C takes the stream), and the signature. There a struct has a word after its
 // name: its alignment, or 0 for that of its fields.
 //
+// A function of a PyTorch extension has a record of the role `extension`. After the strings comes
+// why it has no signature or "", and then any signature. There a number and a string are followed
+// by a byte of flags. A note of the owner "cuseal.module" holds the three strings of a Placement.
+//
 // A note of the owner "cuseal.shared" holds the SONAME of a library that is kept shared on purpose.
 //
 // A word is 8 bytes, with the lowest first.
@@ -36,6 +40,7 @@ namespace cuseal::note {
 inline constexpr std::array<char, 7> owner{"cuseal"};
 inline constexpr std::string_view plain_owner = "cuseal.plain";
 inline constexpr std::string_view shared_owner = "cuseal.shared";
+inline constexpr std::string_view module_owner = "cuseal.module";
 inline constexpr int most_parameters = 64;
 // A kernel's first parameters are its grid, its block and its bytes of shared memory.
 inline constexpr int launch_parameters = 3;
@@ -45,7 +50,7 @@ struct Header {
   std::uint16_t record_count;
 };
 
-enum class Role : std::uint8_t { scalar, read, written, signature, plain };
+enum class Role : std::uint8_t { scalar, read, written, signature, plain, extension };
 
 namespace flag {
 inline constexpr std::uint8_t strided = 1;
@@ -55,6 +60,8 @@ inline constexpr std::uint8_t written = 8;    // This and the rest in a type alo
 inline constexpr std::uint8_t text = 16;      // It points to char.
 inline constexpr std::uint8_t required = 32;  // It is a reference.
 inline constexpr std::uint8_t received = 64;  // It is the address of a handle.
+// In Python, a number keeps its own kind, and a string is a dtype or a device of PyTorch's.
+inline constexpr std::uint8_t loose = 128;
 }  // namespace flag
 
 struct Record {

@@ -138,18 +138,23 @@ struct Signature<TakesStream, Returned, std::index_sequence<Index...>, Types...>
   template <class Exported>
   static CResult typed(cuseal_stream stream,
                        const typename CheckedParameter<Types>::Traits::C&... given) {
+    return run_from_c(Exported::symbol, body<Exported>, stream, given...);
+  }
+
+  static CResult run_from_c(const char* symbol, Body* run, cuseal_stream stream,
+                            const typename CheckedParameter<Types>::Traits::C&... given) {
     [[maybe_unused]] CResult returned{};  // NOLINT(misc-const-correctness): only for void.
     const auto convert = [&](Call& call, cuseal_value& result) {
       const std::array<cuseal_value, count> values{
           CheckedParameter<Types>::Traits::from_c(call, given)...};
-      body<Exported>(call, values.data(), result);
+      run(call, values.data(), result);
       if constexpr (!std::is_void_v<Returned>) returned.value = Returns::to_c(call, result);
     };
     using Convert = decltype(convert);
     const auto forward = [](const void* closure, Call& call, cuseal_value& result) {
       (*static_cast<Convert*>(closure))(call, result);
     };
-    const cuseal_status status = run_typed(Exported::symbol, stream, forward, &convert);
+    const cuseal_status status = run_typed(symbol, stream, forward, &convert);
     if constexpr (std::is_void_v<Returned>) {
       return status;
     } else {

@@ -1,0 +1,59 @@
+// What the namespace torch has beyond at.
+#pragma once
+
+#include <ATen/ATen.h>
+
+// Extensions use these too without including them.
+#include <chrono>
+#include <deque>
+#include <iomanip>
+#include <list>
+#include <queue>
+#include <stack>
+#include <thread>
+#include <variant>
+
+namespace torch {
+
+using Dtype = ScalarType;
+
+inline constexpr Dtype kUInt8 = kByte, kU8 = kByte;
+inline constexpr Dtype kInt8 = kChar, kI8 = kChar;
+inline constexpr Dtype kInt16 = kShort, kI16 = kShort;
+inline constexpr Dtype kInt32 = kInt, kI32 = kInt;
+inline constexpr Dtype kInt64 = kLong, kI64 = kLong;
+inline constexpr Dtype kFloat16 = kHalf, kF16 = kHalf;
+inline constexpr Dtype kFloat32 = kFloat, kF32 = kFloat;
+inline constexpr Dtype kFloat64 = kDouble, kF64 = kDouble;
+
+// Of numbers in braces, which may be nested, in a vector, or alone.
+class TensorData {
+ public:
+  template <class Number, std::enable_if_t<std::is_convertible_v<Number, Scalar>, int> = 0>
+  TensorData(Number number) : numbers_(1, number) {}
+  template <class Number>
+  TensorData(ArrayRef<Number> numbers) : sizes_(1, numbers.size()), numbers_(numbers.begin(), numbers.end()) {}
+  template <class Number>
+  TensorData(const std::vector<Number>& numbers) : sizes_(1, numbers.size()), numbers_(numbers.begin(), numbers.end()) {}
+  TensorData(std::initializer_list<TensorData> rows);
+
+  friend Tensor tensor(const TensorData& data, TensorOptions options);
+
+ private:
+  std::vector<std::int64_t> sizes_;
+  std::vector<Scalar> numbers_;
+};
+
+Tensor tensor(const TensorData& data, TensorOptions options = {});
+
+namespace cuda {
+
+inline std::size_t device_count() { return c10::cuda::device_count(); }
+inline bool is_available() { return device_count() > 0; }
+inline void synchronize(std::int64_t index = -1) {
+  const DeviceGuard guard(Device(kCUDA, static_cast<DeviceIndex>(index)));
+  c10::cuda::device_synchronize();
+}
+
+}  // namespace cuda
+}  // namespace torch
