@@ -17,7 +17,7 @@ write_basic_package_version_file("${generated}/cuseal-config-version.cmake"
 install(FILES "${generated}/cuseal-config.cmake" "${generated}/cuseal-config-version.cmake"
         DESTINATION "${package_dir}")
 install(DIRECTORY capi/include/cuseal TYPE INCLUDE)
-install(FILES kit/include/cuseal/entry.h kit/include/cuseal/types.h
+install(FILES kit/include/cuseal/entry.h kit/include/cuseal/host.h kit/include/cuseal/types.h
         DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/cuseal")
 install(DIRECTORY kit DESTINATION "${CMAKE_INSTALL_DATADIR}/cuseal")
 install(FILES cmake/cuseal-portable-config.cmake DESTINATION "${CMAKE_INSTALL_DATADIR}/cuseal-portable")

@@ -29,7 +29,7 @@ struct Member;
 struct Type {
   Kind kind = Kind::none;
   cuseal_dtype dtype{};      // With 0 bits, any.
-  std::uint8_t flags = 0;    // Of a tensor, an object, a pointer or a handle.
+  std::uint8_t flags = 0;    // Of a tensor, an object, a pointer or a handle, or else `loose`.
   std::uint64_t length = 0;  // Of a fixed array.
   std::string name;          // Of an enum, a struct, a class or a handle.
   std::vector<Type>
@@ -65,6 +65,8 @@ struct Function {
   bool has_entry = false;  // One that 1.0 sealed has only its typed C function.
   std::string obstacle;    // If it cannot be called, why.
 
+  bool is_extension = false;  // Of a PyTorch extension, whose tensors are not checked.
+
   // Of plain CUDA, whose types are the compiler's.
   bool is_plain = false;
   bool is_kernel = false;  // Then `symbol` is a C function that launches it.
@@ -94,14 +96,22 @@ struct Function {
   }
 };
 
+// Where something stands in the Python module of an extension. docs/entry.md has the roles.
+struct Placement {
+  std::string role;
+  std::string path;
+  std::string value;
+};
+
 // Every name is a C++ identifier in UTF-8, and a doc is any bytes.
 struct Description {
   std::vector<Function> functions;  // Sorted by name, with plain CUDA last.
   std::vector<Function> skipped;    // Those with an obstacle, which have only names and a doc.
   std::vector<Type> types;          // The named ones, each after those that it uses.
   std::vector<std::string> shared;  // The SONAMEs of the libraries that are kept shared.
+  std::vector<Placement> placements;
 
-  [[nodiscard]] bool is_empty() const { return functions.empty() && skipped.empty(); }
+  [[nodiscard]] bool is_empty() const { return functions.empty() && skipped.empty() && placements.empty(); }
 };
 
 // After a prefix. A library whose functions have entries exports it.

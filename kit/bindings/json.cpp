@@ -128,13 +128,18 @@ std::string json_function(const Function& function) {
               ", \"parameters\": ", json_list(function.parameters, json_member), "}");
 }
 
+std::string json_placement(const Placement& placement) {
+  return text("{\"role\": ", json_string(placement.role), ", \"path\": ", json_string(placement.path), ", \"value\": ", json_string(placement.value), "}");
+}
+
 }  // namespace
 
 std::string write_json(const Description& description) {
   return text("{\"format\": 1,\n\"types\": ", json_list(description.types, json_definition),
               ",\n\"functions\": ", json_list(description.functions, json_function),
               ",\n\"skipped\": ", json_list(description.skipped, json_function),
-              ",\n\"shared\": ", json_list(description.shared, json_string), "}\n");
+              ",\n\"shared\": ", json_list(description.shared, json_string),
+ description.placements.empty() ? "" : ",\n\"module\": " + json_list(description.placements, json_placement), "}\n");
 }
 
 }  // namespace cuseal::bindings

@@ -64,6 +64,7 @@ class SignatureReader {
   void read(Function& function) {
     function.has_entry = true;
     is_plain_ = function.is_plain;
+    is_extension_ = function.is_extension;
     if (is_plain_) {
       function.returns_cuda_status = byte() != 0;
       function.stream_places = word();
@@ -120,6 +121,7 @@ class SignatureReader {
       read.dtype = dtype(is_plain_ ? is_plain_scalar : is_scalar, 1);
     if (kind == Kind::tensor || kind == Kind::array || kind == Kind::pointer)
       read.dtype = dtype(is_element, 255);
+    if (is_extension_ && (kind == Kind::number || kind == Kind::string)) read.flags = flags(loose);
     if (kind == Kind::handle) read.flags = flags(written | required | received);
     if (kind == Kind::pointer) add_target(read, depth + 1);
     if (kind == Kind::structure && is_plain_) read.alignment = word();
@@ -166,6 +168,7 @@ class SignatureReader {
 
   Cursor& content_;
   bool is_plain_ = false;
+  bool is_extension_ = false;
 };
 
 // Of a function that 1.0 sealed.
@@ -214,6 +217,10 @@ Function parse_function(std::uint32_t abi_major, Cursor content) {
         function.source_name = printable(content.string());
         function.obstacle = printable(content.string());
         function.is_kernel = content.value<std::uint8_t>() != 0;
+        if (function.obstacle.empty()) SignatureReader(content).read(function);
+      } else if (records.size() == 1 && record.role == note::Role::extension) {
+        function.is_extension = true;
+        function.obstacle = printable(content.string());
         if (function.obstacle.empty()) SignatureReader(content).read(function);
       } else {
         function.parameters.push_back({name, name, type_of(record), {}});

@@ -253,7 +253,7 @@ cuseal_status launch_typed(const PlainFunction& kernel, cuseal_stream stream, co
     gpu_side::Launch shape{{}, {}, shared_bytes};
     std::copy_n(&not_null("grid", grid), shape.grid.size(), shape.grid.begin());
     std::copy_n(&not_null("block", block), shape.block.size(), shape.block.begin());
-    Call call({sizeof(cuseal_context), stream, nullptr, nullptr});
+    Call call({sizeof(cuseal_context), stream, nullptr, nullptr, nullptr});
     launch(call, kernel, shape, static_cast<char*>(arguments));
   });
 }

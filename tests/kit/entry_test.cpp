@@ -87,7 +87,7 @@ struct Lender {
     return cuseal_buffer_allocate(lender->stream, 4 * loan->length, &loan->array.tensor.data);
   }
 
-  cuseal_context context() { return {sizeof(cuseal_context), stream, lend, this}; }
+  cuseal_context context() { return {sizeof(cuseal_context), stream, lend, this, nullptr}; }
 
   cuseal_stream stream;
   int most = -1;
@@ -115,7 +115,7 @@ class Ten {
 };
 
 cuseal_context without_allocator(cuseal_stream stream) {
-  return {sizeof(cuseal_context), stream, nullptr, nullptr};
+  return {sizeof(cuseal_context), stream, nullptr, nullptr, nullptr};
 }
 
 cuseal_value number(std::int64_t integer) { return {CUSEAL_VALUE_INT, integer, 0, nullptr}; }

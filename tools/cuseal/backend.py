@@ -11,6 +11,7 @@ from typing import Any
 from pyproject_metadata import StandardMetadata
 
 from cuseal._caller.errors import Error
+from cuseal.building.options import completed
 from cuseal.building.recipe import Request
 from cuseal.building.wheel import Project, make_wheel
 
@@ -80,7 +81,7 @@ def _request_in(table: dict[str, Any]) -> Request:
     if not values.get("sources"):
         raise Error('[tool.cuseal] needs `sources`, as in sources = ["src/*.cu"]')
     values["sources"] = [path for each in values["sources"] for path in _matches(each)]
-    return Request(**values)
+    return completed(Request(**values))
 
 
 def _matches(pattern: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 #include "array.hpp"
 #include "borrowed.hpp"
+#include "lent.hpp"
 #include "torch.hpp"
 
 #include <cuseal/kit/dtype.hpp>
@@ -12,41 +13,6 @@
 
 namespace cuseal::caller {
 namespace {
-
-// A framework's array, while a library has it.
-struct Lent {
-  cuseal_array array;
-  const Framework* framework;
-  PyObject* object;  // Or NULL, and then:
-  void* torch_handle;
-  std::array<std::int64_t, CUSEAL_MAX_RANK> shape;
-  std::int64_t rows;  // Before any truncation.
-
-  [[nodiscard]] Object to_python() const {
-    const Object whole =
-        object != nullptr ? Object(object) : Torch::get().libtorch().to_python(torch_handle);
-    return shape[0] == rows ? whole : owned(PySequence_GetSlice(whole, 0, shape[0]));
-  }
-};
-
-void release_lent(cuseal_array* array) {
-  const std::unique_ptr<Lent> lent(static_cast<Lent*>(array->owner));
-  if (Py_IsInitialized() == 0) return;  // A static of the library has kept it to the end.
-  if (lent->object == nullptr) return Torch::get().libtorch().release(lent->torch_handle);
-  const WithGil locked;
-  Py_DECREF(lent->object);
-}
-
-cuseal_array* lend(const Framework* framework, const cuseal_tensor& like, void* data, Object object,
-                   void* torch_handle) {
-  auto* lent = new Lent{dlpack::versioned(0), framework, object.release(), torch_handle, {}, 0};
-  std::copy_n(like.shape, like.ndim, lent->shape.begin());
-  lent->rows = lent->shape[0];
-  lent->array.owner = lent;
-  lent->array.release = release_lent;
-  lent->array.tensor = {data, like.device, like.ndim, like.dtype, lent->shape.data(), nullptr, 0};
-  return &lent->array;
-}
 
 // The framework's function from a shape to an array of this dtype, on this device.
 PyObject* maker_of(const Framework& framework, const cuseal_tensor& like) {
@@ -73,7 +39,7 @@ cuseal_status Allocator::allocate_for(void* self, const cuseal_tensor* like,
     *array = allocator.allocate(*like);
     return *array == nullptr ? CUSEAL_OUT_OF_MEMORY : CUSEAL_OK;
   } catch (const Failure& failure) {
-    allocator.failure_ = failure;
+    allocator.own_failure_ = failure;
     return failure.status;
   } catch (...) {
     return CUSEAL_OUT_OF_MEMORY;
@@ -85,7 +51,7 @@ cuseal_array* Allocator::allocate(const cuseal_tensor& like) {
   if (is_frameworks(like.device)) {
     if (framework_->is_torch && (given_ == nullptr || like.device.device_type == CUSEAL_CPU)) {
       const auto [handle, data] = Torch::get().libtorch().empty(like);
-      if (handle != nullptr) return lend(framework_, like, data, {}, handle);
+      if (handle != nullptr) return Lent::lend(framework_, like, data, {}, handle);
     }
     const WithGil locked;
     try {
@@ -121,13 +87,13 @@ cuseal_array* Allocator::from_framework(const cuseal_tensor& like) {
     kept_.push_back(object);
   }
   const cuseal_tensor made = Borrowed(object, Borrowed::Use::fresh).tensor();
-  return lend(framework_, like, static_cast<char*>(made.data) + made.byte_offset, std::move(object),
+  return Lent::lend(framework_, like, static_cast<char*>(made.data) + made.byte_offset, std::move(object),
               nullptr);
 }
 
 void Allocator::rethrow_failure(const std::string& function) {
-  if (failure_)
-    throw Failure(failure_->status, function + ": " + failure_->what(), failure_->cause);
+  if (own_failure_)
+    throw Failure(own_failure_->status, function + ": " + own_failure_->what(), own_failure_->cause);
   if (!raised_) return;
   if (!raised_->is(PyExc_Exception)) throw Raised(*raised_);
   const Object error = call_method(sibling("errors"), "as_error", raised_->value());
@@ -137,11 +103,9 @@ void Allocator::rethrow_failure(const std::string& function) {
 }
 
 Object Allocator::to_python(const cuseal_array& array) {
-  if (array.release == release_lent) {
-    const auto* lent = static_cast<const Lent*>(array.owner);
-    if (framework_ != nullptr && lent->framework->in_python == framework_->in_python)
-      return lent->to_python();
-  }
+  const Lent* lent = Lent::behind(array);
+  if (lent != nullptr && framework_ != nullptr && lent->framework->in_python == framework_->in_python)
+    return lent->to_python();
   const Array* own = Array::behind(array);
   if (own == nullptr || is_frameworks(array.tensor.device)) return copied(array.tensor);
   if (!own->is_on_host() && home_ != nullptr && home_->use() == Stream::Use::queue)

@@ -57,7 +57,8 @@ cuseal_dtype dtype_of_object(PyObject* object) {
 Borrowed::Borrowed(PyObject* object, Use use, bool may_be_flat)
     : object_(object),
       framework_(Framework::of(object)),
-      is_written_(use == Use::written),
+      use_(use),
+      is_written_(use == Use::written || use == Use::unchecked),
       may_be_flat_(may_be_flat) {
   if (framework_ == nullptr) refuse_type("an array", object);
   if (is_written_ && framework_->is_immutable)
@@ -68,7 +69,9 @@ Borrowed::Borrowed(PyObject* object, Use use, bool may_be_flat)
   } else {
     take_by_protocol();
   }
-  if (framework_->is_torch && use != Use::fresh) Torch::get().refuse_lazy_view(object, tensor_);
+  if (!framework_->is_torch || use == Use::fresh) return;
+  Torch::get().refuse_if_fake(object, tensor_);
+  if (use != Use::unchecked) Torch::get().refuse_lazy_view(object, tensor_);
 }
 
 void Borrowed::take_by_protocol() {
@@ -138,7 +141,7 @@ void Borrowed::lend_to(cuseal_stream stream, PyObject* given) const {
 }
 
 void Borrowed::mark_written() const {
-  if (is_written_ && framework_->is_torch) Torch::get().mark_written(object_);
+  if (use_ == Use::written && framework_->is_torch) Torch::get().mark_written(object_);
 }
 
 // The framework's current stream, unless that is this one, or lies outside this one's capture.

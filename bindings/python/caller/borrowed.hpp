@@ -14,6 +14,7 @@ class Borrowed {
   enum class Use : std::uint8_t {
     read,
     written,
+    unchecked,  // By a PyTorch extension, which may write it and tells autograd nothing.
     fresh,  // We have just had it made, so it needs no checks.
   };
 
@@ -65,6 +66,7 @@ class Borrowed {
 
   PyObject* object_;
   const Framework* framework_;
+  Use use_;
   bool is_written_;
   bool may_be_flat_;
   cuseal_tensor tensor_{};

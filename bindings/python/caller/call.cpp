@@ -1,6 +1,7 @@
 #include "call.hpp"
 
 #include "arguments.hpp"
+#include "host.hpp"
 #include "results.hpp"
 #include "torch.hpp"
 #include "typed_call_x86_64.hpp"
@@ -47,9 +48,16 @@ class Call {
     // The first array gives the results their kind, and may not be the one that chose the stream.
     const Framework* kind = first == nullptr ? nullptr : &first->framework();
     // Only libcuseal's Python knows which of its results JAX may cut to 32 bits.
+    if (is_extension() && leader != nullptr) kind = &leader->framework();
     if (callee_.library->is_libcuseal && kind != nullptr && kind->is_immutable) kind = nullptr;
     const Object named_stream =
         given_ != nullptr || kind == owner ? Object(given_) : address(stream_.handle);
+    if (is_extension()) {
+      Host host(kind, stream_, own_, stream_.device_type == CUSEAL_CPU ? nullptr : named_stream.get());
+      launch_and_mark(host, blocks, owner);
+      host.issue_warnings();
+      return to_python(*callee_.library, callee_.description.result, result_, host);
+    }
     Allocator allocator(kind, stream_, own_, named_stream);
     if (callee_.library->is_libcuseal) allocator.keep_to_current_stream();
     launch_and_mark(allocator, blocks, owner);
@@ -65,12 +73,16 @@ class Call {
     });
   }
 
+  [[nodiscard]] bool is_extension() const { return callee_.description.is_extension; }
   [[nodiscard]] bool is_on(Stream::Use use) const { return own_ != nullptr && own_->use() == use; }
   [[nodiscard]] bool is_queued() const { return is_on(Stream::Use::queue) && !own_->is_cpu(); }
 
   void refuse_if_recorded() {
     const auto is_torch = [](const Borrowed& array) { return array.framework().is_torch; };
-    if (arguments_.find_array(is_torch) == nullptr || !Torch::get().is_recording()) return;
+    if (arguments_.find_array(is_torch) == nullptr) return;
+    // An extension is as silent about it as under PyTorch's build.
+    if (is_extension()) return (void)Torch::get().is_tracing();
+    if (!Torch::get().is_recording()) return;
     for_each_array([&](const Borrowed& array) {
       if (is_torch(array)) Torch::get().refuse_if_recorded(array.object());
     });
@@ -84,7 +96,7 @@ class Call {
     } else if (callee_.description.is_plain) {
       // A function that takes no stream finds its GPU as it would in C.
       if (callee_.description.takes_stream) stream_ = runtime().stream_best();
-    } else if (first == nullptr) {
+    } else if (first == nullptr && !is_extension()) {
       const cuseal_object* object = arguments_.first_object();
       stream_ = object == nullptr
                     ? runtime().stream_best()
@@ -128,6 +140,8 @@ class Call {
         first == nullptr && !callee_.description.is_plain &&
         (arguments_.first_object() == nullptr || holds_array(callee_.description.result));
     const Borrowed* unordered = arguments_.find_array([&](const Borrowed& array) {
+      // An extension does its own copying, and often takes an empty one to mean none.
+      if (is_extension() && !array.is_on_gpu()) return false;
       if (array.own() == nullptr)
         return !array.is_on_gpu() || !array.framework().has_current_stream();
       has_own_arrays = true;
@@ -179,7 +193,9 @@ class Call {
     if (is_on(Stream::Use::one_call) && is_long() && Py_IsInitialized() != 0)
       return own_->run_interruptibly(
           [&] { invoke(callee_, context, arguments_.values(), result_); });
-    const WithoutGil unlocked;
+    // An extension counts on the GIL, unless it gives that up.
+    std::optional<WithoutGil> unlocked;
+    if (!is_extension()) unlocked.emplace();
     invoke(callee_, context, arguments_.values(), result_);
     if (blocks) check(runtime().stream_synchronize(stream_));
   }

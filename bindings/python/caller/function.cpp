@@ -47,7 +47,9 @@ Object bind_and_call(const Callee& callee, PyObject* const* values, std::size_t 
     const char* utf8 = PyUnicode_AsUTF8AndSize(PyTuple_GetItem(keywords, i), nullptr);
     if (utf8 == nullptr) throw Raised();
     const std::string_view name = utf8;
-    const auto found = std::ranges::find(parameters, name, &bindings::Member::name);
+    const auto found = std::ranges::find_if(parameters, [&](const bindings::Member& each) {
+      return each.name == name || (description.is_extension && each.source_name == name);
+    });
     if (found == parameters.end() && name != "stream") refuse(text("has no argument `", name, "`"));
     PyObject*& slot = bound[found - parameters.begin()];
     if (slot != nullptr) refuse(text("got two values for `", name, "`"));
@@ -74,7 +76,7 @@ Object reduce_to_module(PyObject* self) {
 // These three serve the operators, which take functions from any copy of this extension.
 Object description_in_json(PyObject* self) {
   const Callee& callee = FunctionBox::of(self)->callee;
-  bindings::Description alone{{}, {}, callee.library->types, {}};
+  bindings::Description alone{{}, {}, callee.library->types, {}, {}};
   (callee.description.obstacle.empty() ? alone.functions : alone.skipped)
       .push_back(callee.description);
   return string(write_json(alone));

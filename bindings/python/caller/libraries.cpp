@@ -176,12 +176,19 @@ Object contents_of(PyObject* /*module*/, PyObject* handle, PyObject* file, PyObj
       if (each.source_name.find_first_of(":<(") != std::string::npos)
         checked(PyDict_SetItemString(contents, each.source_name.c_str(), function));
       checked(PyDict_SetItemString(contents, each.name.c_str(), function));
-      if (const bindings::Type* owner = each.owner()) {
+      if (each.is_extension) {
+        checked(PyDict_SetItemString(contents, each.symbol.c_str() + each.prefix.size(), function));
+      } else if (const bindings::Type* owner = each.owner()) {
         call_method(sibling("classes"), "add_method", library->class_of(*owner), function);
       }
     }
   }
-  return contents;
+  if (description.placements.empty()) return contents;
+  const Object placements = tuple_of(description.placements.size(), [&](std::size_t i) {
+    const auto& [role, path, value] = description.placements[i];
+    return tuple(string(role), string(path), string(value));
+  });
+  return call_method(sibling("pybind"), "assemble", module, contents, library->classes, placements);
 }
 
 }  // namespace

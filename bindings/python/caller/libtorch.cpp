@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <span>
 
 namespace cuseal::caller {
@@ -48,6 +49,7 @@ Libtorch::Libtorch(PyObject* core)
       !look_up(library_, "_ZN5torch8autograd4impl12bump_versionERKN2at6TensorE", bump_version_)) {
     handle_word_ = -1;
   }
+  look_up(library_, "aoti_torch__reinterpret_tensor", reinterpret_);
   for (const cuseal_dtype dtype : all_dtypes()) {
     std::int32_t number = 0;
     if (has_all && ask_number(library_, "dtype_" + cuseal::describe(dtype), number))
@@ -144,6 +146,14 @@ bool Libtorch::bump_version(PyObject* tensor) const {
   // A tensor of inference mode has no counter, and bumping it would throw.
   if (handle != nullptr && *version_counter_(handle) != nullptr) bump_version_(handle);
   return handle != nullptr;
+}
+
+Object Libtorch::reinterpreted(void* handle, const cuseal_tensor& layout) const {
+  const auto offset = static_cast<std::int64_t>(layout.byte_offset / (layout.dtype.bits / 8));
+  void* made = nullptr;
+  if (reinterpret_ == nullptr || reinterpret_(handle, layout.ndim, layout.shape, layout.strides, offset, &made) != 0) return {};
+  const std::unique_ptr<void, decltype(delete_)> owner(made, delete_);
+  return to_python(made);
 }
 
 Libtorch::Tensor Libtorch::empty(const cuseal_tensor& like) const {

@@ -39,6 +39,8 @@ class Libtorch {
   // From PyTorch's allocator, on its current stream. With no handle, ask torch.empty.
   [[nodiscard]] Tensor empty(const cuseal_tensor& like) const;
   [[nodiscard]] Object to_python(void* handle) const { return owned(wrap_(handle)); }
+  // Another tensor over its memory, which is no view for autograd. NULL if Python must make it.
+  [[nodiscard]] Object reinterpreted(void* handle, const cuseal_tensor& layout) const;
   void release(void* handle) const { delete_(handle); }
 
  private:
@@ -54,6 +56,7 @@ class Libtorch {
                                  std::int32_t device_type, std::int32_t device_id,
                                  void** handle) = nullptr;
   std::int32_t (*data_of_)(void* handle, void** data) = nullptr;
+  std::int32_t (*reinterpret_)(void* handle, std::int64_t rank, const std::int64_t* shape, const std::int64_t* strides, std::int64_t offset, void** made) = nullptr;
   std::int32_t (*delete_)(void* handle) = nullptr;
   PyObject* (*wrap_)(void* handle) = nullptr;
 

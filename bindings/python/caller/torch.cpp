@@ -58,13 +58,16 @@ const Torch& Torch::get() {
 
 Object Torch::capsule_of(PyObject* tensor) const { return call(to_dlpack_, tensor); }
 
+void Torch::refuse_if_fake(PyObject* tensor, const cuseal_tensor& memory) const {
+  if (is_only_an_offset(libtorch_, tensor, memory)) {
+    throw Refusal{"has no memory, as under torch.func or FakeTensorMode"};
+  }
+}
+
 void Torch::refuse_lazy_view(PyObject* tensor, const cuseal_tensor& memory) const {
   static PyObject* const requires_grad = interned("requires_grad");
   static PyObject* const is_conj = interned("is_conj");
   static PyObject* const is_neg = interned("is_neg");
-  if (is_only_an_offset(libtorch_, tensor, memory)) {
-    throw Refusal{"has no memory, as under torch.func or FakeTensorMode"};
-  }
   const int code = memory.dtype.code;
   if (code == CUSEAL_INT || code == CUSEAL_UINT || code == CUSEAL_BOOL) return;
 
@@ -87,12 +90,15 @@ void Torch::refuse_lazy_view(PyObject* tensor, const cuseal_tensor& memory) cons
 
 bool Torch::is_recording() const {
   static PyObject* const level = interned("_current_level");
-  if (!libtorch_.is_known_to_be_plain()) {
-    if (is_traced_by_jit() || answers_yes(count_dispatch_modes_) || is_traced_before_dispatch())
-      return true;
-    libtorch_.remember_as_plain();
-  }
-  return to_integer(attribute(forward_ad_, level)) >= 0;
+  return is_tracing() || to_integer(attribute(forward_ad_, level)) >= 0;
+}
+
+bool Torch::is_tracing() const {
+  if (libtorch_.is_known_to_be_plain()) return false;
+  if (is_traced_by_jit() || answers_yes(count_dispatch_modes_) || is_traced_before_dispatch())
+    return true;
+  libtorch_.remember_as_plain();
+  return false;
 }
 
 bool Torch::is_traced_by_jit() const { return is_tracing_ != Py_None && answers_yes(is_tracing_); }

@@ -18,11 +18,14 @@ class Torch {
   // DLPack with no stream: unlike __dlpack__, it makes nothing wait.
   [[nodiscard]] Object capsule_of(PyObject* tensor) const;
 
-  // These two throw a Refusal.
+  // These three throw a Refusal.
+  void refuse_if_fake(PyObject* tensor, const cuseal_tensor& memory) const;
   void refuse_lazy_view(PyObject* tensor, const cuseal_tensor& memory) const;
   void refuse_if_recorded(PyObject* tensor) const;
   // Whether a trace or forward-mode differentiation may be under way.
   [[nodiscard]] bool is_recording() const;
+  // The same, of a trace alone. Having asked also lets libtorch allocate.
+  bool is_tracing() const;  // NOLINT(modernize-use-nodiscard)
 
   // So that autograd notices if it saved what the tensor held.
   void mark_written(PyObject* tensor) const;

@@ -20,7 +20,7 @@ class XlaBuffers {
   cuseal_tensor& tensor(std::size_t index) { return buffers_.at(index).tensor; }
   // Those from this one on are for the arrays that the function returns.
   void offer_from(std::size_t index) { first_offered_ = std::min(index, buffers_.size()); }
-  cuseal_context context() { return {sizeof(cuseal_context), stream_, allocate, this}; }
+  cuseal_context context() { return {sizeof(cuseal_context), stream_, allocate, this, nullptr}; }
   // Copies the arrays of a result that are not in their places.
   void deliver(const cuseal_value& result);
 

@@ -39,7 +39,7 @@ def _import_on_use(name: str) -> object:
     if name in _HOMES:
         globals()[name] = getattr(__import__(f"cuseal.{_HOMES[name]}", fromlist=[name]), name)
         return globals()[name]
-    if name not in ("interleave", "plot", "typing"):
+    if name not in ("cpp_extension", "interleave", "plot", "typing"):
         raise AttributeError(f"module 'cuseal' has no attribute {name!r}")
     return getattr(__import__(f"cuseal.{name}"), name)
 

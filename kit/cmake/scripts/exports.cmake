@@ -71,7 +71,6 @@ function(choose_exports result)
     list(REMOVE_DUPLICATES EXPORTS)
   endif()
 
-  file(WRITE "${RECORDS}/warnings.txt" "")
   foreach(pattern IN LISTS EXPORTS_CXX)
     match_cxx(cxx "${pattern}")
     match_c(c "${pattern}")

@@ -76,7 +76,7 @@ def compile(
     libraries = [*_listed(libraries), *_taken_from(flags, "-l")]
     cache = Cache()
     options: dict[str, Any] = {
-        "arch": [os.environ.get("CUDAARCHS") or _architectures_here(cache)],
+        "arch": [os.environ.get("CUDAARCHS") or architectures_here(cache)],
         "include": [*map(os.path.abspath, include_dirs), *here],
         "define": _definitions(defines),
         "nvcc_flag": flags,
@@ -129,7 +129,7 @@ def _definitions(given: Any) -> list[str]:
     return [name if value is None else f"{name}={value}" for name, value in values.items()]
 
 
-def _architectures_here(cache: Cache) -> str:
+def architectures_here(cache: Cache) -> str:
     """Starting the driver takes far longer than a cached library may, so it is asked once."""
     with open("/proc/sys/kernel/random/boot_id") as boot:
         machine = boot.read(), os.uname().nodename, os.environ.get("CUDA_VISIBLE_DEVICES")

@@ -2,7 +2,9 @@
 
 import argparse
 import dataclasses
+from typing import Any
 
+from cuseal.building.pytorch.request import for_pytorch
 from cuseal.building.recipe import INPUTS, Request
 
 
@@ -35,6 +37,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     repeated("--shared", metavar="NAME", help="a library to keep shared, such as cublas")
     repeated("-L", "--library-dir", metavar="FOLDER", help="where to look for libraries")
     repeated("--nvcc-flag", metavar="FLAG", help="passed on, as in --nvcc-flag -lineinfo")
+    repeated("--cxx-flag", metavar="FLAG", help="the same, for the compiler of C++ files")
+    parser.add_argument("--torch", action="store_true", help="the sources are a PyTorch extension")
     parser.add_argument("--no-rdc", action="store_true", help="no relocatable device code")
     parser.add_argument(
         "--portable",
@@ -47,12 +51,24 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def joined_flags(arguments: list[str]) -> list[str]:
     """Spells `--nvcc-flag -G` with an equals sign, without which argparse takes -G for its own."""
     words = iter(arguments)
-    return [f"{word}={next(words, '')}" if word == "--nvcc-flag" else word for word in words]
+    return [
+        f"{word}={next(words, '')}" if word in ("--nvcc-flag", "--cxx-flag") else word
+        for word in words
+    ]
 
 
-def request_in(options: argparse.Namespace) -> Request:
+def fields_in(options: argparse.Namespace) -> dict[str, Any]:
+    """Those of a Request that are given, but for its sources."""
     names = [field.name for field in dataclasses.fields(Request)]
     values = {name: value for name, value in vars(options).items() if name in names}
     named = [pattern for pattern in options.export_cxx if pattern is not None]
     values["export_cxx"] = named + options.export * (None in options.export_cxx)
-    return Request(options.inputs, **values)
+    return {name: value for name, value in values.items() if value}
+
+
+def request_in(options: argparse.Namespace) -> Request:
+    return completed(Request(options.inputs, **fields_in(options)))
+
+
+def completed(request: Request) -> Request:
+    return for_pytorch(request) if request.torch else request

@@ -37,7 +37,9 @@ class Request:
     library_dir: Sequence[str] = ()
     shared: Sequence[str] = ()
     nvcc_flag: Sequence[str] = ()
+    cxx_flag: Sequence[str] = ()
     no_rdc: bool = False
+    torch: bool = False
     portable: bool = False
 
     def __post_init__(self) -> None:
@@ -59,13 +61,22 @@ class Request:
             "ARCHITECTURES": [",".join(self.arch).replace(";", ",")] if self.arch else [],
             "INCLUDE_DIRECTORIES": _absolute(self.include),
             "DEFINITIONS": [f"-D{definition}" for definition in self.define],
-            "LIBRARIES": [_absolute([name])[0] if "/" in name else name for name in self.library],
+            "LIBRARIES": [
+                _absolute([name])[0] if re.match("(?!-).*/", name) else name
+                for name in self.library
+            ],
             "LIBRARY_DIRECTORIES": _absolute(self.library_dir),
             "SHARED_LIBRARIES": [name for names in self.shared for name in names.split(",")],
             "NVCC_FLAGS": self.nvcc_flag,
+            "CXX_FLAGS": self.cxx_flag,
         }
         arguments = [word for key, values in groups.items() if values for word in (key, *values)]
-        return arguments + ["WHOLE_PROGRAM"] * self.no_rdc + ["EXPORT_ALL"] * self.export_all
+        switches = {
+            "WHOLE_PROGRAM": self.no_rdc,
+            "EXPORT_ALL": self.export_all,
+            "TORCH": self.torch,
+        }
+        return arguments + [key for key, is_on in switches.items() if is_on]
 
 
 def _absolute(paths: Sequence[str]) -> list[str]:
@@ -114,6 +125,8 @@ def run_cmake(
         raise Error("building needs CMake: install it, or run `pip install 'cuseal[build]'`")
     jobs = str(cuseal.cpu_info()["threads"])  # CMake's own count ignores a cgroup's quota.
     environment = {"CMAKE_BUILD_PARALLEL_LEVEL": jobs} | dict(os.environ)
+    if "TORCH" in arguments and os.environ.get("MAX_JOBS", "").isdecimal():
+        environment["CMAKE_BUILD_PARALLEL_LEVEL"] = os.environ["MAX_JOBS"]
     environment |= {
         "PATH": path,
         "CLICOLOR_FORCE": "0",  # A notebook asks for colours, which would be spelled out.
@@ -144,6 +157,14 @@ def setting_of(folder: Path, name: str) -> str:
         if found := re.search(rf'set\({name} "(.*)"\)', record.read_text(errors="replace")):
             return found[1]
     return ""
+
+
+def compiler_of(folder: Path) -> list[str]:
+    """The command that a finished build has compiled C++ with."""
+    return [
+        setting_of(folder, "CMAKE_CXX_COMPILER"),
+        *setting_of(folder, "CMAKE_CXX_COMPILER_ARG1").split(),
+    ]
 
 
 def files_read_in(folder: Path) -> set[str]:

@@ -63,23 +63,28 @@ class Project:
         return f"{self.package.lower()}-{self.version}"
 
 
+def require_stable_abi() -> None:
+    if sys.version_info < (3, 11):
+        raise Error("a wheel is for CPython 3.11 and later, so make it with one of those")
+
+
+def tag_for(is_portable: bool) -> str:
+    system = f"manylinux_{_OLDEST_GLIBC.replace('.', '_')}" if is_portable else "linux"
+    return f"cp311-abi3-{system}_{platform.machine()}"
+
+
 def make_wheel(
     project: Project, request: recipe.Request, output: Path, build_dir: str | None = None
 ) -> Path:
-    if sys.version_info < (3, 11):
-        raise Error("a wheel is for CPython 3.11 and later, so make it with one of those")
+    require_stable_abi()
     folder = Path(build_dir or recipe.build_folder_for(Path(project.package).absolute())).absolute()
     library = recipe.build(request, f"lib{project.package}.so", folder)
-    caller = Path(extension.__file__)
-    system = "linux"
-    if request.portable:
-        caller = _portable_caller(caller, library)
-        system = f"manylinux_{_OLDEST_GLIBC.replace('.', '_')}"
-    tag = f"cp311-abi3-{system}_{platform.machine()}"
+    files = _package(library) | files_of_caller(library, request.portable)
+    tag = tag_for(request.portable)
 
-    licences = {**project.licences, **dict(_licences_of_what_is_absorbed(folder))}
+    licences = {**project.licences, **dict(licences_of_what_is_absorbed(folder))}
     headers = [f"License-File: {name}" for name in licences if name not in project.licences]
-    headers += [f"Requires-Dist: {each}" for each in _requirements(request, folder)]
+    headers += [f"Requires-Dist: {each}" for each in requirements(request, folder)]
     headers += ["Requires-Python: >=3.11"] * ("\nRequires-Python:" not in project.metadata)
     version_line, _, rest = project.metadata.partition("\n")
     version_line = max(version_line, "Metadata-Version: 2.4")  # The first that has License-File.
@@ -93,30 +98,34 @@ def make_wheel(
     with tempfile.TemporaryDirectory(dir=output, prefix=".cuseal-") as temporary:
         path = Path(temporary, f"{project.stem}-{tag}.whl")
         with WheelFile(path, "w", zipfile.ZIP_DEFLATED) as wheel:
-            for name, content in _package(library, caller).items():
+            for name, content in files.items():
                 wheel.writestr(f"{project.package}/{name}", content)
             for name, content in about.items():
                 wheel.writestr(f"{project.stem}.dist-info/{name}", content)
         return path.replace(output / path.name)
 
 
-def _package(library: Path, caller: Path) -> dict[str, bytes]:
+def _package(library: Path) -> dict[str, bytes]:
     with library.open("rb") as file:
         stub = extension.bindings(file.fileno(), "pyi").replace(
             b"\nfrom cuseal.typing ", b"\nfrom ._typing "
         )
     if not re.search(rb"(?m)^(class|def) Error\b", stub):
         stub += b"\nclass Error(Exception): ...\n"
-    modules = sorted(Path(PREFIX, "_caller").glob("*.py*"))
     return {
         "__init__.py": _FRONT.format(library=library.name).encode(),
         "__init__.pyi": stub,
         "py.typed": b"",
         "_typing.py": Path(PREFIX, "typing.py").read_bytes(),
         library.name: library.read_bytes(),
-        "_caller/extension.abi3.so": caller.read_bytes(),
-        **{f"_caller/{path.name}": path.read_bytes() for path in modules if path.is_file()},
     }
+
+
+def files_of_caller(library: Path, is_portable: bool) -> dict[str, bytes]:
+    installed = Path(extension.__file__)
+    native = _portable_caller(installed, library) if is_portable else installed
+    files = [native, *sorted(filter(Path.is_file, Path(PREFIX, "_caller").glob("*.py*")))]
+    return {f"_caller/{path.name}": path.read_bytes() for path in files}
 
 
 def _portable_caller(installed: Path, library: Path) -> Path:
@@ -142,7 +151,7 @@ def _portable_caller(installed: Path, library: Path) -> Path:
     return folder / installed.name
 
 
-def _licences_of_what_is_absorbed(folder: Path) -> Iterator[tuple[str, Path]]:
+def licences_of_what_is_absorbed(folder: Path) -> Iterator[tuple[str, Path]]:
     """cuseal's NOTICE has those of GCC's and CUB's parts. NVIDIA's comes from the toolkit."""
     for file in importlib.metadata.files("cuseal") or ():
         if file.parent.name == "licenses":
@@ -159,7 +168,7 @@ def _licences_of_what_is_absorbed(folder: Path) -> Iterator[tuple[str, Path]]:
         yield "nvidia/EULA.txt", terms
 
 
-def _requirements(request: recipe.Request, folder: Path) -> list[str]:
+def requirements(request: recipe.Request, folder: Path) -> list[str]:
     major = recipe.setting_of(folder, "CMAKE_CUDA_COMPILER_VERSION").partition(".")[0]
     names = ",".join(request.shared).lower()
     extras = ",".join(sorted(set(_OF_TOOLKIT.findall(names))))

@@ -1,17 +1,15 @@
 """What this machine offers, and whether a kernel gives the right answer on it."""
 
 import contextlib
-import os
 import re
 import resource
 import shutil
-import subprocess
-import sysconfig
 from pathlib import Path
 from typing import Any
 
 import cuseal
 from cuseal import _native
+from cuseal._toolkit import find_toolkit
 from cuseal.diagnose.causes import CAUSES
 from cuseal.diagnose.findings import Findings
 
@@ -28,7 +26,7 @@ def examine() -> tuple[dict[str, Any], Findings]:
     facts = {
         "library": {"path": cuseal.library_path(), **cuseal.build_info()},
         "driver": _driver(),
-        "toolkit": _toolkit(),
+        "toolkit": find_toolkit(),
         "devices": [_device(device, findings) for device in cuseal.devices()],
         "cpu": {**cuseal.cpu_info(), "works": _works("cpu", findings)},
         "shared_memory_free": shutil.disk_usage("/dev/shm").free
@@ -83,20 +81,6 @@ def _driver() -> dict[str, Any] | None:
     maps = Path("/proc/self/maps").read_text(errors="replace")
     path = re.search(r"/.*/libcuda\.so[.\d]*$", maps, re.MULTILINE)
     return path and {"path": path[0], "cuda_version": version}
-
-
-def _toolkit() -> dict[str, str] | None:
-    """In the order in which the kit looks."""
-    homes = filter(None, map(os.environ.get, ("CUDA_PATH", "CUDA_HOME")))
-    wheels = f"{sysconfig.get_path('platlib')}/nvidia/cu13"
-    named = os.environ.get("CUDACXX", "")  # It may have a launcher before it, and flags after.
-    names = [named, *named.split()[:2], *(f"{home}/bin/nvcc" for home in homes), "nvcc"]
-    names += ["/usr/local/cuda/bin/nvcc", f"{wheels}/bin/nvcc"]
-    for nvcc in filter(None, map(shutil.which, names)):
-        output = subprocess.run([nvcc, "--version"], capture_output=True, check=False).stdout
-        if release := re.search(rb"release ([\d.]+)", output):
-            return {"nvcc": nvcc, "version": release[1].decode()}
-    return None
 
 
 def _locked_memory_limit() -> int | None:

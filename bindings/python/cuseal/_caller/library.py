@@ -38,12 +38,14 @@ class Library(ModuleType):
 
 
 @public
-def load(path: str | os.PathLike[str]) -> ModuleType:
+def load(path: str | os.PathLike[str], name: str | None = None) -> ModuleType:
     """The functions and types that a sealed library exports, and its kernels, as a module.
 
     A function takes PyTorch, CuPy, JAX and NumPy arrays without a copy, and runs where they live,
     on their framework's current stream unless `stream=` names another. The arrays that it returns
     are of the kind of the first that it took.
+
+    The module is named after the file, unless `name` says otherwise.
 
     A file that has changed since it was last loaded gives a new module that runs the new code.
     Earlier modules keep working, since no library is ever unloaded, but give up their idle scratch.
@@ -54,13 +56,13 @@ def load(path: str | os.PathLike[str]) -> ModuleType:
         version = (status.st_dev, status.st_ino, status.st_size, status.st_ctime_ns)
         if version not in _loaded:
             extension.trim_libraries(None)
-            _loaded[version] = _module_of(path, file.fileno())
+            _loaded[version] = _module_of(path, file.fileno(), name)
     return _loaded[version]
 
 
-def _module_of(path: str, file: int) -> ModuleType:
+def _module_of(path: str, file: int, name: str | None) -> ModuleType:
     stem = path.rpartition("/")[2].partition(".")[0].removeprefix("lib")
-    name = stem if stem.isidentifier() else "sealed"
+    name = name or (stem if stem.isidentifier() else "sealed")
     module = Library(name, "Kernels from a library sealed with cuseal.")
     try:
         for needed in extension.shared_libraries_of(file):
@@ -68,8 +70,8 @@ def _module_of(path: str, file: int) -> ModuleType:
         contents = extension.contents_of(*_opened(path, file, name), module, False)
     except BadLibrary as error:
         raise LibraryError(f"{path} {error}") from None
-    names = list(filter(str.isidentifier, contents))
-    vars(module).update(contents, __all__=names, __file__=os.path.abspath(path))
+    contents.setdefault("__all__", list(filter(str.isidentifier, contents)))
+    vars(module).update(contents, __file__=os.path.abspath(path))
     return module
 
 

@@ -82,6 +82,7 @@ impl Entry {
             stream,
             allocate: None,
             allocator: ptr::null_mut(),
+            host: ptr::null_mut(),
         };
         let mut result = OwnedResult { runtime, value: NONE };
         // SAFETY: the values point into the arguments and the storage, which outlive the call.

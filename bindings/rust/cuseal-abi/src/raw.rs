@@ -112,6 +112,7 @@ pub struct cuseal_context {
         ) -> cuseal_status,
     >,
     pub allocator: *mut ::std::os::raw::c_void,
+    pub host: *mut cuseal_host,
 }
 pub type cuseal_entry = ::std::option::Option<
     unsafe extern "C" fn(
@@ -201,4 +202,9 @@ pub struct cuseal_runtime {
     >,
     pub stream_cancel:
         ::std::option::Option<unsafe extern "C" fn(stream: cuseal_stream) -> cuseal_status>,
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct cuseal_host {
+    pub _address: u8,
 }

@@ -25,6 +25,7 @@ pub struct Build {
     options: Vec<(&'static str, OsString)>,
     whole_program: bool,
     shared: bool,
+    torch: bool,
     fallback_bindings: Option<PathBuf>,
 }
 
@@ -89,6 +90,17 @@ impl Build {
     /// One argument for nvcc.
     pub fn nvcc_flag(&mut self, flag: &str) -> &mut Self {
         self.option("NVCC_FLAGS", flag)
+    }
+
+    /// One argument for the compiler of C++ files.
+    pub fn cxx_flag(&mut self, flag: &str) -> &mut Self {
+        self.option("CXX_FLAGS", flag)
+    }
+
+    /// The files are a PyTorch extension. The library needs neither PyTorch nor Python.
+    pub fn torch(&mut self, on: bool) -> &mut Self {
+        self.torch = on;
+        self
     }
 
     /// A GPU architecture, such as `90` or `sm_120`.
@@ -177,6 +189,7 @@ impl Build {
         cmake.arg(folder).args([&format!("lib{name}.so"), name, "BINDINGS", "rust"]);
         cmake.args((!self.shared).then_some("STATIC_TWIN"));
         cmake.args(self.whole_program.then_some("WHOLE_PROGRAM"));
+        cmake.args(self.torch.then_some("TORCH"));
         for (keyword, value) in &self.options {
             cmake.arg(keyword).arg(value);
         }

@@ -212,7 +212,7 @@ class Tensor {
   // Small work.
 
   Tensor contiguous(MemoryFormat format = MemoryFormat::Contiguous) const { return is_contiguous(format) ? *this : clone(format); }
-  Tensor clone(Format format = {}) const { return to({}, false, true, format); }
+  Tensor clone(Format format = {}) const { return to(TensorOptions(), false, true, format); }
   Tensor to(TensorOptions options = {}, bool non_blocking = false, bool copy = false, Format format = {}) const;
   Tensor to(Device device, ScalarType dtype, bool non_blocking = false, bool copy = false, Format format = {}) const {
     return to(TensorOptions(device).dtype(dtype), non_blocking, copy, format);

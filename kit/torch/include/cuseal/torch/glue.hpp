@@ -9,8 +9,7 @@ namespace cuseal::pytorch {
 
 struct Definition;
 
-// NULL if the module no longer defines it.
-const Definition* find_definition(const char* name) noexcept;
+const Definition* find_definition(const char* name);
 void run_definition(const Definition* definition, detail::Call& call, const cuseal_value* arguments, cuseal_value& result);
 
 // C sees every class alike.

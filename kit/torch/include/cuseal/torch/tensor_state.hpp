@@ -27,6 +27,7 @@ struct TensorState {
   PerAxis strides{};
   c10::ScalarType dtype = c10::ScalarType::Undefined;
   bool is_contiguous = true;
+  bool is_argument = false;  // The caller's very tensor, and no view of that.
   bool is_view = false;
   bool is_detached = false;
   bool requires_grad = false;  // Because the extension has said so.

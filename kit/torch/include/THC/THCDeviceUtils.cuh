@@ -1,0 +1,4 @@
+#pragma once
+
+#include <THC/THC.h>
+#include <ATen/cuda/DeviceUtils.cuh>

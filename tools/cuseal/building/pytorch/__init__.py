@@ -1,0 +1,1 @@
+"""Building PyTorch extensions: their flags, their modules and their setup.py."""

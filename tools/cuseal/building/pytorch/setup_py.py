@@ -1,0 +1,105 @@
+"""Makes a wheel of a project by running its setup.py, in a process of its own, with no PyTorch."""
+
+import json
+import os
+import runpy
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from cuseal._caller.errors import CompileError, Error
+from cuseal.building import recipe, wheel
+from cuseal.building.pytorch import architectures
+
+
+def make_wheel(project: Path, changes: dict[str, Any], output: Path, build_dir: str | None) -> Path:
+    """`changes` are fields of a Request, which each extension gets."""
+    wheel.require_stable_abi()
+    project = project.resolve()
+    if not (project / "setup.py").is_file():
+        raise Error(f"{project} has no setup.py")
+    # The user's choice counts, even if the setup.py sets the variable.
+    chosen = (
+        changes.get("arch")
+        or architectures.in_environment()
+        or os.environ.get("CUDAARCHS", "").split()
+    )
+    folder = Path(build_dir or recipe.build_folder_for(project)).absolute()
+    output.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=output.absolute(), prefix=".cuseal-") as temporary:
+        settings = json.dumps([changes | {"arch": chosen}, str(folder), temporary])
+        # What the script prints must not mix with the wheel's name.
+        status = subprocess.run(
+            [sys.executable, "-B", "-P", "-m", __name__, settings],
+            cwd=project,
+            stdout=sys.stderr.fileno(),
+            check=False,
+        )
+        made = list(Path(temporary, "dist").glob("*.whl"))
+        if status.returncode != 0 or not made:
+            raise Error(f"{project / 'setup.py'} has made no wheel; the reason is above")
+        return made[0].replace(output / made[0].name)
+
+
+def _run_setup(changes: dict[str, Any], folder: str, temporary: str) -> None:
+    import setuptools
+    from setuptools.command.bdist_wheel import bdist_wheel
+
+    from cuseal.building.pytorch import stand_in
+    from cuseal.building.pytorch.commands import BuildExtension, CppExtension
+
+    class SealedWheel(bdist_wheel):
+        """In place of the project's own, which may download one that was built for a PyTorch."""
+
+        def get_tag(self) -> tuple[str, str, str]:
+            if all(isinstance(each, CppExtension) for each in self.distribution.ext_modules):
+                python, abi, system = wheel.tag_for(changes.get("portable", False)).split("-")
+                return python, abi, system
+            return super().get_tag()
+
+        def run(self) -> None:
+            if not any(
+                isinstance(each, CppExtension) for each in self.distribution.ext_modules or ()
+            ):
+                raise Error("its setup.py has no CUDAExtension and no CppExtension")
+            self.run_command("build")
+            needed = self.get_finalized_command("build_ext").requirements  # type: ignore[attr-defined]
+            metadata: Any = self.distribution.metadata
+            metadata.install_requires = [*metadata.install_requires, *sorted(set(needed))]
+            self.reinitialize_command("egg_info").egg_base = os.path.relpath(temporary)
+            super().run()
+
+    def setup(**options: Any) -> Any:
+        commands = dict(options.get("cmdclass", {}), bdist_wheel=SealedWheel)
+        theirs = commands.get("build_ext", BuildExtension)
+        if not issubclass(theirs, BuildExtension):
+            commands["build_ext"] = (
+                BuildExtension
+                if issubclass(BuildExtension, theirs)
+                else type("build_ext", (theirs, BuildExtension), {})
+            )
+        commands.setdefault("build_ext", theirs)
+        return real_setup(**options | {"cmdclass": commands, "setup_requires": []})
+
+    real_setup = setuptools.setup
+    for module in (setuptools, __import__("distutils.core").core):
+        vars(module)["setup"] = setup
+    BuildExtension.changes = changes
+    stand_in.install(changes["arch"])
+    # Nothing is written into the project.
+    sys.argv = ["setup.py", "--quiet", "egg_info", "--egg-base", os.path.relpath(temporary)]
+    sys.argv += ["build", "--build-base", f"{temporary}/build", "--build-temp", folder]
+    sys.argv += ["bdist_wheel", "--dist-dir", f"{temporary}/dist"]
+    sys.path.insert(0, str(Path.cwd()))
+    runpy.run_path(str(Path("setup.py").absolute()), run_name="__main__")
+
+
+if __name__ == "__main__":
+    try:
+        _run_setup(*json.loads(sys.argv[1]))
+    except CompileError:
+        sys.exit(1)
+    except Error as error:
+        sys.exit(f"cuseal: {error}")
