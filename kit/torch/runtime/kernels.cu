@@ -23,7 +23,7 @@ void launch_steps(cudaStream_t stream, const Work& work) {
 // `lanes` threads share a row. They are `spacing` apart, so that neighbours read neighbours.
 template <class T>
 __global__ void reduce_rows(const __grid_constant__ Reduction work, int lanes, int spacing) {
-  __shared__ alignas(16) char shared[threads * sizeof(T)];  // NOLINT(modernize-avoid-c-arrays)
+  alignas(16) __shared__ char shared[threads * sizeof(T)];  // NOLINT(modernize-avoid-c-arrays)
   T* const mine = reinterpret_cast<T*>(shared) + threadIdx.x;
   const int lane = threadIdx.x / spacing % lanes;
   const std::int64_t row = std::int64_t{blockIdx.x} * (threads / lanes) + (spacing == 1 ? threadIdx.x / lanes : threadIdx.x % spacing);

@@ -133,11 +133,12 @@ struct Copy : Elementwise<2> {
   }
 };
 
+struct alignas(16) Widest {
+  std::uint64_t halves[2];
+};
+
 template <class Visit>
 void with_word(int width, const Visit& visit) {
-  struct alignas(16) Widest {
-    std::uint64_t halves[2];
-  };
   if (width == 1) visit(std::uint8_t());
   if (width == 2) visit(std::uint16_t());
   if (width == 4) visit(std::uint32_t());

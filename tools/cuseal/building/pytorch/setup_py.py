@@ -1,5 +1,6 @@
 """Makes a wheel of a project by running its setup.py, in a process of its own, with no PyTorch."""
 
+import importlib
 import json
 import os
 import runpy
@@ -81,11 +82,12 @@ def _run_setup(changes: dict[str, Any], folder: str, temporary: str) -> None:
                 else type("build_ext", (theirs, BuildExtension), {})
             )
         commands.setdefault("build_ext", theirs)
-        return real_setup(**options | {"cmdclass": commands, "setup_requires": []})
+        return run_commands(**options | {"cmdclass": commands})
 
-    real_setup = setuptools.setup
-    for module in (setuptools, __import__("distutils.core").core):
-        vars(module)["setup"] = setup
+    # What `setup_requires` names is PyTorch, or a tool for its build.
+    core: Any = importlib.import_module("distutils.core")
+    run_commands, core.setup = core.setup, setup
+    vars(setuptools)["setup"] = lambda **options: setup(**options | {"setup_requires": []})
     BuildExtension.changes = changes
     stand_in.install(changes["arch"])
     # Nothing is written into the project.
