@@ -21,6 +21,7 @@ ScalarType common_type(const Operand& first, const Operand& second) {
   const ScalarType light = dtype_of(second);
   if (weight_of(first) == weight_of(second)) return promoteTypes(heavy, light);
   if (canCast(light, heavy)) return heavy;
+  TORCH_CHECK(heavy != c10::kHalf, "cuseal has no complex numbers of 32 bits");
   return isFloatingType(heavy) ? promoteTypes(heavy, c10::kComplexFloat) : light;
 }
 
@@ -53,7 +54,12 @@ at::Tensor compute(Operation operation, at::Tensor output, const Operand& first,
   if (operation == Operation::divide && isIntegralType(common, true)) common = c10::get_default_dtype_as_scalartype();
   TORCH_CHECK((common == c10::kBool || !factor.isBoolean()) && (canCast(factor.type(), common) || factor.isIntegral()), "alpha cannot be ", factor, " for tensors of type ", common);
   const Device device = common_device(first, second);
-  const auto as_tensor = [](const Operand& each) { return each.number ? at::Tensor(std::make_shared<TensorState>(TensorState{std::make_shared<Storage>(), 0, 1, 0, {}, {}, c10::kByte})) : each.tensor; };
+  // On the CPU, PyTorch converts its inputs before it looks at their strides. A narrow float
+  // rounds them anywhere.
+  const auto as_tensor = [&](const Operand& each) {
+    if (each.number) return tensor_over(std::make_shared<Storage>(), common, {}, {});
+    return device.is_cpu() || (isReducedFloatingType(common) && each.tensor.is_cuda()) ? each.tensor.to(common) : each.tensor;
+  };
   const std::vector<at::Tensor> inputs{as_tensor(first), as_tensor(second)};
   const Axes sizes = broadcast(inputs[0].sizes(), inputs[1].sizes());
   if (output.defined()) {
@@ -72,8 +78,7 @@ at::Tensor compute(Operation operation, at::Tensor output, const Operand& first,
     if (each->number || each->tensor.device() != device) {
       write_number(work.operands[place].number, each->number ? *each->number : each->tensor.item(), work.wide);
     } else {
-      // The narrow floats round their inputs first.
-      tensors[place] = (isReducedFloatingType(common) ? each->tensor.to(common) : each->tensor).expand(sizes);
+      tensors[place] = inputs[place - 1].expand(sizes);
       work.operands[place] = elements_of(tensors[place]);
     }
     ++place;

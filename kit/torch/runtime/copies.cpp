@@ -206,7 +206,12 @@ Tensor stack(TensorList tensors, std::int64_t axis) {
     raised.push_back(each.unsqueeze(axis));
     TORCH_CHECK(each.sizes() == tensors[0].sizes(), "stack expects each tensor to be equal size");
   }
-  return cat(raised, axis);
+  axis = maybe_wrap_dim(axis, raised[0].dim());
+  if (axis == tensors[0].dim()) return cat(raised, axis);
+  // This keeps their memory format.
+  Axes sizes = raised[0].sizes().vec();
+  sizes[axis] = std::ssize(tensors);
+  return cat(tensors, axis).view(sizes);
 }
 
 std::ostream& operator<<(std::ostream& stream, const Tensor& tensor) {

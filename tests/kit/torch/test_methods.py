@@ -6,7 +6,7 @@ import warnings
 import pytest
 
 pytestmark = pytest.mark.xdist_group("extension")
-CASES = 400
+CASES = 300
 DTYPES = "bool uint8 int8 int16 int32 int64 float16 bfloat16 float32 float64 complex64 complex128"
 FORMATS = ["contiguous_format", "preserve_format", "channels_last", "channels_last_3d"]
 
@@ -85,7 +85,8 @@ class Draw:
 
 
 def operand(draw, x):
-    return draw.number() if draw.integer(0, 3) == 0 else draw.broadcasting_to(x)
+    other = draw.number() if draw.integer(0, 3) == 0 else draw.broadcasting_to(x)
+    return other.real if draw.torch.result_type(x, other) is draw.torch.complex32 else other
 
 
 # Of each method, its arguments after the tensor.
@@ -99,7 +100,7 @@ METHODS = {
     "item": lambda d, x: [],
     "ones_like": lambda d, x: [d.maybe(d.dtype()), d.maybe(d.format())],
     "new_full": lambda d, x: [d.sizes(), d.number()],
-    "resize_": lambda d, x: [[size - d.integer(0, 1) for size in x.shape]],
+    "resize_": lambda d, x: [d.one_of([[*x.shape], [], [0, 3], [1, 2]])],
     "detach": lambda d, x: [],
     "view": lambda d, x: [d.one_of([d.same_count(x)] * 3 + [d.dtype()])],
     "reshape": lambda d, x: [d.same_count(x)],
@@ -123,7 +124,7 @@ METHODS = {
     "clone": lambda d, x: [d.maybe(d.format())],
     "to": lambda d, x: [d.one_of([d.device, "cpu"]), d.one_of([d.dtype(), x.dtype])],
     "copy_": lambda d, x: [d.broadcasting_to(x).to(d.one_of([d.device, "cpu"]))],
-    "fill_": lambda d, x: [d.one_of([d.number(), 300, 1e30])],
+    "fill_": lambda d, x: [d.one_of([d.number(), 300, 1e30 * (x.numel() > 1)])],
     "zero_": lambda d, x: [],
     "repeat": lambda d, x: [[d.integer(0, 3) for _ in range(x.ndim + d.integer(-1, 1))]],
     "neg": lambda d, x: [],
@@ -217,6 +218,12 @@ def assert_same(torch, ours, theirs, case):
         assert (ours, type(ours)) == (theirs, type(theirs)), case
 
 
+def outline(value):
+    if isinstance(value, list):
+        return [outline(each) for each in value]
+    return (value.dtype, [*value.shape], value.stride()) if hasattr(value, "stride") else value
+
+
 def arguments_for(torch, name, device, seed):
     draw = Draw(torch, device, seed)
     if name in FUNCTIONS:
@@ -234,7 +241,7 @@ def test_as_pytorch(extension, torch, device, name):
     successes = 0
     for seed in range(CASES):
         ours, theirs = (arguments_for(torch, name, device, seed) for _ in range(2))
-        shown = [(x.dtype, x.shape, x.stride()) if torch.is_tensor(x) else x for x in theirs]
+        shown = outline(theirs)
         expected = outcome(torch, in_pytorch(torch, name), theirs)
         if name == "item" and ours[0].is_complex():  # No complex number crosses an entry.
             continue

@@ -39,7 +39,7 @@ def assemble(
         scopes[path] = value
         setattr(scopes[scope], name, value)
 
-    for role, path, value in placements:
+    for role, path, value in sorted(placements, key=lambda each: each[0] not in ("module", "type")):
         if role == "module":
             place(path, ModuleType(f"{module.__name__}.{path}"))
         elif role == "type":

@@ -211,7 +211,11 @@ class Tensor {
 
   // Small work.
 
-  Tensor contiguous(MemoryFormat format = MemoryFormat::Contiguous) const { return is_contiguous(format) ? *this : clone(format); }
+  Tensor contiguous(MemoryFormat format = MemoryFormat::Contiguous) const {
+    if (is_contiguous(format)) return *this;
+    TORCH_CHECK(format != MemoryFormat::Preserve, "contiguous() cannot preserve a format");
+    return clone(format);
+  }
   Tensor clone(Format format = {}) const { return to(TensorOptions(), false, true, format); }
   Tensor to(TensorOptions options = {}, bool non_blocking = false, bool copy = false, Format format = {}) const;
   Tensor to(Device device, ScalarType dtype, bool non_blocking = false, bool copy = false, Format format = {}) const {
