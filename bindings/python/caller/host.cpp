@@ -15,7 +15,6 @@ PyObject* argument_named(std::int64_t name) {
 }
 
 Object numbers_of(const std::int64_t* numbers, int count) {
-  if (numbers == nullptr) return Py_None;
   return tuple_of(count, [&](std::size_t axis) { return integer(numbers[axis]); });
 }
 
@@ -71,7 +70,7 @@ Host::Host(const Framework* framework, cuseal_stream stream, std::shared_ptr<Str
   };
   rearrange = [](cuseal_host* host, std::int64_t argument, cuseal_tensor* tensor) {
     return serve(host, CUSEAL_INVALID_ARGUMENT, [&](Host&) {
-      tensor->data = to_address(call_method(views_module(), "rearrange", argument_named(argument), numbers_of(tensor->shape, tensor->ndim), numbers_of(tensor->strides, tensor->ndim)));
+      tensor->data = to_address(call_method(views_module(), "rearrange", argument_named(argument), numbers_of(tensor->shape, tensor->ndim), tensor->strides == nullptr ? Object(Py_None) : numbers_of(tensor->strides, tensor->ndim)));
       return CUSEAL_OK;
     });
   };

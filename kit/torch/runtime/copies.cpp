@@ -169,6 +169,24 @@ Tensor eye(std::int64_t rows, TensorOptions options) {
   return matrix;
 }
 
+Tensor constant_pad_nd(const Tensor& tensor, IntArrayRef pairs, const Scalar& value) {
+  TORCH_CHECK(pairs.size() % 2 == 0 && std::ssize(pairs) <= 2 * tensor.dim(), "a tensor of ", tensor.dim(), " dimensions cannot be padded by ", pairs);
+  const auto inside = [&](Tensor part, int sign) {
+    for (std::int64_t i = 0; i < std::ssize(pairs); i += 2) {
+      const std::int64_t before = std::max<std::int64_t>(sign * pairs[i], 0);
+      part = part.narrow(-1 - i / 2, before, part.size(-1 - i / 2) - before - std::max<std::int64_t>(sign * pairs[i + 1], 0));
+    }
+    return part;
+  };
+  const Tensor kept = inside(tensor, -1);
+  if (std::ranges::all_of(pairs, [](std::int64_t width) { return width <= 0; })) return kept.clone();
+  Axes sizes = tensor.sizes().vec();
+  for (std::size_t i = 0; i < pairs.size(); ++i) sizes[sizes.size() - 1 - i / 2] += pairs[i];
+  Tensor padded = empty(sizes, tensor.options(), tensor.suggest_memory_format()).fill_(value);
+  inside(padded, 1).copy_(kept);
+  return padded;
+}
+
 Tensor cat(TensorList tensors, std::int64_t axis) {
   TORCH_CHECK_VALUE(!tensors.empty(), "torch.cat(): expected a non-empty list of Tensors");
   // One of size (0,) goes with any shape.

@@ -27,14 +27,13 @@ __global__ void reduce_rows(const __grid_constant__ Reduction work, int lanes, i
   T* const mine = reinterpret_cast<T*>(shared) + threadIdx.x;
   const int lane = threadIdx.x / spacing % lanes;
   const std::int64_t row = std::int64_t{blockIdx.x} * (threads / lanes) + (spacing == 1 ? threadIdx.x / lanes : threadIdx.x % spacing);
-  char* addresses[2]{work.output.data + blockIdx.y * work.part_stride, work.input.data};  // NOLINT(modernize-avoid-c-arrays)
-  work.outer.advance(addresses, row < work.outer.count ? row : 0);
-  *mine = work.of_part<T>(addresses[1], blockIdx.y * lanes + lane, work.parts * lanes);
+  const auto [result, start] = work.row_at(row < work.outer.count ? row : 0, blockIdx.y);
+  *mine = work.of_part<T>(start, blockIdx.y * lanes + lane, work.parts * lanes);
   for (int half = lanes / 2; half > 0; half /= 2) {
     __syncthreads();
     if (lane < half) *mine = work.combine(*mine, mine[half * spacing]);
   }
-  if (lane == 0 && row < work.outer.count) work.finish(addresses[0], *mine);
+  if (lane == 0 && row < work.outer.count) work.finish(result, *mine);
 }
 
 // Up to `most`, which is one too.

@@ -11,6 +11,13 @@ namespace cuseal::pytorch {
 
 using c10::ScalarType;
 
+// Unrolled, such a loop would only take longer to compile.
+#ifdef __CUDA_ARCH__
+#define CUSEAL_TORCH_ROLLED _Pragma("unroll 1")
+#else
+#define CUSEAL_TORCH_ROLLED
+#endif
+
 // NOLINTBEGIN(modernize-avoid-c-arrays)
 
 // How many elements a step takes, so that their loads overlap.
@@ -24,16 +31,17 @@ struct Walk {
   std::int64_t sizes[CUSEAL_MAX_RANK]{};
   std::int64_t strides[Operands][CUSEAL_MAX_RANK]{};  // In bytes.
 
-  // Moves each address from its operand's first element to this one.
-  C10_HOST_DEVICE void advance(char* (&addresses)[Operands], std::int64_t index) const {
-    for (int axis = 0; axis < CUSEAL_MAX_RANK && axis < rank; ++axis) {
-      // A GPU divides 32 bits several times sooner.
-      const std::int64_t rest = axis + 1 == rank      ? 0
-                                : count <= UINT32_MAX ? static_cast<std::uint32_t>(index) / static_cast<std::uint32_t>(sizes[axis])
-                                                      : index / sizes[axis];
-      const std::int64_t place = index - rest * sizes[axis];
-      for (int each = 0; each < Operands; ++each) addresses[each] += place * strides[each][axis];
-      index = rest;
+  // Moves each address from its operand's first element to the one of that index.
+  template <int Count>
+  C10_HOST_DEVICE void advance(char* (&addresses)[Operands][Count], std::int64_t (&indices)[Count]) const {
+    CUSEAL_TORCH_ROLLED
+    for (int axis = 0; axis < rank; ++axis) {
+      for (int i = 0; i < Count; ++i) {
+        const std::int64_t rest = axis + 1 == rank ? 0 : indices[i] / sizes[axis];
+        const std::int64_t place = indices[i] - rest * sizes[axis];
+        for (int each = 0; each < Operands; ++each) addresses[each][i] += place * strides[each][axis];
+        indices[i] = rest;
+      }
     }
   }
 };
@@ -53,13 +61,12 @@ struct Elementwise {
 
   // Elements past the end are the last one again.
   C10_HOST_DEVICE void locate(char* (&addresses)[Operands][batch], std::int64_t first, std::int64_t step) const {
+    std::int64_t indices[batch];
     for (int i = 0; i < batch; ++i) {
-      char* located[Operands];
-      for (int each = 0; each < Operands; ++each) located[each] = operands[each].data;
-      const std::int64_t index = first + i * step;
-      walk.advance(located, index < walk.count ? index : walk.count - 1);
-      for (int each = 0; each < Operands; ++each) addresses[each][i] = located[each];
+      indices[i] = first + i * step < walk.count ? first + i * step : walk.count - 1;
+      for (int each = 0; each < Operands; ++each) addresses[each][i] = operands[each].data;
     }
+    walk.advance(addresses, indices);
   }
 };
 
@@ -194,6 +201,18 @@ struct Reduction {
   std::int64_t part_stride;  // Of the output, in bytes.
   double divisor;
 
+  struct Row {
+    char* result;
+    char* start;
+  };
+
+  [[nodiscard]] C10_HOST_DEVICE Row row_at(std::int64_t index, std::int64_t part) const {
+    char* addresses[2][1]{{output.data + part * part_stride}, {input.data}};
+    std::int64_t indices[]{index};
+    outer.advance(addresses, indices);
+    return {addresses[0][0], addresses[1][0]};
+  }
+
   // A NaN wins.
   template <class T>
   [[nodiscard]] C10_HOST_DEVICE T combine(T a, T b) const {
@@ -209,14 +228,15 @@ struct Reduction {
   [[nodiscard]] C10_HOST_DEVICE T of_part(char* row, std::int64_t first, std::int64_t step) const {
     T result{};
     for (bool is_first = true; first < inner.count || (is_first && inner.count > 0); first += batch * step, is_first = false) {
-      char* addresses[batch];
+      char* addresses[1][batch];
+      std::int64_t indices[batch];
       T values[batch]{};
       for (int i = 0; i < batch; ++i) {
-        char* located[1]{row};
-        inner.advance(located, first + i * step < inner.count ? first + i * step : 0);
-        addresses[i] = located[0];
+        addresses[0][i] = row;
+        indices[i] = first + i * step < inner.count ? first + i * step : 0;
       }
-      load(input.dtype, addresses, values);
+      inner.advance(addresses, indices);
+      load(input.dtype, addresses[0], values);
       if (is_first && combination != Combination::sum) result = values[0];
       for (int i = 0; i < batch && first + i * step < inner.count; ++i) result = combine(result, values[i]);
     }
@@ -240,13 +260,16 @@ struct Scan {
 
   template <class T>
   C10_HOST_DEVICE void run(std::int64_t first, std::int64_t step) const {
+    CUSEAL_TORCH_ROLLED
     for (int i = 0; i < batch && first + i * step < walk.count; ++i) {
-      char* starts[3]{operands[0].data, operands[1].data, operands[2].data};
-      walk.advance(starts, first + i * step);
-      T sum = operands[2].data == nullptr ? T() : *reinterpret_cast<const T*>(starts[2]);
+      char* starts[3][1]{{operands[0].data}, {operands[1].data}, {operands[2].data}};
+      std::int64_t indices[]{first + i * step};
+      walk.advance(starts, indices);
+      T sum = operands[2].data == nullptr ? T() : *reinterpret_cast<const T*>(starts[2][0]);
+      CUSEAL_TORCH_ROLLED
       for (std::int64_t place = 0; place < length; ++place) {
-        sum = sum + *reinterpret_cast<const T*>(starts[1] + place * strides[1]);
-        store(operands[0].dtype, starts[0] + place * strides[0], sum);
+        sum = sum + *reinterpret_cast<const T*>(starts[1][0] + place * strides[1]);
+        store(operands[0].dtype, starts[0][0] + place * strides[0], sum);
       }
     }
   }

@@ -71,9 +71,8 @@ void run(Device device, const Reduction& work) {
   // One running sum of floats would lose too much.
   with_wide_type(work.wide == c10::kFloat ? c10::kDouble : work.wide, [&](auto number) {
     for (std::int64_t row = 0; row < work.outer.count; ++row) {
-      char* addresses[2]{work.output.data, work.input.data};  // NOLINT(modernize-avoid-c-arrays)
-      work.outer.advance(addresses, row);
-      work.finish(addresses[0], work.of_part<decltype(number)>(addresses[1], 0, 1));
+      const auto [result, start] = work.row_at(row, 0);
+      work.finish(result, work.of_part<decltype(number)>(start, 0, 1));
     }
   });
 }

@@ -140,6 +140,7 @@ METHODS = {
     "mean": lambda d, x: [d.axes(x), d.one_of([True, False]), d.maybe(d.torch.float32)],
     "max": lambda d, x: [],
     "min": lambda d, x: [],
+    "cumsum_": lambda d, x: [d.axis(x)],
     "cumsum": lambda d, x: [d.axis(x), d.maybe(d.torch.float64)],
 }
 FUNCTIONS = {
@@ -149,6 +150,7 @@ FUNCTIONS = {
     "eye": lambda d: [d.integer(0, 4), d.maybe(d.dtype()), d.device],
     "cat": lambda d: [d.parts(x := d.tensor()), d.axis(x)],
     "stack": lambda d: [d.parts(x := d.tensor()), d.axis(x)],
+    "constant_pad_nd": lambda d: [d.tensor(), [d.integer(-1, 3) for _ in range(d.one_of([1, 2, 2, 4]))], 2],
     "promote_types": lambda d: [d.dtype(), d.dtype()],
 }
 

@@ -7,6 +7,7 @@
 #include <ATen/Functions.h>
 #include <ATen/Parallel.h>
 #include <ATen/TensorUtils.h>
+#include <c10/util/Logging.h>
 #include <c10/util/irange.h>
 
 // Extensions use these without including them.

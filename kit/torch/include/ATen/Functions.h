@@ -39,6 +39,8 @@ inline Tensor from_blob(void* data, IntArrayRef sizes, IntArrayRef strides, Tens
 }
 inline Tensor from_blob(void* data, IntArrayRef sizes, TensorOptions options = {}) { return from_blob(data, sizes, Deleter(), options); }
 
+// The pairs are the widths before and after each axis, from the last one on. A negative one crops.
+Tensor constant_pad_nd(const Tensor& tensor, IntArrayRef pairs, const Scalar& value = 0);
 Tensor cat(TensorList tensors, std::int64_t axis = 0);
 Tensor stack(TensorList tensors, std::int64_t axis = 0);
 

@@ -46,6 +46,25 @@ class TensorData {
 
 Tensor tensor(const TensorData& data, TensorOptions options = {});
 
+namespace nn::functional {
+
+// Only the constant mode.
+struct PadFuncOptions {
+  PadFuncOptions(std::vector<std::int64_t> pairs) : pairs(std::move(pairs)) {}
+  [[nodiscard]] PadFuncOptions value(double given) const {
+    PadFuncOptions changed = *this;
+    changed.filling = given;
+    return changed;
+  }
+
+  std::vector<std::int64_t> pairs;
+  double filling = 0;
+};
+
+inline Tensor pad(const Tensor& input, const PadFuncOptions& options) { return constant_pad_nd(input, options.pairs, options.filling); }
+
+}  // namespace nn::functional
+
 namespace cuda {
 
 inline std::size_t device_count() { return c10::cuda::device_count(); }

@@ -70,6 +70,7 @@ void add_copies(py::module_ m) {
   m.def("fill_", [](const Tensor& x, const Scalar& value) { return x.fill_(value); });
   m.def("zero_", [](const Tensor& x) { return x.zero_(); });
   m.def("repeat", [](const Tensor& x, IntArrayRef counts) { return x.repeat(counts); });
+  m.def("constant_pad_nd", at::constant_pad_nd);
   m.def("cat", [](at::TensorList tensors, Index axis) { return torch::cat(tensors, axis); });
   m.def("stack", [](at::TensorList tensors, Index axis) { return torch::stack(tensors, axis); });
 }
@@ -91,6 +92,7 @@ void add_reductions(py::module_ m) {
   m.def("mean", [](const Tensor& x, IntArrayRef axes, bool keeps_axes, Dtype dtype) { return x.mean(axes, keeps_axes, dtype); });
   m.def("max", [](const Tensor& x) { return x.max(); });
   m.def("min", [](const Tensor& x) { return at::min(x); });
+  m.def("cumsum_", [](const Tensor& x, Index axis) { return x.cumsum_(axis); });
   m.def("cumsum", [](const Tensor& x, Index axis, Dtype dtype) { return x.cumsum(axis, dtype); });
 }
 

@@ -80,7 +80,6 @@ class BuildExtension(build_ext):
         super().__init__(*arguments, **keywords)
         self.no_python_abi_suffix |= no_python_abi_suffix
         self.use_ninja = use_ninja
-        self.requirements: list[str] = []
 
     @classmethod
     def with_options(cls, **options: Any) -> type["BuildExtension"]:
@@ -108,9 +107,9 @@ class BuildExtension(build_ext):
         }
         request = for_pytorch(dataclasses.replace(request, **changes), self.has_guessed_gpu)
         folder = Path(self.build_temp, ext.name).absolute()
-        self.requirements += write_module(
-            ext.name, request, Path(self.get_ext_fullpath(ext.name)), folder
-        )
+        needed = write_module(ext.name, request, Path(self.get_ext_fullpath(ext.name)), folder)
+        for record in (self.distribution, self.distribution.metadata):
+            vars(record)["install_requires"] = [*dict.fromkeys([*(getattr(record, "install_requires", None) or ()), *needed])]
 
     def copy_extensions_to_source(self) -> None:
         super().copy_extensions_to_source()

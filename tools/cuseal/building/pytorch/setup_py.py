@@ -7,6 +7,7 @@ import runpy
 import subprocess
 import sys
 import tempfile
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +34,7 @@ def make_wheel(project: Path, changes: dict[str, Any], output: Path, build_dir: 
         settings = json.dumps([changes | {"arch": chosen}, str(folder), temporary])
         # What the script prints must not mix with the wheel's name.
         status = subprocess.run(
-            [sys.executable, "-B", "-P", "-m", __name__, settings],
+            [sys.executable, "-P", "-m", __name__, settings],
             cwd=project,
             stdout=sys.stderr.fileno(),
             check=False,
@@ -60,19 +61,10 @@ def _run_setup(changes: dict[str, Any], folder: str, temporary: str) -> None:
                 return python, abi, system
             return super().get_tag()
 
-        def run(self) -> None:
-            if not any(
-                isinstance(each, CppExtension) for each in self.distribution.ext_modules or ()
-            ):
-                raise Error("its setup.py has no CUDAExtension and no CppExtension")
-            self.run_command("build")
-            needed = self.get_finalized_command("build_ext").requirements  # type: ignore[attr-defined]
-            metadata: Any = self.distribution.metadata
-            metadata.install_requires = [*metadata.install_requires, *sorted(set(needed))]
-            self.reinitialize_command("egg_info").egg_base = os.path.relpath(temporary)
-            super().run()
 
     def setup(**options: Any) -> Any:
+        if not any(isinstance(each, CppExtension) for each in options.get("ext_modules") or ()):
+            raise Error("the setup.py has no CUDAExtension and no CppExtension")
         commands = dict(options.get("cmdclass", {}), bdist_wheel=SealedWheel)
         theirs = commands.get("build_ext", BuildExtension)
         if not issubclass(theirs, BuildExtension):
@@ -82,7 +74,12 @@ def _run_setup(changes: dict[str, Any], folder: str, temporary: str) -> None:
                 else type("build_ext", (theirs, BuildExtension), {})
             )
         commands.setdefault("build_ext", theirs)
-        return run_commands(**options | {"cmdclass": commands})
+        # Nothing is written into the project.
+        folders = {
+            "egg_info": {"egg_base": os.path.relpath(temporary)},
+            "build": {"build_base": f"{temporary}/build", "build_temp": folder},
+        }
+        return run_commands(**options | {"cmdclass": commands, "options": options.get("options", {}) | folders})
 
     # What `setup_requires` names is PyTorch, or a tool for its build.
     core: Any = importlib.import_module("distutils.core")
@@ -90,10 +87,9 @@ def _run_setup(changes: dict[str, Any], folder: str, temporary: str) -> None:
     vars(setuptools)["setup"] = lambda **options: setup(**options | {"setup_requires": []})
     BuildExtension.changes = changes
     stand_in.install(changes["arch"])
-    # Nothing is written into the project.
-    sys.argv = ["setup.py", "--quiet", "egg_info", "--egg-base", os.path.relpath(temporary)]
-    sys.argv += ["build", "--build-base", f"{temporary}/build", "--build-temp", folder]
-    sys.argv += ["bdist_wheel", "--dist-dir", f"{temporary}/dist"]
+    sys.argv = ["setup.py", "--quiet", "bdist_wheel", "--dist-dir", f"{temporary}/dist"]
+    warnings.filterwarnings("ignore", "setup.py install is deprecated")  # It is bdist_wheel's own.
+    sys.pycache_prefix = f"{temporary}/bytecode"
     sys.path.insert(0, str(Path.cwd()))
     runpy.run_path(str(Path("setup.py").absolute()), run_name="__main__")
 

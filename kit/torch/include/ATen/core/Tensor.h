@@ -5,6 +5,7 @@
 #include <ATen/core/TensorAccessor.h>
 #include <c10/core/Scalar.h>
 #include <c10/core/TensorOptions.h>
+#include <c10/util/MaybeOwned.h>
 #include <cuseal/torch/tensor_state.hpp>
 
 #include <tuple>
@@ -192,6 +193,10 @@ class Tensor {
   Tensor expand_as(const Tensor& other) const { return expand(other.sizes()); }
   Tensor select(Axis axis, std::int64_t index) const;
   Tensor operator[](std::int64_t index) const { return select(0, index); }
+  Tensor operator[](const Tensor& index) const {
+    TORCH_CHECK_INDEX(index.defined() && index.dim() == 0, "Can only index with tensors that are scalars (zero-dim)");
+    return select(0, index.item<std::int64_t>());
+  }
   Tensor slice(Axis axis = 0, std::optional<std::int64_t> start = {}, std::optional<std::int64_t> end = {}, std::int64_t step = 1) const;
   Tensor narrow(Axis axis, std::int64_t start, std::int64_t length) const;
   Tensor index(ArrayRef<indexing::TensorIndex> indices) const;
@@ -215,6 +220,9 @@ class Tensor {
     if (is_contiguous(format)) return *this;
     TORCH_CHECK(format != MemoryFormat::Preserve, "contiguous() cannot preserve a format");
     return clone(format);
+  }
+  c10::MaybeOwned<Tensor> expect_contiguous(MemoryFormat format = MemoryFormat::Contiguous) const {
+    return std::make_shared<Tensor>(contiguous(format));
   }
   Tensor clone(Format format = {}) const { return to(TensorOptions(), false, true, format); }
   Tensor to(TensorOptions options = {}, bool non_blocking = false, bool copy = false, Format format = {}) const;
@@ -261,6 +269,7 @@ class Tensor {
   Tensor max() const;
   Tensor min() const;
   Tensor cumsum(Axis axis, std::optional<ScalarType> dtype = {}) const;
+  Tensor& cumsum_(Axis axis) const { return copy_(cumsum(axis, scalar_type())); }
 
  private:
   [[nodiscard]] std::size_t existing(Axis axis) const {

@@ -91,16 +91,6 @@ template <class Thrown, class... Parts>
 #define TORCH_INTERNAL_ASSERT_DEBUG_ONLY(...) TORCH_INTERNAL_ASSERT(__VA_ARGS__)
 #endif
 
-#define CUSEAL_TORCH_COMPARE(left, relation, right)                                             \
-  TORCH_CHECK((left)relation(right), "Check failed: " #left " " #relation " " #right " (", left, \
-              " vs. ", right, ").")
-#define TORCH_CHECK_EQ(left, right) CUSEAL_TORCH_COMPARE(left, ==, right)
-#define TORCH_CHECK_NE(left, right) CUSEAL_TORCH_COMPARE(left, !=, right)
-#define TORCH_CHECK_LT(left, right) CUSEAL_TORCH_COMPARE(left, <, right)
-#define TORCH_CHECK_LE(left, right) CUSEAL_TORCH_COMPARE(left, <=, right)
-#define TORCH_CHECK_GT(left, right) CUSEAL_TORCH_COMPARE(left, >, right)
-#define TORCH_CHECK_GE(left, right) CUSEAL_TORCH_COMPARE(left, >=, right)
-
 #define C10_THROW_ERROR(Thrown, message) throw ::c10::Thrown(message)
 #define TORCH_WARN(...) ::c10::detail::warn(::c10::str(__VA_ARGS__));
 #define TORCH_WARN_ONCE(...)                                                  \
