@@ -56,6 +56,7 @@ bench: bench-programs
 	build/cargo/release/bench-calls
 	$(toolchain) python bench/sealing.py
 	$(toolchain) python bench/plain.py
+	$(toolchain) python bench/extensions.py
 	$(toolchain) python bench/diagnosing.py
 
 dist: setup-test

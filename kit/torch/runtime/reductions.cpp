@@ -112,6 +112,7 @@ Tensor Tensor::min() const { return extreme_of(*this, Combination::min); }
 
 Tensor Tensor::cumsum(Axis axis, std::optional<ScalarType> dtype) const {
   const ScalarType type = summed_type(*this, dtype);
+  TORCH_CHECK(type != kBool, "cumsum() cannot give bools");
   const Tensor lines = transpose(axis, -1).to(type).to(wide_type_of(type));
   const Tensor sums = new_empty(lines.sizes(), type);
   derive(sums, *this);

@@ -11,17 +11,18 @@ Numbers = tuple[int, ...]
 
 def usual_array() -> Any:
     """One of the kind that a function with no array among its arguments returns."""
-    if "torch" in sys.modules:
-        return sys.modules["torch"].empty(0, device="cpu")
-    if "cupy" in sys.modules:
-        return sys.modules["cupy"].empty(0)
+    if torch := sys.modules.get("torch"):
+        return torch.empty(0, device="cpu")
+    if cupy := sys.modules.get("cupy"):
+        return cupy.empty(0)
     with contextlib.suppress(ImportError):
         return __import__("numpy").empty(0)
     return None
 
 
 def records_gradients() -> bool:
-    return "torch" in sys.modules and bool(sys.modules["torch"].is_grad_enabled())
+    torch = sys.modules.get("torch")
+    return torch is not None and bool(torch.is_grad_enabled())
 
 
 def determinism() -> int:
