@@ -76,7 +76,9 @@ void run_definition(const Definition* definition, detail::Call& call, const cuse
   detail::enter(call, true);
   const Frame frame(call, definition->ownership);
   try {
-    const ThreadsAllowed allowed(definition->allows_threads);
+    // PyTorch gives up the GIL for any operator. One on a GPU would spend longer on that than with it.
+    const bool is_long_operator = !definition->kernels.empty() && call.stream.is_cpu();
+    const ThreadsAllowed allowed(definition->allows_threads || is_long_operator);
     const Callable& callable = kernel_for(*definition, call.stream);
     callable.invoke(callable.function, arguments.data(), result);
   } catch (const Error&) {

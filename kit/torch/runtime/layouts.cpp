@@ -91,6 +91,14 @@ Axes strides_for(IntArrayRef sizes, MemoryFormat format) {
   return packed(sizes, axes_in_order(sizes.size(), format), is_plain ? 1 : 0);
 }
 
+bool are_row_major(IntArrayRef sizes, IntArrayRef strides) {
+  std::int64_t expected = 1;
+  for (std::size_t axis = sizes.size(); axis-- > 0; expected *= std::max<std::int64_t>(sizes[axis], 1)) {
+    if (strides[axis] != expected) return false;
+  }
+  return true;
+}
+
 Axes strides_like(IntArrayRef sizes, std::span<const at::Tensor> operands) {
   Axes order = axes_in_order(sizes.size(), MemoryFormat::Contiguous);
   // By insertion, since an axis moves past those that it cannot be compared with.

@@ -9,6 +9,8 @@
 
 namespace cuseal::pytorch {
 
+using Kernels = std::map<std::string_view, Callable>;  // By their dispatch keys.
+
 struct Definition {
   std::string name;  // An identifier that no other function or type has.
   std::string role;
@@ -19,8 +21,7 @@ struct Definition {
   std::string doc;
   Ownership ownership = Ownership::result;
   bool allows_threads = false;
-  // Of an operator, by their dispatch keys. `callable` is then the first.
-  std::map<std::string, Callable> kernels;
+  Kernels kernels;  // Of an operator. `callable` is then the first.
 
   [[nodiscard]] std::span<const Type* const> parameter_types() const { return {callable.signature->items + 1, callable.signature->item_count - 1}; }
 };

@@ -2,13 +2,15 @@
 #include "tensors.hpp"
 
 #include <ATen/Dispatch.h>
+#include <cuseal/kit/dtype.hpp>
 
 #include <charconv>
 
 namespace cuseal::pytorch {
 
-cuseal_dtype to_dlpack(ScalarType type) {
-  TORCH_CHECK(elementSize(type) != 0, "no tensor can have the type ", type);
+namespace {
+
+constexpr cuseal_dtype dlpack_type_of(ScalarType type) {
   const int code = type == c10::kBool            ? CUSEAL_BOOL
                    : type == c10::kBFloat16      ? CUSEAL_BFLOAT
                    : type == c10::kFloat8_e4m3fn ? CUSEAL_FLOAT8_E4M3
@@ -20,10 +22,22 @@ cuseal_dtype to_dlpack(ScalarType type) {
   return {static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(8 * elementSize(type)), 1};
 }
 
+template <ScalarType Type>
+constexpr cuseal_dtype dlpack_type = dlpack_type_of(Type);
+
+}  // namespace
+
+cuseal_dtype to_dlpack(ScalarType type) {
+#define CUSEAL_TORCH_TO_DLPACK(T, name, number) \
+  if (type == c10::k##name) return dlpack_type<c10::k##name>;
+  CUSEAL_TORCH_EACH_TYPE(CUSEAL_TORCH_TO_DLPACK)
+  AT_ERROR("no tensor can have the type ", type);
+}
+
 ScalarType from_dlpack(cuseal_dtype dtype) {
-#define CUSEAL_TORCH_MATCH(T, name, number) \
-  if (dtype.bits == 8 * sizeof(T) && dtype.code == to_dlpack(c10::k##name).code) return c10::k##name;
-  CUSEAL_TORCH_EACH_TYPE(CUSEAL_TORCH_MATCH)
+#define CUSEAL_TORCH_FROM_DLPACK(T, name, number) \
+  if (dtype == dlpack_type<c10::k##name>) return c10::k##name;
+  CUSEAL_TORCH_EACH_TYPE(CUSEAL_TORCH_FROM_DLPACK)
   return ScalarType::Undefined;
 }
 

@@ -13,7 +13,7 @@ struct Operator {
   std::string schema;  // From its parenthesis on, or nothing if the kernel's types say it.
   bool is_defined = false;
   std::vector<const char*> tags;
-  std::map<std::string, Callable> kernels;
+  Kernels kernels;
 };
 
 // By names such as space::name.overload.
@@ -97,14 +97,13 @@ std::vector<Parameter> parameters_in(std::string_view schema) {
 }
 
 // One function, which chooses among the kernels by the device.
-void add_function(const std::string& name, const Operator& whole, const std::string& suffix, std::map<std::string, Callable> kernels) {
+void add_function(const std::string& name, const Operator& whole, const std::string& suffix, Kernels kernels) {
   if (kernels.empty()) return;
   const std::string own = name.substr(name.find("::") + 2) + suffix;
   Definition& function = define("kernel", "", {own.c_str(), whole.label.file, whole.label.line}, kernels.begin()->second);
   function.path = name;
   function.doc = name + whole.schema;
   function.parameters = parameters_in(whole.schema);
-  function.allows_threads = true;
   for (const auto& [key, kernel] : kernels) {
     const std::size_t count = kernel.signature->item_count - 1;
     TORCH_CHECK(whole.schema.empty() || count == function.parameters.size(), whole.label.file, ":", whole.label.line, ": the schema of ", name, " has ", function.parameters.size(), " parameters, but its kernel for ", key, " has ", count);
@@ -131,7 +130,7 @@ void finish_operators() {
     if (each.is_defined && each.schema.empty() && !each.kernels.empty()) each.schema = inferred_schema(*each.kernels.begin()->second.signature);
     for (const char* tag : each.tags) placements.push_back({"tag", name, tag});
     if (each.is_defined) placements.push_back({"operator", name, each.schema});
-    std::map<std::string, Callable> meta;
+    Kernels meta;
     meta.insert(each.kernels.extract("Meta"));
     add_function(name, each, "", each.kernels);
     add_function(name, each, "_meta", meta);

@@ -110,7 +110,7 @@ Tensor empty(IntArrayRef sizes, TensorOptions options, std::optional<MemoryForma
 
 Tensor empty_strided(IntArrayRef sizes, IntArrayRef strides, TensorOptions options) {
   const std::int64_t span = span_of(sizes, strides);
-  return make(sizes, strides, strides == strides_for(sizes) ? sizes : IntArrayRef(span), options);
+  return make(sizes, strides, are_row_major(sizes, strides) ? sizes : IntArrayRef(span), options);
 }
 
 Tensor empty_like(const Tensor& other, TensorOptions options, std::optional<MemoryFormat> format) {

@@ -52,6 +52,8 @@ std::int64_t count_of(IntArrayRef sizes);
 // In elements, from the first to just after the last.
 std::int64_t span_of(IntArrayRef sizes, IntArrayRef strides);
 Axes strides_for(IntArrayRef sizes, MemoryFormat format = MemoryFormat::Contiguous);
+// Whether they are just those of strides_for, even where no step is taken.
+bool are_row_major(IntArrayRef sizes, IntArrayRef strides);
 // With no gaps, and the axes in the order that the operands have them in. These have the sizes.
 Axes strides_like(IntArrayRef sizes, std::span<const at::Tensor> operands);
 // Nothing if no view can have these sizes.

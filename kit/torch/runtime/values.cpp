@@ -46,11 +46,7 @@ bool is_whole_array(const at::Tensor& tensor) {
   const Storage& storage = storage_of(tensor);
   if (storage.is_borrowed || storage.array == nullptr || tensor.state().offset != 0) return false;
   const cuseal_tensor& whole = storage.array->tensor;
-  if (tensor.sizes() != IntArrayRef(whole.shape, whole.ndim) || to_dlpack(tensor.scalar_type()) != whole.dtype) return false;
-  for (std::int64_t axis = tensor.dim(), expected = 1; axis-- > 0; expected *= std::max<std::int64_t>(tensor.size(axis), 1)) {
-    if (tensor.stride(axis) != expected) return false;
-  }
-  return true;
+  return tensor.sizes() == IntArrayRef(whole.shape, whole.ndim) && to_dlpack(tensor.scalar_type()) == whole.dtype && are_row_major(tensor.sizes(), tensor.strides());
 }
 
 int relation_of(const at::Tensor& tensor) {
