@@ -58,6 +58,7 @@ function(_cuseal_add_torch_runtime result)
   endif()
   target_include_directories(${runtime} PRIVATE "${torch}/include")
   target_compile_options(${runtime} PRIVATE
+    "$<$<COMPILE_LANGUAGE:CXX>:-O2>"
     "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-Xfatbin=-compress-all;--threads=0>")
   # It has a `main`, and runs once.
   set_source_files_properties("${torch}/runtime/describe.cpp" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON

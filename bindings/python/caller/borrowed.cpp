@@ -210,26 +210,24 @@ void Borrowed::take_buffer() {
 
 // CuPy's __dlpack__ takes five times as long, and garbles a negative stride.
 void Borrowed::take_attributes() {
-  static const std::array names{interned("data"),  interned("ptr"),           interned("device_id"),
-                                interned("dtype"), interned("_c_contiguous"), interned("size"),
-                                interned("shape"), interned("strides")};
-  const auto& [data, ptr, device_id, dtype, contiguous, size, shape, strides] = names;
-  const Object memory = attribute(object_, data);
-  tensor_ = {to_address(attribute(memory, ptr)),
-             {CUSEAL_CUDA, static_cast<int>(to_integer(attribute(memory, device_id)))},
+  static std::array getters{Getter("data"), Getter("ptr"), Getter("device_id"), Getter("dtype"), Getter("_c_contiguous"), Getter("size"), Getter("shape"), Getter("strides")};
+  auto& [data, ptr, device_id, dtype, contiguous, size, shape, strides] = getters;
+  const Object memory = data(object_);
+  tensor_ = {to_address(ptr(memory)),
+             {CUSEAL_CUDA, static_cast<int>(to_integer(device_id(memory)))},
              1,
-             dtype_of_object(attribute(object_, dtype)),
+             dtype_of_object(dtype(object_)),
              shape_.data(),
              nullptr,
              0};
   // Each tuple costs as much as the rest together.
-  const bool is_contiguous = attribute(object_, contiguous) == Py_True;
+  const bool is_contiguous = contiguous(object_) == Py_True;
   if (is_contiguous && may_be_flat_) {
-    shape_[0] = to_integer(attribute(object_, size));
+    shape_[0] = to_integer(size(object_));
     return;
   }
-  const auto copy = [&](PyObject* name, auto& numbers) {
-    const Object items = attribute(object_, name);
+  const auto copy = [&](Getter& get, auto& numbers) {
+    const Object items = get(object_);
     require_rank_in_range(tensor_.ndim = static_cast<int>(checked(PyTuple_Size(items))));
     for (int axis = 0; axis < tensor_.ndim; ++axis)
       numbers[axis] = to_integer(PyTuple_GetItem(items, axis));

@@ -85,9 +85,9 @@ std::optional<void*> Framework::current_stream(int device_id) const {
     return stream;
   }
   if (!has_current_stream()) return std::nullopt;
-  static PyObject* const ptr = interned("ptr");
+  static Getter ptr("ptr");
   const Object current = call(current_stream_getter, integer(device_id));
-  return to_address(PyLong_CheckExact(current.get()) ? current : attribute(current, ptr));
+  return to_address(PyLong_CheckExact(current.get()) ? current : ptr(current));
 }
 
 }  // namespace cuseal::caller

@@ -82,6 +82,34 @@ inline Object attribute(PyObject* object, PyObject* name) {
 inline Object attribute(PyObject* object, const char* name) {
   return owned(PyObject_GetAttrString(object, name));
 }
+// An attribute that a type of C computes. While the type stays the same, nothing is looked up.
+class Getter {
+ public:
+  explicit Getter(const char* name) : name_(interned(name)) {}
+
+  Object operator()(PyObject* object) {
+    if (Py_TYPE(object) != type_) look_up(Py_TYPE(object));
+    return get_ == nullptr ? attribute(object, name_) : owned(get_(descriptor_, object, reinterpret_cast<PyObject*>(type_)));
+  }
+
+ private:
+  // The references are kept for good, so that no other type can get the address.
+  void look_up(PyTypeObject* type) {
+    PyObject* descriptor = PyObject_GetAttr(reinterpret_cast<PyObject*>(type), name_);
+    PyErr_Clear();
+    Py_INCREF(reinterpret_cast<PyObject*>(type));
+    type_ = type;
+    descriptor_ = descriptor;
+    const bool is_computed = descriptor != nullptr && Py_TYPE(descriptor) == &PyGetSetDescr_Type;
+    get_ = is_computed ? reinterpret_cast<descrgetfunc>(PyType_GetSlot(&PyGetSetDescr_Type, Py_tp_descr_get)) : nullptr;
+  }
+
+  PyObject* name_;
+  PyTypeObject* type_ = nullptr;
+  PyObject* descriptor_ = nullptr;
+  descrgetfunc get_ = nullptr;
+};
+
 inline bool has(PyObject* object, const char* name) {
   return PyObject_HasAttrString(object, name) != 0;
 }

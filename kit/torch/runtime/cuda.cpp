@@ -42,7 +42,11 @@ DeviceIndex device_count() noexcept {
   return static_cast<DeviceIndex>(count);
 }
 
-DeviceIndex current_device() { return static_cast<DeviceIndex>(cuseal::detail::gpu_side::device_of(nullptr)); }
+DeviceIndex current_device() {
+  CUdevice device = 0;
+  if (cuCtxGetDevice(&device) != CUDA_SUCCESS) device = cuseal::detail::gpu_side::device_of(nullptr);
+  return static_cast<DeviceIndex>(device);
+}
 
 void set_device(DeviceIndex index) {
   if (index >= 0) C10_CUDA_CHECK(cudaSetDevice(index));

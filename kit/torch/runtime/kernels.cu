@@ -53,6 +53,8 @@ void launch(cudaStream_t stream, const Arithmetic& work) {
   with_wide_type(work.wide, [&](auto number) { launch_steps<decltype(number)>(stream, work); });
 }
 
+void launch(cudaStream_t stream, const DenseArithmetic& work) { launch_steps<float>(stream, work); }
+
 void launch(cudaStream_t stream, const Scan& work) {
   with_wide_type(work.wide, [&](auto number) { launch_steps<decltype(number)>(stream, work); });
 }

@@ -48,9 +48,9 @@ struct Walk {
 
 // One number for all the elements if it has no data.
 struct Elements {
-  char* data;
-  ScalarType dtype;
-  alignas(16) char number[16];
+  char* data = nullptr;
+  ScalarType dtype = ScalarType::Undefined;
+  alignas(16) char number[16]{};
 };
 
 // The output, and then the inputs.
@@ -124,6 +124,15 @@ void with_wide_type(ScalarType wide, const Visit& visit) {
   if (wide == c10::kComplexDouble) visit(c10::complex<double>());
 }
 
+// Most work is on these three, for which a loop is worth its own code. False for any other type.
+template <class Visit>
+C10_HOST_DEVICE bool with_usual_float(ScalarType dtype, const Visit& visit) {
+  if (dtype == c10::kFloat) visit(float());
+  if (dtype == c10::kHalf) visit(c10::Half());
+  if (dtype == c10::kBFloat16) visit(c10::BFloat16());
+  return dtype == c10::kFloat || dtype == c10::kHalf || dtype == c10::kBFloat16;
+}
+
 // Copies bytes, or fills.
 struct Copy : Elementwise<2> {
   int width;  // Of an element: a power of two, up to 16.
@@ -175,7 +184,7 @@ struct Arithmetic : Elementwise<3> {
     for (int i = 0; i < batch && first + i * step < walk.count; ++i) store(operands[0].dtype, addresses[0][i], apply(values[0][i], values[1][i], first + i * step));
   }
 
- private:
+ protected:
   template <class T>
   [[nodiscard]] C10_HOST_DEVICE T apply(T a, T b, std::int64_t index) const {
     if (operation == Operation::convert) return a;
@@ -184,6 +193,37 @@ struct Arithmetic : Elementwise<3> {
       if (operation == Operation::divide) return a / b;
     }
     return a + (operation == Operation::add ? *reinterpret_cast<const T*>(factor) : convert<T>(index)) * b;
+  }
+};
+
+// The same on usual floats with no gaps, twice as fast. An element of its walk is four of theirs.
+struct DenseArithmetic : Arithmetic {
+  template <class Stored>
+  struct alignas(4 * sizeof(Stored)) Four {
+    Stored items[4];
+  };
+
+  template <class T>
+  C10_HOST_DEVICE void run(std::int64_t first, std::int64_t step) const {
+    T values[2][batch][4];
+    for (int input = 0; input < 2; ++input) {
+      const Elements& operand = operands[input + 1];
+      const auto read = [&](auto stored) {
+        for (int i = 0; i < batch; ++i) {
+          const auto four = reinterpret_cast<const Four<decltype(stored)>*>(operand.data)[first + i * step < walk.count ? first + i * step : first];
+          for (int k = 0; k < 4; ++k) values[input][i][k] = four.items[k];
+        }
+      };
+      if (with_usual_float(operand.dtype, read)) continue;
+      for (int i = 0; i < 4 * batch; ++i) values[input][i / 4][i % 4] = *reinterpret_cast<const T*>(operand.number);
+    }
+    with_usual_float(operands[0].dtype, [&](auto stored) {
+      for (int i = 0; i < batch && first + i * step < walk.count; ++i) {
+        Four<decltype(stored)> four;
+        for (int k = 0; k < 4; ++k) four.items[k] = apply(values[0][i][k], values[1][i][k], 0);
+        reinterpret_cast<decltype(four)*>(operands[0].data)[first + i * step] = four;
+      }
+    });
   }
 };
 
@@ -222,11 +262,34 @@ struct Reduction {
     return a + b;
   }
 
+  template <class T, class Stored>
+  [[nodiscard]] C10_HOST_DEVICE T sum_of_line(const char* row, std::int64_t first, std::int64_t step) const {
+    constexpr int together = 2 * batch;
+    const std::int64_t stride = step * inner.strides[0][0];
+    const char* next = row + first * inner.strides[0][0];
+    T sum = 0;
+    for (; first + (together - 1) * step < inner.count; first += together * step) {
+      Stored values[together];
+      for (Stored& value : values) {
+        value = *reinterpret_cast<const Stored*>(next);
+        next += stride;
+      }
+      for (const Stored value : values) sum += static_cast<float>(value);
+    }
+    CUSEAL_TORCH_ROLLED
+    for (; first < inner.count; first += step, next += stride) sum += static_cast<float>(*reinterpret_cast<const Stored*>(next));
+    return sum;
+  }
+
   // Of the inner elements `first`, `first + step` and so on. Any element may count twice in a
   // maximum, so each starts with the row's first.
   template <class T>
   [[nodiscard]] C10_HOST_DEVICE T of_part(char* row, std::int64_t first, std::int64_t step) const {
     T result{};
+    if constexpr (std::is_floating_point_v<T>) {
+      const auto add_line = [&](auto stored) { result = sum_of_line<T, decltype(stored)>(row, first, step); };
+      if (combination == Combination::sum && inner.rank == 1 && with_usual_float(input.dtype, add_line)) return result;
+    }
     for (bool is_first = true; first < inner.count || (is_first && inner.count > 0); first += batch * step, is_first = false) {
       char* addresses[1][batch];
       std::int64_t indices[batch];
@@ -280,6 +343,7 @@ struct Scan {
 // These are in kernels.cu. The stream's context must be current.
 void launch(CUstream_st* stream, const Copy& work);
 void launch(CUstream_st* stream, const Arithmetic& work);
+void launch(CUstream_st* stream, const DenseArithmetic& work);
 void launch(CUstream_st* stream, const Reduction& work);
 void launch(CUstream_st* stream, const Scan& work);
 

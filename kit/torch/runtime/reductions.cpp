@@ -112,8 +112,8 @@ Tensor Tensor::min() const { return extreme_of(*this, Combination::min); }
 
 Tensor Tensor::cumsum(Axis axis, std::optional<ScalarType> dtype) const {
   const ScalarType type = summed_type(*this, dtype);
-  TORCH_CHECK(type != kBool, "cumsum() cannot give bools");
   const Tensor lines = transpose(axis, -1).to(type).to(wide_type_of(type));
+  TORCH_CHECK(type != kBool || numel() == 0 || dim() == 0, "cumsum() cannot give bools");
   const Tensor sums = new_empty(lines.sizes(), type);
   derive(sums, *this);
   const std::int64_t length = dim() == 0 ? 1 : size(axis);

@@ -25,6 +25,16 @@ void run_steps(const Work& work) {
   for (std::int64_t first = 0; first < work.walk.count; first += batch) work.template run<T>(first, 1);
 }
 
+bool is_dense(const Arithmetic& work) {
+  if (work.wide != c10::kFloat || work.walk.rank != 1 || work.walk.count % 4 != 0) return false;
+  for (int place = 0; const auto& [data, dtype, number] : work.operands) {
+    const auto size = static_cast<std::int64_t>(elementSize(dtype));
+    const bool has_gaps = work.walk.strides[place++][0] != size;
+    if (data != nullptr && (has_gaps || !with_usual_float(dtype, [](auto) {}) || reinterpret_cast<std::uintptr_t>(data) % (4 * size) != 0)) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 ScalarType wide_type_of(ScalarType dtype) {
@@ -59,6 +69,12 @@ void run(Device device, const Copy& work) {
 }
 
 void run(Device device, const Arithmetic& work) {
+  if (is_dense(work)) {
+    DenseArithmetic dense{work};
+    dense.walk.count /= 4;
+    if (!launch_on(device, dense)) run_steps<float>(dense);
+    return;
+  }
   if (!launch_on(device, work)) with_wide_type(work.wide, [&](auto number) { run_steps<decltype(number)>(work); });
 }
 

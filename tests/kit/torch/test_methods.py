@@ -255,6 +255,9 @@ def test_as_pytorch(extension, torch, device, name):
 @pytest.mark.parametrize("sizes", [(70001,), (3, 40000), (40000, 3), (300, 301), (17, 65, 33)])
 def test_work_that_a_gpu_splits_up(extension, torch, device, sizes):
     m, draw = extension.methods, Draw(torch, device, 0)
+    dense = torch.rand(sizes, device=device).flatten()[:-1].half()
+    assert torch.equal(m.div(m.mul(dense, dense.float()), 4), dense.float() ** 2 / 4)
+    torch.testing.assert_close(m.mean(dense, [], False, None), dense.mean())
     for dtype in (torch.int32, torch.float32, torch.complex64) * 3:
         x = draw.tensor(list(sizes), dtype)
         for axis in range(x.ndim):
