@@ -26,7 +26,9 @@ WAIT = torch.cuda.synchronize if GPUS else lambda: None
 
 def build(folder: Path) -> dict[str, Any]:
     os.environ["XDG_CACHE_HOME"] = str(folder / "cache")
-    os.environ["TORCH_CUDA_ARCH_LIST"] = "{}.{}".format(*GPUS[0].compute_capability) if GPUS else "9.0"
+    os.environ["TORCH_CUDA_ARCH_LIST"] = (
+        "{}.{}".format(*GPUS[0].compute_capability) if GPUS else "9.0"
+    )
     builders = {
         "first_ever": cuseal.cpp_extension,
         "cuseal": cuseal.cpp_extension,
@@ -36,7 +38,12 @@ def build(folder: Path) -> dict[str, Any]:
     for name, builder in builders.items():
         (folder / name).mkdir(exist_ok=True)
         started = time.perf_counter()
-        modules[name] = builder.load(f"by_{name}", [str(SOURCE)], extra_cuda_cflags=["-O3"], build_directory=str(folder / name))
+        modules[name] = builder.load(
+            f"by_{name}",
+            [str(SOURCE)],
+            extra_cuda_cflags=["-O3"],
+            build_directory=str(folder / name),
+        )
         seconds[name] = time.perf_counter() - started
     report("Building one file", seconds, "s")
     del modules["first_ever"]
@@ -73,7 +80,9 @@ def kernels(modules: dict[str, Any]) -> None:
     for work, call_of in works.items():
         contenders = {name: call_of(module) for name, module in modules.items()}
         report(f"{work}, on 2^26 floats", seconds_per_call(contenders, calls=20, wait=WAIT), "us")
-        print("  peak memory in MiB:", {name: peak_memory(call) for name, call in contenders.items()})
+        print(
+            "  peak memory in MiB:", {name: peak_memory(call) for name, call in contenders.items()}
+        )
 
 
 def peak_memory(call: Any) -> float:

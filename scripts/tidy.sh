@@ -14,6 +14,8 @@ cuseal build tests/support/sources/kinds.cu --nvcc-flag --extended-lambda -o bui
 cuseal bindings build/lint/libkinds.so --lang c -o build/lint/kinds.h
 cuseal build tests/support/sources/plain.cu --export 'my_*' --export-cxx 'maths::*' --kernel '*' -o build/lint/libplain.so 2>/dev/null
 cuseal bindings build/lint/libplain.so --lang c -o build/lint/plain.h
+cuseal build --torch tests/kit/torch/sources/{module.cpp,methods.cpp,kernels.cu} --cxx-flag -O0 -o build/lint/libext.so --build-dir build/lint/ext 2>/dev/null
+cuseal bindings build/lint/libext.so --lang c -o build/lint/ext.h
 # Clang's CUDA wrapper includes a cuRAND header that we do not use, and NVIDIA's nvcc wheels lack.
 touch build/lint/curand_mtgp32_kernel.h
 
@@ -31,32 +33,36 @@ files=("$@")
 # NVIDIA's nvcc wheels lack cuFFT.
 [ -f "$toolkit/include/cufftXt.h" ] || files+=(':!examples/cufft')
 folders=(tests/capi tests/support/native bindings/python/caller bindings/python/extension cuda/array capi/src engine/plot engine/fft engine/interleave
-  engine cuda/runtime cuda/fft cuda/plot core/os cpu/array kit/bindings kit/describe kit/runtime tests/support/mock_driver tests/support/stand_ins)
+  engine cuda/runtime cuda/fft cuda/plot core/os cpu/array kit/bindings kit/describe kit/runtime kit/torch/runtime tests/support/mock_driver tests/support/stand_ins)
 [ $# = 0 ] || folders=()
 
 list() { git ls-files --cached --others --exclude-standard -- "$@" | grep -E '\.(c|cpp|cu)$' || true; }
 
 # The analyzer enters an included source only from a file whose name has UnifiedSource.
-# A main.cpp stays apart, since it configures its headers in another way, and so does no_gpu.cpp,
-# which defines what gpu.cpp does.
+# A main.cpp stays apart, since it configures its headers in another way, and so do no_gpu.cpp
+# and no_cuda.cpp, which define what their neighbours do.
 units() {
   local folder suffix unit sources
   for folder; do
     for suffix in cpp cu; do
       files+=(":(exclude,glob)$folder/*.$suffix")
       unit=build/lint/UnifiedSource-${folder//\//-}.$suffix
-      sources=$(list ":(glob)$folder/*.$suffix" ":!$folder/main.*" ":!$folder/no_gpu.*")
+      sources=$(list ":(glob)$folder/*.$suffix" ":!$folder/main.*" ":!$folder/no_*")
       [ -n "$sources" ] || continue
       sed 's|.*|#include "&"  // NOLINT(bugprone-suspicious-include)|' <<<"$sources" >"$unit"
       echo "$unit"
     done
   done
   list "${files[@]}"
-  [ $# = 0 ] || list "${@/%//main.*}" "${@/%//no_gpu.*}"
+  [ $# = 0 ] || list "${@/%//main.*}" "${@/%//no_*}"
 }
 
 printf '%s\n' "${common[@]}" -std=gnu99 >build/lint/c.flags
 printf '%s\n' "${common[@]}" "${cxx[@]}" >build/lint/cpp.flags
 printf '%s\n' "${common[@]}" "${cuda[@]}" >build/lint/cu.flags
+# Only these files get the kit's Python.h and pybind11.
+printf '%s\n' -Ikit/torch/include -Ibuild/lint/ext/ext.seal/torch -Ikit/runtime -DTORCH_EXTENSION_NAME=lint \
+  -DMODULE='"lint"' -DPACKAGE='"lint"' -DINITIALIZER=PyInit_lint >build/lint/torch.flags
 units "${folders[@]}" | xargs -d '\n' -n 1 -P "${JOBS:-$(nproc)}" bash -c \
-  'mapfile -t flags <"build/lint/${0##*.}.flags"; clang-tidy --quiet "$0" -- "${flags[@]}"'
+  '[[ $0 =~ torch[-/]|/extension\.cu ]] && first=build/lint/torch.flags
+  mapfile -t flags < <(cat ${first:-} "build/lint/${0##*.}.flags"); clang-tidy --quiet "$0" -- "${flags[@]}"'

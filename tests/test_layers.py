@@ -19,7 +19,7 @@ HEIGHTS = {
     "tools": 6,
     "examples": 7,
 }
-INCLUDE_FOLDERS = ["", "kit/include", "kit/bindings", "capi/include"]
+INCLUDE_FOLDERS = ["", "kit/include", "kit/bindings", "kit/torch/include", "capi/include"]
 PACKAGE_FOLDERS = ["bindings/python", "tools"]
 
 

@@ -83,7 +83,8 @@ Description parse_notes(std::string_view notes) {
     if (!owner.ends_with('\0')) continue;
     owner.remove_suffix(1);
     if (owner == note::shared_owner) found.shared.push_back(content.string());
-    if (owner == note::module_owner) found.placements.push_back({content.string(), content.string(), content.string()});
+    if (owner == note::module_owner)
+      found.placements.push_back({content.string(), content.string(), content.string()});
     if (owner == note::owner.data() || owner == note::plain_owner)
       found.functions.push_back(parse_function(header.n_type, content));
   }

@@ -111,7 +111,9 @@ struct Description {
   std::vector<std::string> shared;  // The SONAMEs of the libraries that are kept shared.
   std::vector<Placement> placements;
 
-  [[nodiscard]] bool is_empty() const { return functions.empty() && skipped.empty() && placements.empty(); }
+  [[nodiscard]] bool is_empty() const {
+    return functions.empty() && skipped.empty() && placements.empty();
+  }
 };
 
 // After a prefix. A library whose functions have entries exports it.

@@ -129,7 +129,9 @@ std::string json_function(const Function& function) {
 }
 
 std::string json_placement(const Placement& placement) {
-  return text("{\"role\": ", json_string(placement.role), ", \"path\": ", json_string(placement.path), ", \"value\": ", json_string(placement.value), "}");
+  return text("{\"role\": ", json_string(placement.role),
+              ", \"path\": ", json_string(placement.path),
+              ", \"value\": ", json_string(placement.value), "}");
 }
 
 }  // namespace
@@ -139,7 +141,10 @@ std::string write_json(const Description& description) {
               ",\n\"functions\": ", json_list(description.functions, json_function),
               ",\n\"skipped\": ", json_list(description.skipped, json_function),
               ",\n\"shared\": ", json_list(description.shared, json_string),
- description.placements.empty() ? "" : ",\n\"module\": " + json_list(description.placements, json_placement), "}\n");
+              description.placements.empty()
+                  ? ""
+                  : ",\n\"module\": " + json_list(description.placements, json_placement),
+              "}\n");
 }
 
 }  // namespace cuseal::bindings

@@ -2,7 +2,8 @@
 // the sealed library. It declares the little that it needs of CPython's stable ABI, so that it
 // compiles where Python's headers are not installed.
 //
-// MODULE is the module's full name, PACKAGE that folder, and INITIALIZER the name that Python asks for.
+// MODULE is the module's full name, PACKAGE that folder, and INITIALIZER the name that Python asks
+// for.
 #include <dlfcn.h>
 
 struct PyObject;
@@ -24,6 +25,10 @@ namespace {
 constexpr const char* program = R"(
 import importlib.util, os, sys
 name = ")" MODULE R"(_sealed"
+# Opened by its path alone, it must not import the package that it is in.
+flat = name.replace(".", "_")
+if flat in sys.modules or name.partition(".")[0] not in sys.modules:
+    name = flat
 if name not in sys.modules:
     path = os.path.join(os.path.dirname(os.path.abspath(file)), ")" PACKAGE R"(", "__init__.py")
     spec = importlib.util.spec_from_file_location(name, path)
@@ -41,12 +46,15 @@ PyObject* sealed_module(PyObject* /*specification*/, void* /*definition*/) {
   dladdr(reinterpret_cast<void*>(sealed_module), &self);
   PyObject* builtins = PyImport_ImportModule("builtins");
   if (builtins == nullptr) return nullptr;
-  PyObject* module = PyObject_CallMethod(builtins, "eval", "s{sssN}", "exec(program, globals()) or module", "program", program, "file", PyUnicode_DecodeFSDefault(self.dli_fname));
+  PyObject* module =
+      PyObject_CallMethod(builtins, "eval", "s{sssN}", "exec(program, globals()) or module",
+                          "program", program, "file", PyUnicode_DecodeFSDefault(self.dli_fname));
   Py_DecRef(builtins);
   return module;
 }
 
-// torch.ops.load_library only opens the file, and expects its operators. An import reports a failure.
+// torch.ops.load_library only opens the file, and expects its operators. An import reports a
+// failure.
 __attribute__((constructor)) void when_opened() {
   const int state = PyGILState_Ensure();
   Py_DecRef(sealed_module(nullptr, nullptr));

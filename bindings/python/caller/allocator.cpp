@@ -87,13 +87,14 @@ cuseal_array* Allocator::from_framework(const cuseal_tensor& like) {
     kept_.push_back(object);
   }
   const cuseal_tensor made = Borrowed(object, Borrowed::Use::fresh).tensor();
-  return Lent::lend(framework_, like, static_cast<char*>(made.data) + made.byte_offset, std::move(object),
-              nullptr);
+  return Lent::lend(framework_, like, static_cast<char*>(made.data) + made.byte_offset,
+                    std::move(object), nullptr);
 }
 
 void Allocator::rethrow_failure(const std::string& function) {
   if (own_failure_)
-    throw Failure(own_failure_->status, function + ": " + own_failure_->what(), own_failure_->cause);
+    throw Failure(own_failure_->status, function + ": " + own_failure_->what(),
+                  own_failure_->cause);
   if (!raised_) return;
   if (!raised_->is(PyExc_Exception)) throw Raised(*raised_);
   const Object error = call_method(sibling("errors"), "as_error", raised_->value());
@@ -104,7 +105,8 @@ void Allocator::rethrow_failure(const std::string& function) {
 
 Object Allocator::to_python(const cuseal_array& array) {
   const Lent* lent = Lent::behind(array);
-  if (lent != nullptr && framework_ != nullptr && lent->framework->in_python == framework_->in_python)
+  if (lent != nullptr && framework_ != nullptr &&
+      lent->framework->in_python == framework_->in_python)
     return lent->to_python();
   const Array* own = Array::behind(array);
   if (own == nullptr || is_frameworks(array.tensor.device)) return copied(array.tensor);

@@ -23,7 +23,9 @@ class Allocator {
   Allocator& operator=(const Allocator&) = delete;
   virtual ~Allocator();
 
-  virtual cuseal_context context() { return {sizeof(cuseal_context), stream_, allocate_for, this, nullptr}; }
+  virtual cuseal_context context() {
+    return {sizeof(cuseal_context), stream_, allocate_for, this, nullptr};
+  }
 
   // For a call after which the framework's current stream waits for this one.
   void keep_to_current_stream() { keeps_to_current_ = true; }
@@ -32,7 +34,9 @@ class Allocator {
   virtual void rethrow_failure(const std::string& function);
 
   // One of the result's arrays, as the caller's kind.
-  virtual Object take_array(cuseal_value& result) { return to_python(*static_cast<const cuseal_array*>(result.pointer)); }
+  virtual Object take_array(cuseal_value& result) {
+    return to_python(*static_cast<const cuseal_array*>(result.pointer));
+  }
 
  protected:
   [[nodiscard]] bool is_frameworks(cuseal_device device) const {

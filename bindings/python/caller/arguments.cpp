@@ -62,9 +62,12 @@ std::uint64_t number_bits(cuseal_dtype dtype, PyObject* object) {
 // As pybind11 takes one. Any number is a bool, and a Scalar is of the kind that it was in Python.
 cuseal_value converted_number(const Type& type, PyObject* object) {
   const bool is_loose = type.has(note::flag::loose);
-  const bool is_bool = is_loose ? PyBool_Check(object) : type.dtype.code == CUSEAL_BOOL && (object == Py_None || PyNumber_Check(object) != 0);
+  const bool is_bool = is_loose ? PyBool_Check(object)
+                                : type.dtype.code == CUSEAL_BOOL &&
+                                      (object == Py_None || PyNumber_Check(object) != 0);
   if (is_bool) return {CUSEAL_VALUE_BOOL, is_true(object) ? 1 : 0, 0, nullptr};
-  const cuseal_dtype dtype = is_loose && PyLong_Check(object) ? cuseal_dtype{CUSEAL_INT, 64, 1} : type.dtype;
+  const cuseal_dtype dtype =
+      is_loose && PyLong_Check(object) ? cuseal_dtype{CUSEAL_INT, 64, 1} : type.dtype;
   return number_of(dtype, number_bits(dtype, object));
 }
 
@@ -143,7 +146,9 @@ void Arguments::take(const Type& type, PyObject* object, cuseal_value& value) {
     case Kind::tensor:
       return take_array(type, object, value);
     case Kind::number:
-      value = callee_.description.is_extension ? converted_number(type, object) : number_of(type.dtype, number_bits(type.dtype, object));
+      value = callee_.description.is_extension
+                  ? converted_number(type, object)
+                  : number_of(type.dtype, number_bits(type.dtype, object));
       return;
     case Kind::pointer:
       return take_pointer(type, object, value);
@@ -154,7 +159,8 @@ void Arguments::take(const Type& type, PyObject* object, cuseal_value& value) {
       return;
     case Kind::string:
       if (!PyUnicode_Check(object) && !type.has(note::flag::loose)) refuse_type("a str", object);
-      value = string_of(bytes_in(keep(encoded(PyUnicode_Check(object) ? Object(object) : owned(PyObject_Str(object))))));
+      value = string_of(bytes_in(
+          keep(encoded(PyUnicode_Check(object) ? Object(object) : owned(PyObject_Str(object))))));
       return;
     case Kind::object:
       return take_object(type, object, value);
@@ -171,7 +177,9 @@ void Arguments::take_array(const Type& type, PyObject* object, cuseal_value& val
   value = {CUSEAL_VALUE_TENSOR, 0, 0, nullptr};
   if (has_placeholders_ && object == Py_Ellipsis) return;
   if (callee_.description.is_extension) value.integer = reinterpret_cast<std::intptr_t>(object);
-  const auto use = callee_.description.is_extension ? Borrowed::Use::unchecked : type.is_written() ? Borrowed::Use::written : Borrowed::Use::read;
+  const auto use = callee_.description.is_extension ? Borrowed::Use::unchecked
+                   : type.is_written()              ? Borrowed::Use::written
+                                                    : Borrowed::Use::read;
   const ArrayArgument* taken =
       array_count_ < few_arrays
           ? std::construct_at(&first_arrays_[array_count_], *parameter_, object, use)
@@ -238,7 +246,9 @@ void Arguments::write_back() {
 }
 
 void Arguments::take_object(const Type& type, PyObject* object, cuseal_value& value) {
-  if (PyType_IsSubtype(Py_TYPE(object), reinterpret_cast<PyTypeObject*>(callee_.library->class_of(type).get())) == 0) refuse_class(type, "", object);
+  if (PyType_IsSubtype(Py_TYPE(object),
+                       reinterpret_cast<PyTypeObject*>(callee_.library->class_of(type).get())) == 0)
+    refuse_class(type, "", object);
   cuseal_object* handle = ObjectBox::of(object).get();
   if (first_object_ == nullptr) first_object_ = handle;
   value = {CUSEAL_VALUE_OBJECT, 0, 0, handle};

@@ -210,7 +210,9 @@ void Borrowed::take_buffer() {
 
 // CuPy's __dlpack__ takes five times as long, and garbles a negative stride.
 void Borrowed::take_attributes() {
-  static std::array getters{Getter("data"), Getter("ptr"), Getter("device_id"), Getter("dtype"), Getter("_c_contiguous"), Getter("size"), Getter("shape"), Getter("strides")};
+  static std::array getters{Getter("data"),  Getter("ptr"),           Getter("device_id"),
+                            Getter("dtype"), Getter("_c_contiguous"), Getter("size"),
+                            Getter("shape"), Getter("strides")};
   auto& [data, ptr, device_id, dtype, contiguous, size, shape, strides] = getters;
   const Object memory = data(object_);
   tensor_ = {to_address(ptr(memory)),

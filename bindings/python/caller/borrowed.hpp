@@ -15,7 +15,7 @@ class Borrowed {
     read,
     written,
     unchecked,  // By a PyTorch extension, which may write it and tells autograd nothing.
-    fresh,  // We have just had it made, so it needs no checks.
+    fresh,      // We have just had it made, so it needs no checks.
   };
 
   // Learns where the array lives. Throws a Refusal, or what the framework raised.

@@ -53,7 +53,8 @@ class Call {
     const Object named_stream =
         given_ != nullptr || kind == owner ? Object(given_) : address(stream_.handle);
     if (is_extension()) {
-      Host host(kind, stream_, own_, stream_.device_type == CUSEAL_CPU ? nullptr : named_stream.get());
+      Host host(kind, stream_, own_,
+                stream_.device_type == CUSEAL_CPU ? nullptr : named_stream.get());
       launch_and_mark(host, blocks, owner);
       host.issue_warnings();
       return to_python(*callee_.library, callee_.description.result, result_, host);

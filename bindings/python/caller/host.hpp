@@ -11,7 +11,8 @@ namespace cuseal::caller {
 
 class Host final : public Allocator, cuseal_host {  // NOLINT(misc-multiple-inheritance)
  public:
-  Host(const Framework* framework, cuseal_stream stream, std::shared_ptr<Stream> own, PyObject* given);
+  Host(const Framework* framework, cuseal_stream stream, std::shared_ptr<Stream> own,
+       PyObject* given);
 
   cuseal_context context() override;
   void rethrow_failure(const std::string& function) override;

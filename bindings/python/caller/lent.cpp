@@ -18,7 +18,8 @@ void release_lent(cuseal_array* array) {
 
 }  // namespace
 
-cuseal_array* Lent::lend(const Framework* framework, const cuseal_tensor& like, void* data, Object object, void* torch_handle) {
+cuseal_array* Lent::lend(const Framework* framework, const cuseal_tensor& like, void* data,
+                         Object object, void* torch_handle) {
   auto* lent = new Lent{dlpack::versioned(0), framework, object.release(), torch_handle, {}, 0};
   std::copy_n(like.shape, like.ndim, lent->shape.begin());
   lent->rows = lent->shape[0];
@@ -33,7 +34,8 @@ const Lent* Lent::behind(const cuseal_array& array) {
 }
 
 Object Lent::to_python() const {
-  const Object whole = object != nullptr ? Object(object) : Torch::get().libtorch().to_python(torch_handle);
+  const Object whole =
+      object != nullptr ? Object(object) : Torch::get().libtorch().to_python(torch_handle);
   return shape[0] == rows ? whole : owned(PySequence_GetSlice(whole, 0, shape[0]));
 }
 

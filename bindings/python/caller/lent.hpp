@@ -18,7 +18,8 @@ struct Lent {
   std::int64_t rows;  // Before any truncation.
 
   // The array owns what it is given.
-  static cuseal_array* lend(const Framework* framework, const cuseal_tensor& like, void* data, Object object, void* torch_handle);
+  static cuseal_array* lend(const Framework* framework, const cuseal_tensor& like, void* data,
+                            Object object, void* torch_handle);
   // NULL unless `lend` made it.
   static const Lent* behind(const cuseal_array& array);
 

@@ -151,7 +151,9 @@ bool Libtorch::bump_version(PyObject* tensor) const {
 Object Libtorch::reinterpreted(void* handle, const cuseal_tensor& layout) const {
   const auto offset = static_cast<std::int64_t>(layout.byte_offset / (layout.dtype.bits / 8));
   void* made = nullptr;
-  if (reinterpret_ == nullptr || reinterpret_(handle, layout.ndim, layout.shape, layout.strides, offset, &made) != 0) return {};
+  if (reinterpret_ == nullptr ||
+      reinterpret_(handle, layout.ndim, layout.shape, layout.strides, offset, &made) != 0)
+    return {};
   const std::unique_ptr<void, decltype(delete_)> owner(made, delete_);
   return to_python(made);
 }

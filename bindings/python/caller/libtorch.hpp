@@ -56,7 +56,9 @@ class Libtorch {
                                  std::int32_t device_type, std::int32_t device_id,
                                  void** handle) = nullptr;
   std::int32_t (*data_of_)(void* handle, void** data) = nullptr;
-  std::int32_t (*reinterpret_)(void* handle, std::int64_t rank, const std::int64_t* shape, const std::int64_t* strides, std::int64_t offset, void** made) = nullptr;
+  std::int32_t (*reinterpret_)(void* handle, std::int64_t rank, const std::int64_t* shape,
+                               const std::int64_t* strides, std::int64_t offset,
+                               void** made) = nullptr;
   std::int32_t (*delete_)(void* handle) = nullptr;
   PyObject* (*wrap_)(void* handle) = nullptr;
 

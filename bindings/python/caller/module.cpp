@@ -11,8 +11,8 @@ const cuseal_runtime* first_runtime = nullptr;
 int fill(PyObject* module) {
   const Object result = Object::steal(for_python([&] {
     package = attribute(module, "__package__").release();
-    for (auto* add :
-         {add_arrays, add_functions, add_kernels, add_libraries, add_objects, add_operands, add_streams})
+    for (auto* add : {add_arrays, add_functions, add_kernels, add_libraries, add_objects,
+                      add_operands, add_streams})
       add(module);
     return Py_None;
   }));

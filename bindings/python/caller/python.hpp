@@ -89,7 +89,8 @@ class Getter {
 
   Object operator()(PyObject* object) {
     if (Py_TYPE(object) != type_) look_up(Py_TYPE(object));
-    return get_ == nullptr ? attribute(object, name_) : owned(get_(descriptor_, object, reinterpret_cast<PyObject*>(type_)));
+    return get_ == nullptr ? attribute(object, name_)
+                           : owned(get_(descriptor_, object, reinterpret_cast<PyObject*>(type_)));
   }
 
  private:
@@ -101,7 +102,10 @@ class Getter {
     type_ = type;
     descriptor_ = descriptor;
     const bool is_computed = descriptor != nullptr && Py_TYPE(descriptor) == &PyGetSetDescr_Type;
-    get_ = is_computed ? reinterpret_cast<descrgetfunc>(PyType_GetSlot(&PyGetSetDescr_Type, Py_tp_descr_get)) : nullptr;
+    get_ =
+        is_computed
+            ? reinterpret_cast<descrgetfunc>(PyType_GetSlot(&PyGetSetDescr_Type, Py_tp_descr_get))
+            : nullptr;
   }
 
   PyObject* name_;

@@ -26,12 +26,14 @@ bool borrows(const cuseal_value& value) {
 
 // These two are the __new__ and the __init__ of an extension's class.
 Object empty_object(PyObject* /*module*/, PyObject* type) {
-  if (checked(PyObject_IsSubclass(type, ObjectBox::type)) == 0) throw Misuse(PyExc_TypeError, "that is no class of a library");
+  if (checked(PyObject_IsSubclass(type, ObjectBox::type)) == 0)
+    throw Misuse(PyExc_TypeError, "that is no class of a library");
   return ObjectBox::make(type, nullptr);
 }
 
 Object move_object(PyObject* /*module*/, PyObject* target, PyObject* source) {
-  if (!ObjectBox::is(target) || !ObjectBox::is(source)) throw Misuse(PyExc_TypeError, "the constructor has made no object");
+  if (!ObjectBox::is(target) || !ObjectBox::is(source))
+    throw Misuse(PyExc_TypeError, "the constructor has made no object");
   std::swap(ObjectBox::of(target), ObjectBox::of(source));
   return Py_None;
 }
@@ -65,8 +67,10 @@ Object to_python(const Library& library, const bindings::Type& type, cuseal_valu
         return value.integer == 0 ? Object(Py_None) : number_in(value);
       [[fallthrough]];
     case Kind::string: {
-      const Object made = string({static_cast<const char*>(value.pointer), static_cast<std::size_t>(value.integer)});
-      return type.has(note::flag::loose) ? call_method(sibling("views"), "dtype_or_device", made) : made;
+      const Object made = string(
+          {static_cast<const char*>(value.pointer), static_cast<std::size_t>(value.integer)});
+      return type.has(note::flag::loose) ? call_method(sibling("views"), "dtype_or_device", made)
+                                         : made;
     }
     case Kind::enumeration:
       if (member_of(type, {static_cast<std::uint64_t>(value.integer), {}, {}}) == nullptr)
@@ -103,7 +107,8 @@ void update_struct(const Library& library, const bindings::Type& type, const cus
 
 void add_objects(PyObject* module) {
   ObjectBox::add_to(module, "cuseal.Object", {});
-  static std::array functions{method<empty_object>("empty_object"), method<move_object>("move_object"), PyMethodDef{}};
+  static std::array functions{method<empty_object>("empty_object"),
+                              method<move_object>("move_object"), PyMethodDef{}};
   checked(PyModule_AddFunctions(module, functions.data()));
 }
 

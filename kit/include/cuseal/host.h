@@ -7,7 +7,8 @@
 /* The caller names each tensor argument by a number other than 0, in its value's `integer`. */
 
 /* Questions, whose answer is 0 where it is not known. About a device, which is -1 or a GPU: */
-#define CUSEAL_ASK_HOLDS_ARRAYS 1 /* Whether `allocate` serves it, and results there may be views. */
+#define CUSEAL_ASK_HOLDS_ARRAYS \
+  1 /* Whether `allocate` serves it, and results there may be views. */
 #define CUSEAL_ASK_CURRENT_STREAM 2
 /* About an argument: */
 #define CUSEAL_ASK_TAKES_VIEWS 3
@@ -42,9 +43,9 @@ typedef struct cuseal_host {
 
 /* What a result of the tag ARRAY points to if its `integer` is 1. It may have any strides. */
 typedef struct cuseal_view {
-  cuseal_array array; /* `data` is the base's first element, and `byte_offset` is signed. */
-  cuseal_array* base; /* From `allocate` or `keep`. NULL for memory of the library's own. */
-  uint64_t bytes;     /* Of such memory. */
+  cuseal_array array;   /* `data` is the base's first element, and `byte_offset` is signed. */
+  cuseal_array* base;   /* From `allocate` or `keep`. NULL for memory of the library's own. */
+  uint64_t bytes;       /* Of such memory. */
   const void* identity; /* Two results that have the same are one tensor. */
   int32_t relation;
   int32_t requires_grad;

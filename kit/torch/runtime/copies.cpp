@@ -30,7 +30,8 @@ void widen(Copy& work) {
 
 // With an undefined source, it fills with the number.
 void copy_bytes(const at::Tensor& output, const at::Tensor& source, const Scalar& number) {
-  Copy work{{walk_over<2>({output, source}), {elements_of(output), elements_of(source)}}, static_cast<int>(output.element_size())};
+  Copy work{{walk_over<2>({output, source}), {elements_of(output), elements_of(source)}},
+            static_cast<int>(output.element_size())};
   if (!source.defined()) write_number(work.operands[1].number, number, output.scalar_type());
   widen(work);
   run(output.device(), work);
@@ -38,12 +39,19 @@ void copy_bytes(const at::Tensor& output, const at::Tensor& source, const Scalar
 
 void convert_on_device(const at::Tensor& output, const at::Tensor& source) {
   // A float holds every narrower one, and a uint64_t may be beyond an int64_t.
-  const bool is_large = source.scalar_type() == c10::kUInt64 && !isIntegralType(output.scalar_type(), true);
-  run(output.device(), Arithmetic{{walk_over<3>({output, source, {}}), {elements_of(output), elements_of(source), {}}}, Operation::convert, is_large ? c10::kDouble : wide_type_of(source.scalar_type()), {}});
+  const bool is_large =
+      source.scalar_type() == c10::kUInt64 && !isIntegralType(output.scalar_type(), true);
+  run(output.device(), Arithmetic{{walk_over<3>({output, source, {}}),
+                                   {elements_of(output), elements_of(source), {}}},
+                                  Operation::convert,
+                                  is_large ? c10::kDouble : wide_type_of(source.scalar_type()),
+                                  {}});
 }
 
 bool is_laid_out_alike(const at::Tensor& first, const at::Tensor& second) {
-  return first.scalar_type() == second.scalar_type() && ((first.is_contiguous() && second.is_contiguous()) || (first.strides() == second.strides() && first.is_non_overlapping_and_dense()));
+  return first.scalar_type() == second.scalar_type() &&
+         ((first.is_contiguous() && second.is_contiguous()) ||
+          (first.strides() == second.strides() && first.is_non_overlapping_and_dense()));
 }
 
 // Between two devices.
@@ -65,7 +73,8 @@ void transfer(const at::Tensor& output, const at::Tensor& source, bool non_block
 void copy(const at::Tensor& output, const at::Tensor& source, bool non_blocking) {
   if (output.device() == source.device()) {
     if (output.scalar_type() != source.scalar_type()) return convert_on_device(output, source);
-    if (output.is_cuda() || !is_laid_out_alike(output, source)) return copy_bytes(output, source, {});
+    if (output.is_cuda() || !is_laid_out_alike(output, source))
+      return copy_bytes(output, source, {});
     std::memmove(output.data_ptr(), source.data_ptr(), output.nbytes());
   } else if (is_laid_out_alike(output, source)) {
     transfer(output, source, non_blocking);
@@ -82,11 +91,16 @@ void copy(const at::Tensor& output, const at::Tensor& source, bool non_blocking)
 
 // As PyTorch, it looks only at tensors that have no gaps.
 void require_apart_or_same(const at::Tensor& output, const at::Tensor& input) {
-  if (output.numel() == 0 || input.numel() == 0 || output.device() != input.device() || !output.is_non_overlapping_and_dense() || !input.is_non_overlapping_and_dense()) return;
+  if (output.numel() == 0 || input.numel() == 0 || output.device() != input.device() ||
+      !output.is_non_overlapping_and_dense() || !input.is_non_overlapping_and_dense())
+    return;
   const char* first = static_cast<char*>(output.data_ptr());
   const char* second = static_cast<char*>(input.data_ptr());
-  const bool is_same = first == second && output.nbytes() == input.nbytes() && output.strides() == input.strides();
-  TORCH_CHECK(is_same || first + output.nbytes() <= second || second + input.nbytes() <= first, "unsupported operation: some elements of the input tensor and the written-to tensor refer to a single memory location");
+  const bool is_same =
+      first == second && output.nbytes() == input.nbytes() && output.strides() == input.strides();
+  TORCH_CHECK(is_same || first + output.nbytes() <= second || second + input.nbytes() <= first,
+              "unsupported operation: some elements of the input tensor and the written-to tensor "
+              "refer to a single memory location");
 }
 
 }  // namespace cuseal::pytorch
@@ -127,14 +141,19 @@ Tensor& Tensor::index_put_(ArrayRef<indexing::TensorIndex> indices, const Operan
 
 Tensor Tensor::to(TensorOptions changes, bool non_blocking, bool copy, Format format) const {
   const TensorOptions wanted = options().merge_in(changes);
-  const MemoryFormat order = format.value_or(changes.memory_format_opt().value_or(MemoryFormat::Preserve));
-  if (!copy && wanted.dtype() == dtype() && resolved(wanted.device()) == device() && (order == MemoryFormat::Preserve || order == suggest_memory_format())) return *this;
+  const MemoryFormat order =
+      format.value_or(changes.memory_format_opt().value_or(MemoryFormat::Preserve));
+  if (!copy && wanted.dtype() == dtype() && resolved(wanted.device()) == device() &&
+      (order == MemoryFormat::Preserve || order == suggest_memory_format()))
+    return *this;
   return empty_like(*this, wanted, order).copy_(*this, non_blocking);
 }
 
 Scalar Tensor::item() const {
   TORCH_CHECK(numel() == 1, "a Tensor with ", numel(), " elements cannot be converted to Scalar");
-  const Tensor wide = cpu().to(scalar_type() == kFloat || isReducedFloatingType(scalar_type()) ? kDouble : wide_type_of(scalar_type()));
+  const Tensor wide = cpu().to(scalar_type() == kFloat || isReducedFloatingType(scalar_type())
+                                   ? kDouble
+                                   : wide_type_of(scalar_type()));
   if (is_complex()) return *wide.data_ptr<complex<double>>();
   if (is_floating_point()) return *wide.data_ptr<double>();
   const std::int64_t integer = *wide.data_ptr<std::int64_t>();
@@ -142,7 +161,9 @@ Scalar Tensor::item() const {
 }
 
 Tensor Tensor::repeat(IntArrayRef counts) const {
-  TORCH_CHECK(std::ssize(counts) >= dim(), "Number of dimensions of repeat dims can not be smaller than number of dimensions of tensor");
+  TORCH_CHECK(
+      std::ssize(counts) >= dim(),
+      "Number of dimensions of repeat dims can not be smaller than number of dimensions of tensor");
   Tensor repeated = *this;
   while (repeated.dim() < std::ssize(counts)) repeated = repeated.unsqueeze(0);
   Axes whole = repeated.sizes().vec();
@@ -152,14 +173,19 @@ Tensor Tensor::repeat(IntArrayRef counts) const {
     Axes doubled = whole;
     doubled.insert(doubled.begin() + axis, counts[axis]);
     whole[axis] *= counts[axis];
-    repeated = repeated.unsqueeze(axis).expand(doubled).clone(MemoryFormat::Contiguous).resize_(whole);
+    repeated =
+        repeated.unsqueeze(axis).expand(doubled).clone(MemoryFormat::Contiguous).resize_(whole);
   }
-  return std::ranges::count(counts, 1) == std::ssize(counts) ? repeated.clone(MemoryFormat::Contiguous) : repeated;
+  return std::ranges::count(counts, 1) == std::ssize(counts)
+             ? repeated.clone(MemoryFormat::Contiguous)
+             : repeated;
 }
 
 Tensor full(IntArrayRef sizes, const Scalar& value, TensorOptions options) {
   if (options.has_dtype()) return empty(sizes, options).fill_(value);
-  const ScalarType own = value.isFloatingPoint() ? get_default_dtype_as_scalartype() : value.isComplex() ? kComplexFloat : value.type();
+  const ScalarType own = value.isFloatingPoint() ? get_default_dtype_as_scalartype()
+                         : value.isComplex()     ? kComplexFloat
+                                                 : value.type();
   return full(sizes, value, options.dtype(own));
 }
 
@@ -170,16 +196,20 @@ Tensor eye(std::int64_t rows, TensorOptions options) {
 }
 
 Tensor constant_pad_nd(const Tensor& tensor, IntArrayRef pairs, const Scalar& value) {
-  TORCH_CHECK(pairs.size() % 2 == 0 && std::ssize(pairs) <= 2 * tensor.dim(), "a tensor of ", tensor.dim(), " dimensions cannot be padded by ", pairs);
+  TORCH_CHECK(pairs.size() % 2 == 0 && std::ssize(pairs) <= 2 * tensor.dim(), "a tensor of ",
+              tensor.dim(), " dimensions cannot be padded by ", pairs);
   const auto inside = [&](Tensor part, int sign) {
     for (std::int64_t i = 0; i < std::ssize(pairs); i += 2) {
       const std::int64_t before = std::max<std::int64_t>(sign * pairs[i], 0);
-      part = part.narrow(-1 - i / 2, before, part.size(-1 - i / 2) - before - std::max<std::int64_t>(sign * pairs[i + 1], 0));
+      part = part.narrow(
+          -1 - i / 2, before,
+          part.size(-1 - i / 2) - before - std::max<std::int64_t>(sign * pairs[i + 1], 0));
     }
     return part;
   };
   const Tensor kept = inside(tensor, -1);
-  if (std::ranges::all_of(pairs, [](std::int64_t width) { return width <= 0; })) return kept.clone();
+  if (std::ranges::all_of(pairs, [](std::int64_t width) { return width <= 0; }))
+    return kept.clone();
   Axes sizes = tensor.sizes().vec();
   for (std::size_t i = 0; i < pairs.size(); ++i) sizes[sizes.size() - 1 - i / 2] += pairs[i];
   Tensor padded = empty(sizes, tensor.options(), tensor.suggest_memory_format()).fill_(value);
@@ -193,7 +223,8 @@ Tensor cat(TensorList tensors, std::int64_t axis) {
   const auto has_shape = [](const Tensor& each) { return each.dim() != 1 || each.numel() > 0; };
   const Tensor* shaped = std::ranges::find_if(tensors, has_shape);
   const Tensor& model = shaped == tensors.end() ? tensors[0] : *shaped;
-  TORCH_CHECK(std::ranges::count(tensors, 0, &Tensor::dim) == 0, "zero-dimensional tensor cannot be concatenated");
+  TORCH_CHECK(std::ranges::count(tensors, 0, &Tensor::dim) == 0,
+              "zero-dimensional tensor cannot be concatenated");
   axis = shaped == tensors.end() ? 0 : maybe_wrap_dim(axis, model.dim());
 
   Axes sizes = model.sizes().vec();
@@ -206,13 +237,16 @@ Tensor cat(TensorList tensors, std::int64_t axis) {
     if (!has_shape(each)) continue;
     TORCH_CHECK(each.device() == model.device(), "Expected all tensors to be on the same device");
     if (each.dim() == model.dim()) sizes[axis] = each.size(axis);
-    TORCH_CHECK(each.sizes() == sizes, "Sizes of tensors must match except in dimension ", axis, ", not ", model.sizes(), " and ", each.sizes());
+    TORCH_CHECK(each.sizes() == sizes, "Sizes of tensors must match except in dimension ", axis,
+                ", not ", model.sizes(), " and ", each.sizes());
     length += sizes[axis];
   }
   sizes[axis] = length;
   Tensor whole = empty(sizes, model.options().dtype(type), format);
   for (std::int64_t start = 0; const Tensor& each : tensors) {
-    if (has_shape(each)) whole.narrow(axis, std::exchange(start, start + each.size(axis)), each.size(axis)).copy_(each);
+    if (has_shape(each))
+      whole.narrow(axis, std::exchange(start, start + each.size(axis)), each.size(axis))
+          .copy_(each);
   }
   return whole;
 }
@@ -235,7 +269,8 @@ Tensor stack(TensorList tensors, std::int64_t axis) {
 std::ostream& operator<<(std::ostream& stream, const Tensor& tensor) {
   if (!tensor.defined()) return stream << "[ Tensor (undefined) ]";
   const Tensor flat = tensor.cpu().reshape(-1);
-  for (std::int64_t i = 0; i < flat.numel(); ++i) stream << flat[i].item() << (tensor.dim() == 0 || (i + 1) % tensor.size(-1) == 0 ? '\n' : ' ');
+  for (std::int64_t i = 0; i < flat.numel(); ++i)
+    stream << flat[i].item() << (tensor.dim() == 0 || (i + 1) % tensor.size(-1) == 0 ? '\n' : ' ');
   return stream << "[ " << tensor.toString() << tensor.sizes() << " ]";
 }
 
@@ -244,9 +279,11 @@ std::ostream& operator<<(std::ostream& stream, const Tensor& tensor) {
 namespace torch {
 
 TensorData::TensorData(std::initializer_list<TensorData> rows) : sizes_(1, std::ssize(rows)) {
-  if (rows.size() > 0) sizes_.insert(sizes_.end(), rows.begin()->sizes_.begin(), rows.begin()->sizes_.end());
+  if (rows.size() > 0)
+    sizes_.insert(sizes_.end(), rows.begin()->sizes_.begin(), rows.begin()->sizes_.end());
   for (const TensorData& row : rows) {
-    TORCH_CHECK(row.sizes_ == rows.begin()->sizes_, "Expected all sub-lists to have the same sizes");
+    TORCH_CHECK(row.sizes_ == rows.begin()->sizes_,
+                "Expected all sub-lists to have the same sizes");
     numbers_.insert(numbers_.end(), row.numbers_.begin(), row.numbers_.end());
   }
 }
@@ -254,9 +291,11 @@ TensorData::TensorData(std::initializer_list<TensorData> rows) : sizes_(1, std::
 Tensor tensor(const TensorData& data, TensorOptions options) {
   const Tensor model = full({}, data.numbers_.empty() ? Scalar(0.0) : data.numbers_[0]);
   options = model.options().merge_in(options);
-  const Tensor made = empty(data.sizes_, dtype(options.dtype()).pinned_memory(options.pinned_memory()));
+  const Tensor made =
+      empty(data.sizes_, dtype(options.dtype()).pinned_memory(options.pinned_memory()));
   for (char* place = static_cast<char*>(made.data_ptr()); const Scalar& number : data.numbers_) {
-    cuseal::pytorch::write_number(std::exchange(place, place + made.itemsize()), number, made.scalar_type());
+    cuseal::pytorch::write_number(std::exchange(place, place + made.itemsize()), number,
+                                  made.scalar_type());
   }
   return made.to(options.device()).requires_grad_(options.requires_grad());
 }

@@ -33,7 +33,8 @@ void throw_status(int status, const char* place) {
   } catch (const cuseal::Error& error) {
     if (*error.cause() != '\0') throw;
   }
-  throw Error(str("CUDA error: ", cudaGetErrorString(static_cast<cudaError_t>(status)), " at ", place));
+  throw Error(
+      str("CUDA error: ", cudaGetErrorString(static_cast<cudaError_t>(status)), " at ", place));
 }
 
 DeviceIndex device_count() noexcept {
@@ -44,7 +45,8 @@ DeviceIndex device_count() noexcept {
 
 DeviceIndex current_device() {
   CUdevice device = 0;
-  if (cuCtxGetDevice(&device) != CUDA_SUCCESS) device = cuseal::detail::gpu_side::device_of(nullptr);
+  if (cuCtxGetDevice(&device) != CUDA_SUCCESS)
+    device = cuseal::detail::gpu_side::device_of(nullptr);
   return static_cast<DeviceIndex>(device);
 }
 
@@ -54,7 +56,9 @@ void set_device(DeviceIndex index) {
 
 void device_synchronize() { C10_CUDA_CHECK(cudaDeviceSynchronize()); }
 
-void CUDAStream::synchronize() const { cuseal::detail::gpu_side::synchronize(cuseal::Stream({CUSEAL_CUDA, index_, handle_})); }
+void CUDAStream::synchronize() const {
+  cuseal::detail::gpu_side::synchronize(cuseal::Stream({CUSEAL_CUDA, index_, handle_}));
+}
 
 CUDAStream getCurrentCUDAStream(DeviceIndex index) {
   index = or_current(index);
@@ -69,11 +73,14 @@ CUDAStream getStreamFromPool(bool /*is_high_priority*/, DeviceIndex index) {
   static std::atomic<unsigned> turn = 0;
   index = or_current(index);
   void* handle = pool[turn++ % pool.size()].get(
-      index, [&] { return cuseal::detail::gpu_side::create_stream(index).handle; }, [](void* spare) { cudaStreamDestroy(static_cast<cudaStream_t>(spare)); });
+      index, [&] { return cuseal::detail::gpu_side::create_stream(index).handle; },
+      [](void* spare) { cudaStreamDestroy(static_cast<cudaStream_t>(spare)); });
   return {static_cast<cudaStream_t>(handle), index};
 }
 
-void setCurrentCUDAStream(CUDAStream stream) { set_current_stream(cuseal::Stream({CUSEAL_CUDA, stream.device_index(), stream.stream()})); }
+void setCurrentCUDAStream(CUDAStream stream) {
+  set_current_stream(cuseal::Stream({CUSEAL_CUDA, stream.device_index(), stream.stream()}));
+}
 
 void* CUDACachingAllocator::raw_alloc(std::size_t bytes) {
   const at::Tensor block = at::empty(static_cast<std::int64_t>(bytes), device(kCUDA).dtype(kByte));

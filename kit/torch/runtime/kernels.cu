@@ -26,7 +26,8 @@ __global__ void reduce_rows(const __grid_constant__ Reduction work, int lanes, i
   alignas(16) __shared__ char shared[threads * sizeof(T)];  // NOLINT(modernize-avoid-c-arrays)
   T* const mine = reinterpret_cast<T*>(shared) + threadIdx.x;
   const int lane = threadIdx.x / spacing % lanes;
-  const std::int64_t row = std::int64_t{blockIdx.x} * (threads / lanes) + (spacing == 1 ? threadIdx.x / lanes : threadIdx.x % spacing);
+  const std::int64_t row = std::int64_t{blockIdx.x} * (threads / lanes) +
+                           (spacing == 1 ? threadIdx.x / lanes : threadIdx.x % spacing);
   const auto [result, start] = work.row_at(row < work.outer.count ? row : 0, blockIdx.y);
   *mine = work.of_part<T>(start, blockIdx.y * lanes + lane, work.parts * lanes);
   for (int half = lanes / 2; half > 0; half /= 2) {
@@ -60,11 +61,16 @@ void launch(cudaStream_t stream, const Scan& work) {
 }
 
 void launch(cudaStream_t stream, const Reduction& work) {
-  const bool are_rows_dense = work.outer.rank == 0 || work.inner.strides[0][0] < work.outer.strides[1][0];
-  const int lanes = power_of_two_for(work.inner.count / batch, are_rows_dense ? threads : threads / power_of_two_for(work.outer.count, 32));
-  const dim3 grid(static_cast<unsigned>((work.outer.count - 1) / (threads / lanes) + 1), static_cast<unsigned>(work.parts));
+  const bool are_rows_dense =
+      work.outer.rank == 0 || work.inner.strides[0][0] < work.outer.strides[1][0];
+  const int lanes =
+      power_of_two_for(work.inner.count / batch,
+                       are_rows_dense ? threads : threads / power_of_two_for(work.outer.count, 32));
+  const dim3 grid(static_cast<unsigned>((work.outer.count - 1) / (threads / lanes) + 1),
+                  static_cast<unsigned>(work.parts));
   with_wide_type(work.wide, [&](auto number) {
-    reduce_rows<decltype(number)><<<grid, threads, 0, stream>>>(work, lanes, are_rows_dense ? 1 : threads / lanes);
+    reduce_rows<decltype(number)>
+        <<<grid, threads, 0, stream>>>(work, lanes, are_rows_dense ? 1 : threads / lanes);
   });
 }
 

@@ -10,7 +10,8 @@ namespace {
 Axes axes_in_order(std::size_t rank, MemoryFormat format) {
   Axes order(rank);
   std::iota(order.rbegin(), order.rend(), 0);
-  if (format == MemoryFormat::ChannelsLast || format == MemoryFormat::ChannelsLast3d) std::rotate(order.begin(), order.end() - 2, order.end() - 1);
+  if (format == MemoryFormat::ChannelsLast || format == MemoryFormat::ChannelsLast3d)
+    std::rotate(order.begin(), order.end() - 2, order.end() - 1);
   return order;
 }
 
@@ -40,7 +41,8 @@ bool is_packed(const at::Tensor& tensor, const Axes& order) {
 int disorder_of(std::int64_t inner, std::int64_t outer, std::span<const at::Tensor> operands) {
   for (const at::Tensor& each : operands) {
     if (each.stride(inner) == 0 || each.stride(outer) == 0) continue;
-    if (each.stride(inner) != each.stride(outer)) return each.stride(inner) > each.stride(outer) ? 1 : -1;
+    if (each.stride(inner) != each.stride(outer))
+      return each.stride(inner) > each.stride(outer) ? 1 : -1;
     if (each.size(inner) > each.size(outer)) return 1;
   }
   return 0;
@@ -50,17 +52,21 @@ int disorder_of(std::int64_t inner, std::int64_t outer, std::span<const at::Tens
 
 // Zeros are passed over, so that no stride can overflow either.
 std::int64_t count_of(IntArrayRef sizes) {
-  TORCH_CHECK(sizes.size() <= CUSEAL_MAX_RANK, "cuseal's tensors have at most 8 dimensions, not ", sizes.size());
+  TORCH_CHECK(sizes.size() <= CUSEAL_MAX_RANK, "cuseal's tensors have at most 8 dimensions, not ",
+              sizes.size());
   std::int64_t count = 1;
   for (const std::int64_t size : sizes) {
     TORCH_CHECK(size >= 0, "Trying to create tensor with negative dimension ", size, ": ", sizes);
-    TORCH_CHECK(size == 0 || (!__builtin_mul_overflow(count, size, &count) && count < INT64_MAX / 16), "Storage size calculation overflowed with sizes=", sizes);
+    TORCH_CHECK(
+        size == 0 || (!__builtin_mul_overflow(count, size, &count) && count < INT64_MAX / 16),
+        "Storage size calculation overflowed with sizes=", sizes);
   }
   return std::ranges::count(sizes, 0) > 0 ? 0 : count;
 }
 
 std::int64_t span_of(IntArrayRef sizes, IntArrayRef strides) {
-  TORCH_CHECK(sizes.size() == strides.size(), "the sizes ", sizes, " and the strides ", strides, " differ in length");
+  TORCH_CHECK(sizes.size() == strides.size(), "the sizes ", sizes, " and the strides ", strides,
+              " differ in length");
   const bool is_empty = count_of(sizes) == 0;
   __int128 span = 1;
   for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
@@ -79,7 +85,8 @@ void lay_out(TensorState& state, IntArrayRef sizes, IntArrayRef strides) {
   for (std::size_t axis = sizes.size(); axis-- > 0;) {
     state.sizes[axis] = sizes[axis];
     state.strides[axis] = strides.data() == nullptr ? expected : strides[axis];
-    if (state.count > 0 && sizes[axis] != 1 && state.strides[axis] != expected) state.is_contiguous = false;
+    if (state.count > 0 && sizes[axis] != 1 && state.strides[axis] != expected)
+      state.is_contiguous = false;
     expected *= std::max<std::int64_t>(sizes[axis], 1);
   }
 }
@@ -87,13 +94,15 @@ void lay_out(TensorState& state, IntArrayRef sizes, IntArrayRef strides) {
 Axes strides_for(IntArrayRef sizes, MemoryFormat format) {
   TORCH_CHECK(format != MemoryFormat::Preserve, "unsupported memory format ", format);
   const bool is_plain = format == MemoryFormat::Contiguous;
-  TORCH_CHECK(is_plain || sizes.size() == rank_of(format), "required rank ", rank_of(format), " tensor to use ", format, " format");
+  TORCH_CHECK(is_plain || sizes.size() == rank_of(format), "required rank ", rank_of(format),
+              " tensor to use ", format, " format");
   return packed(sizes, axes_in_order(sizes.size(), format), is_plain ? 1 : 0);
 }
 
 bool are_row_major(IntArrayRef sizes, IntArrayRef strides) {
   std::int64_t expected = 1;
-  for (std::size_t axis = sizes.size(); axis-- > 0; expected *= std::max<std::int64_t>(sizes[axis], 1)) {
+  for (std::size_t axis = sizes.size(); axis-- > 0;
+       expected *= std::max<std::int64_t>(sizes[axis], 1)) {
     if (strides[axis] != expected) return false;
   }
   return true;
@@ -121,9 +130,11 @@ std::optional<Axes> strides_of_view(const at::Tensor& tensor, IntArrayRef sizes)
   for (std::int64_t axis = tensor.dim(); axis > 0;) {
     const std::int64_t step = tensor.stride(--axis);
     std::int64_t run = tensor.size(axis);
-    while (axis > 0 && (tensor.size(axis - 1) == 1 || tensor.stride(axis - 1) == run * step)) run *= tensor.size(--axis);
+    while (axis > 0 && (tensor.size(axis - 1) == 1 || tensor.stride(axis - 1) == run * step))
+      run *= tensor.size(--axis);
     std::int64_t covered = 1;
-    for (; left > 0 && (covered < run || sizes[left - 1] == 1); covered *= sizes[left]) strides[--left] = covered * step;
+    for (; left > 0 && (covered < run || sizes[left - 1] == 1); covered *= sizes[left])
+      strides[--left] = covered * step;
     if (covered != run) return std::nullopt;
   }
   return strides;
@@ -133,7 +144,8 @@ Axes broadcast(IntArrayRef first, IntArrayRef second) {
   if (first.size() < second.size()) std::swap(first, second);
   Axes sizes = first.vec();
   for (std::size_t axis = first.size() - second.size(); const std::int64_t size : second) {
-    TORCH_CHECK(size == 1 || sizes[axis] == 1 || size == sizes[axis], "The sizes ", first, " and ", second, " must match at non-singleton dimension ", axis);
+    TORCH_CHECK(size == 1 || sizes[axis] == 1 || size == sizes[axis], "The sizes ", first, " and ",
+                second, " must match at non-singleton dimension ", axis);
     if (size != 1) sizes[axis] = size;
     ++axis;
   }
@@ -160,8 +172,10 @@ bool Tensor::is_non_overlapping_and_dense() const {
 
 // Gaps are allowed. Where the strides would suit either format, it is the usual one.
 MemoryFormat Tensor::suggest_memory_format() const {
-  const MemoryFormat format = dim() == 4 ? MemoryFormat::ChannelsLast : MemoryFormat::ChannelsLast3d;
-  if (state().rank != rank_of(format) || numel() == 0 || stride(1) == 0) return MemoryFormat::Contiguous;
+  const MemoryFormat format =
+      dim() == 4 ? MemoryFormat::ChannelsLast : MemoryFormat::ChannelsLast3d;
+  if (state().rank != rank_of(format) || numel() == 0 || stride(1) == 0)
+    return MemoryFormat::Contiguous;
   std::int64_t reach = stride(1);
   for (const std::int64_t axis : axes_in_order(dim(), format)) {
     if (stride(axis) < reach || (axis == 0 && reach == stride(1))) return MemoryFormat::Contiguous;
@@ -171,7 +185,8 @@ MemoryFormat Tensor::suggest_memory_format() const {
 }
 
 void Tensor::require_rank(std::size_t rank) const {
-  TORCH_CHECK(state().rank == rank, "TensorAccessor expected ", rank, " dims but tensor has ", dim());
+  TORCH_CHECK(state().rank == rank, "TensorAccessor expected ", rank, " dims but tensor has ",
+              dim());
 }
 
 void Tensor::refuse_axis(Axis axis) const {

@@ -33,13 +33,15 @@ struct Walk {
 
   // Moves each address from its operand's first element to the one of that index.
   template <int Count>
-  C10_HOST_DEVICE void advance(char* (&addresses)[Operands][Count], std::int64_t (&indices)[Count]) const {
+  C10_HOST_DEVICE void advance(char* (&addresses)[Operands][Count],
+                               std::int64_t (&indices)[Count]) const {
     CUSEAL_TORCH_ROLLED
     for (int axis = 0; axis < rank; ++axis) {
       for (int i = 0; i < Count; ++i) {
         const std::int64_t rest = axis + 1 == rank ? 0 : indices[i] / sizes[axis];
         const std::int64_t place = indices[i] - rest * sizes[axis];
-        for (int each = 0; each < Operands; ++each) addresses[each][i] += place * strides[each][axis];
+        for (int each = 0; each < Operands; ++each)
+          addresses[each][i] += place * strides[each][axis];
         indices[i] = rest;
       }
     }
@@ -60,7 +62,8 @@ struct Elementwise {
   Elements operands[Operands];
 
   // Elements past the end are the last one again.
-  C10_HOST_DEVICE void locate(char* (&addresses)[Operands][batch], std::int64_t first, std::int64_t step) const {
+  C10_HOST_DEVICE void locate(char* (&addresses)[Operands][batch], std::int64_t first,
+                              std::int64_t step) const {
     std::int64_t indices[batch];
     for (int i = 0; i < batch; ++i) {
       indices[i] = first + i * step < walk.count ? first + i * step : walk.count - 1;
@@ -91,9 +94,10 @@ C10_HOST_DEVICE To convert(From number) {
 
 template <class T>
 C10_HOST_DEVICE void load(ScalarType dtype, char* const (&addresses)[batch], T (&values)[batch]) {
-#define CUSEAL_TORCH_LOAD(Stored, name, number)                                                    \
-  case ScalarType::name:                                                                           \
-    for (int i = 0; i < batch; ++i) values[i] = convert<T>(*reinterpret_cast<const Stored*>(addresses[i])); \
+#define CUSEAL_TORCH_LOAD(Stored, name, number)                               \
+  case ScalarType::name:                                                      \
+    for (int i = 0; i < batch; ++i)                                           \
+      values[i] = convert<T>(*reinterpret_cast<const Stored*>(addresses[i])); \
     break;
   switch (dtype) {
     CUSEAL_TORCH_EACH_TYPE(CUSEAL_TORCH_LOAD)
@@ -104,8 +108,8 @@ C10_HOST_DEVICE void load(ScalarType dtype, char* const (&addresses)[batch], T (
 
 template <class T>
 C10_HOST_DEVICE void store(ScalarType dtype, char* address, T value) {
-#define CUSEAL_TORCH_STORE(Stored, name, number)                \
-  case ScalarType::name:                                        \
+#define CUSEAL_TORCH_STORE(Stored, name, number)                  \
+  case ScalarType::name:                                          \
     *reinterpret_cast<Stored*>(address) = convert<Stored>(value); \
     break;
   switch (dtype) {
@@ -143,9 +147,11 @@ struct Copy : Elementwise<2> {
     Word words[batch];
     locate(addresses, first, step);
     for (int i = 0; i < batch; ++i) {
-      words[i] = operands[1].data == nullptr ? *reinterpret_cast<const Word*>(operands[1].number) : *reinterpret_cast<const Word*>(addresses[1][i]);
+      words[i] = operands[1].data == nullptr ? *reinterpret_cast<const Word*>(operands[1].number)
+                                             : *reinterpret_cast<const Word*>(addresses[1][i]);
     }
-    for (int i = 0; i < batch && first + i * step < walk.count; ++i) *reinterpret_cast<Word*>(addresses[0][i]) = words[i];
+    for (int i = 0; i < batch && first + i * step < walk.count; ++i)
+      *reinterpret_cast<Word*>(addresses[0][i]) = words[i];
   }
 };
 
@@ -181,7 +187,9 @@ struct Arithmetic : Elementwise<3> {
       for (T& value : values[input]) value = *reinterpret_cast<const T*>(operand.number);
       if (operand.data != nullptr) load(operand.dtype, addresses[input + 1], values[input]);
     }
-    for (int i = 0; i < batch && first + i * step < walk.count; ++i) store(operands[0].dtype, addresses[0][i], apply(values[0][i], values[1][i], first + i * step));
+    for (int i = 0; i < batch && first + i * step < walk.count; ++i)
+      store(operands[0].dtype, addresses[0][i],
+            apply(values[0][i], values[1][i], first + i * step));
   }
 
  protected:
@@ -192,7 +200,9 @@ struct Arithmetic : Elementwise<3> {
     if constexpr (!std::is_integral_v<T>) {
       if (operation == Operation::divide) return a / b;
     }
-    return a + (operation == Operation::add ? *reinterpret_cast<const T*>(factor) : convert<T>(index)) * b;
+    return a +
+           (operation == Operation::add ? *reinterpret_cast<const T*>(factor) : convert<T>(index)) *
+               b;
   }
 };
 
@@ -210,12 +220,14 @@ struct DenseArithmetic : Arithmetic {
       const Elements& operand = operands[input + 1];
       const auto read = [&](auto stored) {
         for (int i = 0; i < batch; ++i) {
-          const auto four = reinterpret_cast<const Four<decltype(stored)>*>(operand.data)[first + i * step < walk.count ? first + i * step : first];
+          const auto four = reinterpret_cast<const Four<decltype(stored)>*>(
+              operand.data)[first + i * step < walk.count ? first + i * step : first];
           for (int k = 0; k < 4; ++k) values[input][i][k] = four.items[k];
         }
       };
       if (with_usual_float(operand.dtype, read)) continue;
-      for (int i = 0; i < 4 * batch; ++i) values[input][i / 4][i % 4] = *reinterpret_cast<const T*>(operand.number);
+      for (int i = 0; i < 4 * batch; ++i)
+        values[input][i / 4][i % 4] = *reinterpret_cast<const T*>(operand.number);
     }
     with_usual_float(operands[0].dtype, [&](auto stored) {
       for (int i = 0; i < batch && first + i * step < walk.count; ++i) {
@@ -257,13 +269,17 @@ struct Reduction {
   template <class T>
   [[nodiscard]] C10_HOST_DEVICE T combine(T a, T b) const {
     if constexpr (!c10::is_complex<T>::value) {
-      if (combination != Combination::sum) return (combination == Combination::max ? b > a : b < a) || b != b ? b : a;  // NOLINT(misc-redundant-expression)
+      if (combination != Combination::sum)
+        return (combination == Combination::max ? b > a : b < a) || b != b
+                   ? b
+                   : a;  // NOLINT(misc-redundant-expression)
     }
     return a + b;
   }
 
   template <class T, class Stored>
-  [[nodiscard]] C10_HOST_DEVICE T sum_of_line(const char* row, std::int64_t first, std::int64_t step) const {
+  [[nodiscard]] C10_HOST_DEVICE T sum_of_line(const char* row, std::int64_t first,
+                                              std::int64_t step) const {
     constexpr int together = 2 * batch;
     const std::int64_t stride = step * inner.strides[0][0];
     const char* next = row + first * inner.strides[0][0];
@@ -277,7 +293,8 @@ struct Reduction {
       for (const Stored value : values) sum += static_cast<float>(value);
     }
     CUSEAL_TORCH_ROLLED
-    for (; first < inner.count; first += step, next += stride) sum += static_cast<float>(*reinterpret_cast<const Stored*>(next));
+    for (; first < inner.count; first += step, next += stride)
+      sum += static_cast<float>(*reinterpret_cast<const Stored*>(next));
     return sum;
   }
 
@@ -287,10 +304,15 @@ struct Reduction {
   [[nodiscard]] C10_HOST_DEVICE T of_part(char* row, std::int64_t first, std::int64_t step) const {
     T result{};
     if constexpr (std::is_floating_point_v<T>) {
-      const auto add_line = [&](auto stored) { result = sum_of_line<T, decltype(stored)>(row, first, step); };
-      if (combination == Combination::sum && inner.rank == 1 && with_usual_float(input.dtype, add_line)) return result;
+      const auto add_line = [&](auto stored) {
+        result = sum_of_line<T, decltype(stored)>(row, first, step);
+      };
+      if (combination == Combination::sum && inner.rank == 1 &&
+          with_usual_float(input.dtype, add_line))
+        return result;
     }
-    for (bool is_first = true; first < inner.count || (is_first && inner.count > 0); first += batch * step, is_first = false) {
+    for (bool is_first = true; first < inner.count || (is_first && inner.count > 0);
+         first += batch * step, is_first = false) {
       char* addresses[1][batch];
       std::int64_t indices[batch];
       T values[batch]{};
@@ -301,14 +323,16 @@ struct Reduction {
       inner.advance(addresses, indices);
       load(input.dtype, addresses[0], values);
       if (is_first && combination != Combination::sum) result = values[0];
-      for (int i = 0; i < batch && first + i * step < inner.count; ++i) result = combine(result, values[i]);
+      for (int i = 0; i < batch && first + i * step < inner.count; ++i)
+        result = combine(result, values[i]);
     }
     return result;
   }
 
   template <class T>
   C10_HOST_DEVICE void finish(char* address, T result) const {
-    if constexpr (!std::is_integral_v<T>) result = result / convert<typename c10::scalar_value_type<T>::type>(divisor);
+    if constexpr (!std::is_integral_v<T>)
+      result = result / convert<typename c10::scalar_value_type<T>::type>(divisor);
     store(output.dtype, address, result);
   }
 };

@@ -23,7 +23,9 @@ struct Definition {
   bool allows_threads = false;
   Kernels kernels;  // Of an operator. `callable` is then the first.
 
-  [[nodiscard]] std::span<const Type* const> parameter_types() const { return {callable.signature->items + 1, callable.signature->item_count - 1}; }
+  [[nodiscard]] std::span<const Type* const> parameter_types() const {
+    return {callable.signature->items + 1, callable.signature->item_count - 1};
+  }
 };
 
 // Where something stands in the Python module. docs/entry.md has the roles.

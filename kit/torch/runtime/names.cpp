@@ -47,22 +47,27 @@ namespace c10 {
 namespace {
 
 // Bools, integers, floats and complex numbers, in that order.
-int category_of(ScalarType type) { return isComplexType(type) ? 3 : isFloatingType(type) ? 2 : type == kBool ? 0 : 1; }
+int category_of(ScalarType type) {
+  return isComplexType(type) ? 3 : isFloatingType(type) ? 2 : type == kBool ? 0 : 1;
+}
 
 template <class T>
 bool holds(ScalarType kind, std::int64_t integer, double real, double imaginary) {
   using Part = typename scalar_value_type<T>::type;
   using Limits = std::numeric_limits<Part>;
   const auto is_in_range = [](double number) {
-    if (!std::isfinite(number)) return Limits::has_infinity || (Limits::has_quiet_NaN && std::isnan(number));
-    return number >= static_cast<double>(Limits::lowest()) && number <= static_cast<double>(Limits::max());
+    if (!std::isfinite(number))
+      return Limits::has_infinity || (Limits::has_quiet_NaN && std::isnan(number));
+    return number >= static_cast<double>(Limits::lowest()) &&
+           number <= static_cast<double>(Limits::max());
   };
   if constexpr (std::is_same_v<T, bool>) {
     return true;
   } else if constexpr (std::is_integral_v<T>) {
     if (kind != kLong) return is_in_range(real) && imaginary == 0;
     // A negative number wraps around, so that -1 sets every bit.
-    if (std::is_unsigned_v<T> && integer < 0) return 0 - static_cast<std::uint64_t>(integer) <= Limits::max();
+    if (std::is_unsigned_v<T> && integer < 0)
+      return 0 - static_cast<std::uint64_t>(integer) <= Limits::max();
     return std::in_range<T>(integer);
   } else {
     return is_in_range(real) && (is_complex<T>::value ? is_in_range(imaginary) : imaginary == 0);
@@ -84,8 +89,10 @@ ScalarType promoteTypes(ScalarType first, ScalarType second) {
   if (first == second) return first;
   if (category_of(first) > category_of(second)) std::swap(first, second);
   const auto is_wide_unsigned = [](ScalarType type) { return type >= kUInt16; };
-  TORCH_CHECK(!isFloat8Type(first) && !isFloat8Type(second) && (isFloatingType(second) || (!is_wide_unsigned(first) && !is_wide_unsigned(second))),
-              "Promotion is not supported for ", first, " and ", second);
+  TORCH_CHECK(
+      !isFloat8Type(first) && !isFloat8Type(second) &&
+          (isFloatingType(second) || (!is_wide_unsigned(first) && !is_wide_unsigned(second))),
+      "Promotion is not supported for ", first, " and ", second);
   if (first == kDouble && second == kComplexFloat) return kComplexDouble;
   if (category_of(first) < category_of(second)) return second;
   if (elementSize(first) == elementSize(second)) return isFloatingType(first) ? kFloat : kShort;
@@ -93,11 +100,11 @@ ScalarType promoteTypes(ScalarType first, ScalarType second) {
 }
 
 void Scalar::require_fit(ScalarType type) const {
-#define CUSEAL_TORCH_REQUIRE_FIT(T, name, number)                       \
-  TORCH_CHECK(type != k##name || holds<T>(type_, integer_, real_, imaginary_), \
-              "value cannot be converted to type ", scalarTypeToTypeMeta(type), " without overflow")
-  CUSEAL_TORCH_EACH_TYPE(CUSEAL_TORCH_REQUIRE_FIT)
-}
+#define CUSEAL_TORCH_REQUIRE_FIT(T, name, number)                               \
+  TORCH_CHECK(type != k##name || holds<T>(type_, integer_, real_, imaginary_),  \
+              "value cannot be converted to type ", scalarTypeToTypeMeta(type), \
+              " without overflow")
+    CUSEAL_TORCH_EACH_TYPE(CUSEAL_TORCH_REQUIRE_FIT)}
 
 Scalar Scalar::operator-() const {
   TORCH_CHECK(!isBoolean(), "a bool cannot be negated");
@@ -121,22 +128,31 @@ Device::Device(const std::string& name) : Device(kCPU) {
   const std::string kind = name.substr(0, colon);
   type_ = kind == "cuda" ? kCUDA : kind == "meta" ? kMeta : kCPU;
   const char* end = name.data() + name.size();
-  const bool has_valid_index = colon == name.size() || (std::from_chars(&name[colon + 1], end, index_).ptr == end && has_index());
-  TORCH_CHECK(kind == DeviceTypeName(type_, true) && has_valid_index, "Expected a device such as cpu or cuda:0, not '", name, "'");
+  const bool has_valid_index =
+      colon == name.size() ||
+      (std::from_chars(&name[colon + 1], end, index_).ptr == end && has_index());
+  TORCH_CHECK(kind == DeviceTypeName(type_, true) && has_valid_index,
+              "Expected a device such as cpu or cuda:0, not '", name, "'");
 }
 
-std::string Device::str() const { return DeviceTypeName(type_, true) + (has_index() ? ":" + std::to_string(index_) : ""); }
+std::string Device::str() const {
+  return DeviceTypeName(type_, true) + (has_index() ? ":" + std::to_string(index_) : "");
+}
 
 std::ostream& operator<<(std::ostream& stream, MemoryFormat format) {
   constexpr std::array names{"Contiguous", "Preserve", "ChannelsLast", "ChannelsLast3d"};
   return stream << names.at(static_cast<int>(format));
 }
 
-std::ostream& operator<<(std::ostream& stream, Layout layout) { return stream << (layout == kStrided ? "Strided" : "Sparse"); }
+std::ostream& operator<<(std::ostream& stream, Layout layout) {
+  return stream << (layout == kStrided ? "Strided" : "Sparse");
+}
 
 std::int64_t maybe_wrap_dim(std::int64_t axis, std::int64_t rank) {
   rank = std::max<std::int64_t>(rank, 1);
-  TORCH_CHECK_INDEX(axis >= -rank && axis < rank, "Dimension out of range (expected to be in range of [", -rank, ", ", rank - 1, "], but got ", axis, ")");
+  TORCH_CHECK_INDEX(axis >= -rank && axis < rank,
+                    "Dimension out of range (expected to be in range of [", -rank, ", ", rank - 1,
+                    "], but got ", axis, ")");
   return axis < 0 ? axis + rank : axis;
 }
 

@@ -6,7 +6,9 @@
 namespace c10 {
 
 DeviceIndex cuda::device_count() noexcept { return 0; }
-DeviceIndex cuda::current_device() { return static_cast<DeviceIndex>(cuseal::detail::gpu_side::device_of(nullptr)); }
+DeviceIndex cuda::current_device() {
+  return static_cast<DeviceIndex>(cuseal::detail::gpu_side::device_of(nullptr));
+}
 void cuda::set_device(DeviceIndex /*index*/) { current_device(); }
 void cuda::device_synchronize() { current_device(); }
 

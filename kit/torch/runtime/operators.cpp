@@ -42,7 +42,8 @@ std::string inferred(const Type& type) {
   if (type.kind == Kind::none) return "()";
   if (type.kind == Kind::tuple) {
     std::string items;
-    for (const Type* item : std::span(type.items, type.item_count)) items += text(items.empty() ? "" : ", ", inferred(*item));
+    for (const Type* item : std::span(type.items, type.item_count))
+      items += text(items.empty() ? "" : ", ", inferred(*item));
     return text("(", items, ")");
   }
   if (&type == &Caster<c10::ScalarType>::type) return "ScalarType";
@@ -50,12 +51,15 @@ std::string inferred(const Type& type) {
   if (&type == &Caster<c10::Scalar>::type) return "Scalar";
   if (type.kind == Kind::string) return "str";
   TORCH_CHECK(type.kind == Kind::number, "an operator cannot take or return a class or an enum");
-  return type.dtype.code == CUSEAL_BOOL ? "bool" : type.dtype.code == CUSEAL_FLOAT ? "float" : "int";
+  return type.dtype.code == CUSEAL_BOOL    ? "bool"
+         : type.dtype.code == CUSEAL_FLOAT ? "float"
+                                           : "int";
 }
 
 std::string inferred_schema(const Type& signature) {
   std::string parameters;
-  for (std::size_t i = 1; i < signature.item_count; ++i) parameters += text(i == 1 ? "" : ", ", inferred(*signature.items[i]), " _", i - 1);
+  for (std::size_t i = 1; i < signature.item_count; ++i)
+    parameters += text(i == 1 ? "" : ", ", inferred(*signature.items[i]), " _", i - 1);
   return text("(", parameters, ") -> ", inferred(*signature.items[0]));
 }
 
@@ -64,9 +68,11 @@ std::optional<cuseal_value> simple_value(std::string_view word) {
   if (word == "None") return cuseal_value{};
   if (word == "True" || word == "False") return value_of(word == "True");
   std::int64_t integer = 0;
-  if (!word.empty() && std::from_chars(word.begin(), word.end(), integer).ptr == word.end()) return value_of(integer);
+  if (!word.empty() && std::from_chars(word.begin(), word.end(), integer).ptr == word.end())
+    return value_of(integer);
   double real = 0;
-  if (!word.empty() && std::from_chars(word.begin(), word.end(), real).ptr == word.end()) return value_of(real);
+  if (!word.empty() && std::from_chars(word.begin(), word.end(), real).ptr == word.end())
+    return value_of(real);
   return std::nullopt;
 }
 
@@ -74,7 +80,9 @@ std::optional<cuseal_value> simple_value(std::string_view word) {
 Parameter parameter_in(std::string_view declaration) {
   const std::size_t equals = std::min(declaration.find('='), declaration.size());
   const std::string_view head = trimmed(declaration.substr(0, equals));
-  return {std::string(head.substr(head.find_last_of(" \t\n)]?!") + 1)), equals == declaration.size() ? std::nullopt : simple_value(trimmed(declaration.substr(equals + 1)))};
+  return {std::string(head.substr(head.find_last_of(" \t\n)]?!") + 1)),
+          equals == declaration.size() ? std::nullopt
+                                       : simple_value(trimmed(declaration.substr(equals + 1)))};
 }
 
 std::vector<Parameter> parameters_in(std::string_view schema) {
@@ -97,16 +105,20 @@ std::vector<Parameter> parameters_in(std::string_view schema) {
 }
 
 // One function, which chooses among the kernels by the device.
-void add_function(const std::string& name, const Operator& whole, const std::string& suffix, Kernels kernels) {
+void add_function(const std::string& name, const Operator& whole, const std::string& suffix,
+                  Kernels kernels) {
   if (kernels.empty()) return;
   const std::string own = name.substr(name.find("::") + 2) + suffix;
-  Definition& function = define("kernel", "", {own.c_str(), whole.label.file, whole.label.line}, kernels.begin()->second);
+  Definition& function = define("kernel", "", {own.c_str(), whole.label.file, whole.label.line},
+                                kernels.begin()->second);
   function.path = name;
   function.doc = name + whole.schema;
   function.parameters = parameters_in(whole.schema);
   for (const auto& [key, kernel] : kernels) {
     const std::size_t count = kernel.signature->item_count - 1;
-    TORCH_CHECK(whole.schema.empty() || count == function.parameters.size(), whole.label.file, ":", whole.label.line, ": the schema of ", name, " has ", function.parameters.size(), " parameters, but its kernel for ", key, " has ", count);
+    TORCH_CHECK(whole.schema.empty() || count == function.parameters.size(), whole.label.file, ":",
+                whole.label.line, ": the schema of ", name, " has ", function.parameters.size(),
+                " parameters, but its kernel for ", key, " has ", count);
   }
   function.kernels = std::move(kernels);
 }
@@ -116,7 +128,8 @@ void add_function(const std::string& name, const Operator& whole, const std::str
 void define_operator(const std::string& space, Label schema, const std::vector<const char*>& tags) {
   Operator& defined = operator_of(space, schema);
   const char* rest = std::strchr(schema.text, '(');
-  TORCH_CHECK(!defined.is_defined, schema.file, ":", schema.line, ": this operator is defined twice");
+  TORCH_CHECK(!defined.is_defined, schema.file, ":", schema.line,
+              ": this operator is defined twice");
   defined = {schema, rest == nullptr ? "" : rest, true, tags, std::move(defined.kernels)};
 }
 
@@ -127,7 +140,8 @@ void define_kernel(const std::string& space, Label name, const char* key, Callab
 void finish_operators() {
   std::vector<Placement>& placements = module_so_far().placements;
   for (auto& [name, each] : operators()) {
-    if (each.is_defined && each.schema.empty() && !each.kernels.empty()) each.schema = inferred_schema(*each.kernels.begin()->second.signature);
+    if (each.is_defined && each.schema.empty() && !each.kernels.empty())
+      each.schema = inferred_schema(*each.kernels.begin()->second.signature);
     for (const char* tag : each.tags) placements.push_back({"tag", name, tag});
     if (each.is_defined) placements.push_back({"operator", name, each.schema});
     Kernels meta;

@@ -32,10 +32,10 @@ struct Storage : Memory {
 
   OwnedArray array;  // What was allocated, or what keeps an argument alive.
   at::Deleter deleter;
-  std::int64_t bytes = 0;  // An argument may have more than this.
-  std::int64_t argument = 0;  // The host's name for it.
-  bool is_borrowed = false;  // It is an argument's, or from_blob's.
-  bool is_hosts = false;     // `array` is the host's, which can make views of it.
+  std::int64_t bytes = 0;       // An argument may have more than this.
+  std::int64_t argument = 0;    // The host's name for it.
+  bool is_borrowed = false;     // It is an argument's, or from_blob's.
+  bool is_hosts = false;        // `array` is the host's, which can make views of it.
   bool lacks_gradient = false;  // PyTorch would have recorded the work that wrote it.
 };
 
@@ -62,7 +62,8 @@ Axes broadcast(IntArrayRef first, IntArrayRef second);
 
 // storage.cpp
 
-at::Tensor tensor_over(std::shared_ptr<Storage> storage, ScalarType dtype, IntArrayRef sizes, IntArrayRef strides);
+at::Tensor tensor_over(std::shared_ptr<Storage> storage, ScalarType dtype, IntArrayRef sizes,
+                       IntArrayRef strides);
 // With the index of the current GPU, if it has none.
 Device resolved(Device device);
 
@@ -73,7 +74,8 @@ cuseal_dtype to_dlpack(ScalarType type);
 ScalarType from_dlpack(cuseal_dtype dtype);
 
 inline cuseal_device to_dlpack(Device device) {
-  return device.is_cuda() ? cuseal_device{CUSEAL_CUDA, device.index()} : cuseal_device{CUSEAL_CPU, 0};
+  return device.is_cuda() ? cuseal_device{CUSEAL_CUDA, device.index()}
+                          : cuseal_device{CUSEAL_CPU, 0};
 }
 
 // frame.cpp

@@ -22,7 +22,8 @@ bool launch_on([[maybe_unused]] Device device, [[maybe_unused]] const Work& work
 
 template <class T, class Work>
 void run_steps(const Work& work) {
-  for (std::int64_t first = 0; first < work.walk.count; first += batch) work.template run<T>(first, 1);
+  for (std::int64_t first = 0; first < work.walk.count; first += batch)
+    work.template run<T>(first, 1);
 }
 
 bool is_dense(const Arithmetic& work) {
@@ -30,7 +31,9 @@ bool is_dense(const Arithmetic& work) {
   for (int place = 0; const auto& [data, dtype, number] : work.operands) {
     const auto size = static_cast<std::int64_t>(elementSize(dtype));
     const bool has_gaps = work.walk.strides[place++][0] != size;
-    if (data != nullptr && (has_gaps || !with_usual_float(dtype, [](auto) {}) || reinterpret_cast<std::uintptr_t>(data) % (4 * size) != 0)) return false;
+    if (data != nullptr && (has_gaps || !with_usual_float(dtype, [](auto) {}) ||
+                            reinterpret_cast<std::uintptr_t>(data) % (4 * size) != 0))
+      return false;
   }
   return true;
 }
@@ -44,13 +47,16 @@ ScalarType wide_type_of(ScalarType dtype) {
 }
 
 void write_number(char* place, const Scalar& number, ScalarType dtype) {
-  number.isIntegral(true) ? store(dtype, place, number.toLong()) : store(dtype, place, number.toComplexDouble());
+  number.isIntegral(true) ? store(dtype, place, number.toLong())
+                          : store(dtype, place, number.toComplexDouble());
 }
 
 void before_writing(const at::Tensor& output) {
   const Storage& storage = storage_of(output);
   for (std::int64_t axis = 0; axis < output.dim() && !output.is_contiguous(); ++axis) {
-    TORCH_CHECK(output.size(axis) == 1 || output.stride(axis) != 0, "unsupported operation: more than one element of the written-to tensor refers to a single memory location");
+    TORCH_CHECK(output.size(axis) == 1 || output.stride(axis) != 0,
+                "unsupported operation: more than one element of the written-to tensor refers to a "
+                "single memory location");
   }
   cuseal_host* host = running_host();
   if (host == nullptr || storage.argument == 0) return;
@@ -59,13 +65,16 @@ void before_writing(const at::Tensor& output) {
 }
 
 void derive(const at::Tensor& output, const at::Tensor& input) {
-  if (isIntegralType(output.scalar_type(), true) || !input.requires_grad() || !c10::GradMode::is_enabled()) return;
+  if (isIntegralType(output.scalar_type(), true) || !input.requires_grad() ||
+      !c10::GradMode::is_enabled())
+    return;
   Storage& storage = storage_of(output);
   storage.argument == 0 ? void(storage.lacks_gradient = true) : warn_of_lost_gradient();
 }
 
 void run(Device device, const Copy& work) {
-  if (!launch_on(device, work)) with_word(work.width, [&](auto word) { run_steps<decltype(word)>(work); });
+  if (!launch_on(device, work))
+    with_word(work.width, [&](auto word) { run_steps<decltype(word)>(work); });
 }
 
 void run(Device device, const Arithmetic& work) {
@@ -75,11 +84,13 @@ void run(Device device, const Arithmetic& work) {
     if (!launch_on(device, dense)) run_steps<float>(dense);
     return;
   }
-  if (!launch_on(device, work)) with_wide_type(work.wide, [&](auto number) { run_steps<decltype(number)>(work); });
+  if (!launch_on(device, work))
+    with_wide_type(work.wide, [&](auto number) { run_steps<decltype(number)>(work); });
 }
 
 void run(Device device, const Scan& work) {
-  if (!launch_on(device, work)) with_wide_type(work.wide, [&](auto number) { run_steps<decltype(number)>(work); });
+  if (!launch_on(device, work))
+    with_wide_type(work.wide, [&](auto number) { run_steps<decltype(number)>(work); });
 }
 
 void run(Device device, const Reduction& work) {

@@ -16,7 +16,8 @@ Walk<Operands> walk_over(const std::array<at::Tensor, Operands>& tensors, int le
   const at::Tensor& led = tensors[leader];
   Axes order(led.dim());
   std::iota(order.rbegin(), order.rend(), 0);
-  if (!led.is_contiguous()) std::ranges::sort(order, {}, [&](std::int64_t axis) { return led.stride(axis); });
+  if (!led.is_contiguous())
+    std::ranges::sort(order, {}, [&](std::int64_t axis) { return led.stride(axis); });
   Walk<Operands> walk;
   walk.count = led.numel();
   for (const std::int64_t axis : order) {
@@ -24,17 +25,20 @@ Walk<Operands> walk_over(const std::array<at::Tensor, Operands>& tensors, int le
     const int last = walk.rank - 1;
     bool continues = last >= 0;
     for (int each = 0; each < Operands; ++each) {
-      const std::int64_t stride = tensors[each].defined() ? tensors[each].stride(axis) * tensors[each].element_size() : 0;
+      const std::int64_t stride =
+          tensors[each].defined() ? tensors[each].stride(axis) * tensors[each].element_size() : 0;
       continues = continues && stride == walk.strides[each][last] * walk.sizes[last];
       walk.strides[each][walk.rank] = stride;
     }
-    continues ? void(walk.sizes[last] *= led.size(axis)) : void(walk.sizes[walk.rank++] = led.size(axis));
+    continues ? void(walk.sizes[last] *= led.size(axis))
+              : void(walk.sizes[walk.rank++] = led.size(axis));
   }
   return walk;
 }
 
 inline Elements elements_of(const at::Tensor& tensor) {
-  return {tensor.defined() ? static_cast<char*>(tensor.data_ptr()) : nullptr, tensor.scalar_type(), {}};
+  return {
+      tensor.defined() ? static_cast<char*>(tensor.data_ptr()) : nullptr, tensor.scalar_type(), {}};
 }
 
 // Which of the four wide types holds the values.

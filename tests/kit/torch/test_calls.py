@@ -15,7 +15,14 @@ pytestmark = pytest.mark.xdist_group("extension")
 
 
 def test_it_needs_neither_pytorch_nor_python_and_builds_with_one_warning(extension_path):
-    assert {name.partition(".")[0] for name in needed_libraries(extension_path)} <= {"libc", "libm", "libdl", "librt", "libpthread", "ld-linux-x86-64"}
+    assert {name.partition(".")[0] for name in needed_libraries(extension_path)} <= {
+        "libc",
+        "libm",
+        "libdl",
+        "librt",
+        "libpthread",
+        "ld-linux-x86-64",
+    }
     [line] = extension_path.with_name("log.txt").read_text().splitlines()
     assert "module.cpp:" in line
     assert "`unbound` cannot be called, since nothing binds" in line
@@ -197,8 +204,20 @@ def test_names_defaults_and_overloads(extension, torch):
     assert extension.limits == (3, 0.5, 'a "b"\n', [True, False])
     assert extension.defaults() == ([1, 2], 1, "sum", None, 3, (4, 5), False)
     given = {"alpha": 0.5, "lambda": "max", "limit": 2, "stream": [6, 7], "flag": 1}
-    assert extension.defaults((), extra=torch.ones(0), **given) == ([], 0.5, "max", 2, 0, (6, 7), True)
-    assert [extension.kind(each) for each in (1, 1.0, torch.ones(2))] == ["integer", "real", "tensor"]
+    assert extension.defaults((), extra=torch.ones(0), **given) == (
+        [],
+        0.5,
+        "max",
+        2,
+        0,
+        (6, 7),
+        True,
+    )
+    assert [extension.kind(each) for each in (1, 1.0, torch.ones(2))] == [
+        "integer",
+        "real",
+        "tensor",
+    ]
     with pytest.raises(TypeError, match="no overload of kind"):
         extension.kind("1")
     with pytest.raises(NotImplementedError, match="no py::class_ or py::enum_ binds"):
@@ -267,7 +286,12 @@ def test_a_projects_own_registrations_work(extension, torch, device):
 
     with torch.library._scoped_library("sealed_tests", "FRAGMENT") as library:
         torch.library.register_fake(scale, lambda x, factor=2.5: x.new_empty(x.shape), lib=library)
-        torch.library.register_autograd(scale, lambda ctx, grad: (scale(grad, ctx.factor), None), setup_context=keep, lib=library)
+        torch.library.register_autograd(
+            scale,
+            lambda ctx, grad: (scale(grad, ctx.factor), None),
+            setup_context=keep,
+            lib=library,
+        )
         torch.library.opcheck(scale, (torch.ones(3, device=device, requires_grad=True), 3.0))
 
 

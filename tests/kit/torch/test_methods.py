@@ -150,7 +150,11 @@ FUNCTIONS = {
     "eye": lambda d: [d.integer(0, 4), d.maybe(d.dtype()), d.device],
     "cat": lambda d: [d.parts(x := d.tensor()), d.axis(x)],
     "stack": lambda d: [d.parts(x := d.tensor()), d.axis(x)],
-    "constant_pad_nd": lambda d: [d.tensor(), [d.integer(-1, 3) for _ in range(d.one_of([1, 2, 2, 4]))], 2],
+    "constant_pad_nd": lambda d: [
+        d.tensor(),
+        [d.integer(-1, 3) for _ in range(d.one_of([1, 2, 2, 4]))],
+        2,
+    ],
     "promote_types": lambda d: [d.dtype(), d.dtype()],
 }
 
@@ -194,7 +198,9 @@ def outcome(torch, function, arguments):
             "is a view of it": is_shared and value._is_view(),
             "offset in it": is_shared and value.storage_offset(),
             "type": (value.dtype, value.device, value.shape),
-            "strides": [stride * each for stride, each in zip(value.stride(), matters, strict=True)],
+            "strides": [
+                stride * each for stride, each in zip(value.stride(), matters, strict=True)
+            ],
             "values": value.view(torch.uint8) if is_shared and value.dtype is torch.bool else value,
         }
 

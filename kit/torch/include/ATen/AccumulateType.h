@@ -12,7 +12,9 @@ struct OpMathType {
 template <class T>
 using opmath_type = typename OpMathType<T>::type;
 
-constexpr ScalarType toOpMathType(ScalarType type) { return isReducedFloatingType(type) ? kFloat : type; }
+constexpr ScalarType toOpMathType(ScalarType type) {
+  return isReducedFloatingType(type) ? kFloat : type;
+}
 
 constexpr ScalarType toAccumulateType(ScalarType type, bool is_cuda) {
   if (isIntegralType(type)) return kLong;

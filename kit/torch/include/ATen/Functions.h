@@ -7,37 +7,57 @@
 
 namespace at {
 
-Tensor empty(IntArrayRef sizes, TensorOptions options = {}, std::optional<MemoryFormat> format = {});
+Tensor empty(IntArrayRef sizes, TensorOptions options = {},
+             std::optional<MemoryFormat> format = {});
 Tensor empty_strided(IntArrayRef sizes, IntArrayRef strides, TensorOptions options = {});
 Tensor full(IntArrayRef sizes, const Scalar& value, TensorOptions options = {});
-inline Tensor zeros(IntArrayRef sizes, TensorOptions options = {}) { return empty(sizes, options).zero_(); }
-inline Tensor ones(IntArrayRef sizes, TensorOptions options = {}) { return empty(sizes, options).fill_(1); }
-inline Tensor scalar_tensor(const Scalar& value, TensorOptions options = {}) { return empty({}, options).fill_(value); }
+inline Tensor zeros(IntArrayRef sizes, TensorOptions options = {}) {
+  return empty(sizes, options).zero_();
+}
+inline Tensor ones(IntArrayRef sizes, TensorOptions options = {}) {
+  return empty(sizes, options).fill_(1);
+}
+inline Tensor scalar_tensor(const Scalar& value, TensorOptions options = {}) {
+  return empty({}, options).fill_(value);
+}
 
-Tensor empty_like(const Tensor& other, TensorOptions options = {}, std::optional<MemoryFormat> format = {});
-inline Tensor full_like(const Tensor& other, const Scalar& value, TensorOptions options = {}, std::optional<MemoryFormat> format = {}) {
+Tensor empty_like(const Tensor& other, TensorOptions options = {},
+                  std::optional<MemoryFormat> format = {});
+inline Tensor full_like(const Tensor& other, const Scalar& value, TensorOptions options = {},
+                        std::optional<MemoryFormat> format = {}) {
   return empty_like(other, options, format).fill_(value);
 }
-inline Tensor zeros_like(const Tensor& other, TensorOptions options = {}, std::optional<MemoryFormat> format = {}) {
+inline Tensor zeros_like(const Tensor& other, TensorOptions options = {},
+                         std::optional<MemoryFormat> format = {}) {
   return full_like(other, 0, options, format);
 }
-inline Tensor ones_like(const Tensor& other, TensorOptions options = {}, std::optional<MemoryFormat> format = {}) {
+inline Tensor ones_like(const Tensor& other, TensorOptions options = {},
+                        std::optional<MemoryFormat> format = {}) {
   return full_like(other, 1, options, format);
 }
 
-Tensor arange(const Scalar& start, const Scalar& end, const Scalar& step, TensorOptions options = {});
-inline Tensor arange(const Scalar& start, const Scalar& end, TensorOptions options = {}) { return arange(start, end, 1, options); }
-inline Tensor arange(const Scalar& end, TensorOptions options = {}) { return arange(0, end, 1, options); }
+Tensor arange(const Scalar& start, const Scalar& end, const Scalar& step,
+              TensorOptions options = {});
+inline Tensor arange(const Scalar& start, const Scalar& end, TensorOptions options = {}) {
+  return arange(start, end, 1, options);
+}
+inline Tensor arange(const Scalar& end, TensorOptions options = {}) {
+  return arange(0, end, 1, options);
+}
 Tensor eye(std::int64_t rows, TensorOptions options = {});
 
 // The memory is borrowed. Any deleter is given it once no tensor uses it.
 using Deleter = std::function<void(void*)>;
-Tensor from_blob(void* data, IntArrayRef sizes, IntArrayRef strides, const Deleter& deleter, TensorOptions options = {});
+Tensor from_blob(void* data, IntArrayRef sizes, IntArrayRef strides, const Deleter& deleter,
+                 TensorOptions options = {});
 Tensor from_blob(void* data, IntArrayRef sizes, const Deleter& deleter, TensorOptions options = {});
-inline Tensor from_blob(void* data, IntArrayRef sizes, IntArrayRef strides, TensorOptions options = {}) {
+inline Tensor from_blob(void* data, IntArrayRef sizes, IntArrayRef strides,
+                        TensorOptions options = {}) {
   return from_blob(data, sizes, strides, nullptr, options);
 }
-inline Tensor from_blob(void* data, IntArrayRef sizes, TensorOptions options = {}) { return from_blob(data, sizes, Deleter(), options); }
+inline Tensor from_blob(void* data, IntArrayRef sizes, TensorOptions options = {}) {
+  return from_blob(data, sizes, Deleter(), options);
+}
 
 // The pairs are the widths before and after each axis, from the last one on. A negative one crops.
 Tensor constant_pad_nd(const Tensor& tensor, IntArrayRef pairs, const Scalar& value = 0);
@@ -52,14 +72,15 @@ Tensor operator/(const cuseal::pytorch::Operand& first, const cuseal::pytorch::O
 // A list in braces has no type to deduce, so it has an overload of its own.
 #define CUSEAL_TORCH_AS_FUNCTION(method)                                                       \
   template <class... Rest>                                                                     \
-  auto method(const Tensor& tensor, const Rest&... rest)->decltype(tensor.method(rest...)) {   \
+  auto method(const Tensor& tensor, const Rest&... rest) -> decltype(tensor.method(rest...)) { \
     return tensor.method(rest...);                                                             \
   }
-#define CUSEAL_TORCH_WITH_LIST(method)                                                          \
-  CUSEAL_TORCH_AS_FUNCTION(method)                                                              \
-  template <class... Rest>                                                                      \
-  Tensor method(const Tensor& tensor, std::initializer_list<std::int64_t> list, const Rest&... rest) { \
-    return tensor.method(IntArrayRef(list), rest...);                                           \
+#define CUSEAL_TORCH_WITH_LIST(method)                                          \
+  CUSEAL_TORCH_AS_FUNCTION(method)                                              \
+  template <class... Rest>                                                      \
+  Tensor method(const Tensor& tensor, std::initializer_list<std::int64_t> list, \
+                const Rest&... rest) {                                          \
+    return tensor.method(IntArrayRef(list), rest...);                           \
   }
 
 CUSEAL_TORCH_AS_FUNCTION(add)
@@ -98,12 +119,18 @@ CUSEAL_TORCH_WITH_LIST(sum)
 inline std::optional<Device> device_of(const Tensor& tensor) {
   return tensor.defined() ? std::optional(tensor.device()) : std::nullopt;
 }
-inline std::optional<Device> device_of(const std::optional<Tensor>& tensor) { return device_of(tensor.value_or(Tensor())); }
+inline std::optional<Device> device_of(const std::optional<Tensor>& tensor) {
+  return device_of(tensor.value_or(Tensor()));
+}
 
 template <class Integer>
-C10_HOST_DEVICE constexpr Integer ceil_div(Integer count, Integer size) { return (count + size - 1) / size; }
+C10_HOST_DEVICE constexpr Integer ceil_div(Integer count, Integer size) {
+  return (count + size - 1) / size;
+}
 template <class Integer>
-C10_HOST_DEVICE constexpr Integer round_up(Integer count, Integer size) { return ceil_div(count, size) * size; }
+C10_HOST_DEVICE constexpr Integer round_up(Integer count, Integer size) {
+  return ceil_div(count, size) * size;
+}
 
 }  // namespace at
 

@@ -25,7 +25,8 @@ inline bool in_parallel_region() { return omp_in_parallel() != 0; }
 
 template <class Body>
 void parallel_for(std::int64_t begin, std::int64_t end, std::int64_t grain, const Body& body) {
-  const std::int64_t each = std::max<std::int64_t>({(end - begin - 1) / get_num_threads() + 1, grain, 1});
+  const std::int64_t each =
+      std::max<std::int64_t>({(end - begin - 1) / get_num_threads() + 1, grain, 1});
   std::exception_ptr failure;
 #pragma omp parallel for if (end - begin > each)
   for (std::int64_t first = begin; first < end; first += each) {

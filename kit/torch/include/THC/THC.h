@@ -16,4 +16,6 @@ struct THCState;
 #define THCState_getCurrentStream(state) ::c10::cuda::getCurrentCUDAStream().stream()
 
 template <class Integer>
-C10_HOST_DEVICE Integer THCCeilDiv(Integer count, Integer size) { return at::ceil_div(count, size); }
+C10_HOST_DEVICE Integer THCCeilDiv(Integer count, Integer size) {
+  return at::ceil_div(count, size);
+}

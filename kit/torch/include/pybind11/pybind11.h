@@ -12,9 +12,15 @@ using ssize_t = std::ptrdiff_t;
 
 constexpr std::nullopt_t none() { return std::nullopt; }
 
-struct value_error : c10::ValueError { using ValueError::ValueError; };
-struct index_error : c10::IndexError { using IndexError::IndexError; };
-struct type_error : c10::TypeError { using TypeError::TypeError; };
+struct value_error : c10::ValueError {
+  using ValueError::ValueError;
+};
+struct index_error : c10::IndexError {
+  using IndexError::IndexError;
+};
+struct type_error : c10::TypeError {
+  using TypeError::TypeError;
+};
 
 template <bool AreAllowed>
 class ThreadsGuard {
@@ -46,14 +52,24 @@ struct arg : detail::Parameter {
 
 struct arg_v : arg {
   template <class T>
-  arg_v(const char* name, const T& value, const char* /*shown*/ = nullptr) : arg(name) { arg::operator=(value); }
+  arg_v(const char* name, const T& value, const char* /*shown*/ = nullptr) : arg(name) {
+    arg::operator=(value);
+  }
 };
 
 inline namespace literals {
 inline arg operator""_a(const char* name, std::size_t /*length*/) { return arg(name); }
 }  // namespace literals
 
-enum class return_value_policy : std::uint8_t { automatic, automatic_reference, take_ownership, copy, move, reference, reference_internal };
+enum class return_value_policy : std::uint8_t {
+  automatic,
+  automatic_reference,
+  take_ownership,
+  copy,
+  move,
+  reference,
+  reference_internal
+};
 
 template <class Guard>
 struct call_guard {
@@ -69,15 +85,21 @@ using arithmetic = Remark;
 using module_local = Remark;
 using is_final = Remark;
 
-inline void annotate(detail::Definition& function, const arg& parameter) { add_parameter(function, parameter); }
+inline void annotate(detail::Definition& function, const arg& parameter) {
+  add_parameter(function, parameter);
+}
 inline void annotate(detail::Definition& function, const char* doc) { set_doc(function, doc); }
-inline void annotate(detail::Definition& function, call_guard<gil_scoped_release> /*guard*/) { allow_threads_in(function); }
+inline void annotate(detail::Definition& function, call_guard<gil_scoped_release> /*guard*/) {
+  allow_threads_in(function);
+}
 inline void annotate(detail::Definition& /*function*/, Remark /*remark*/) {}
 inline void annotate(detail::Definition& function, return_value_policy policy) {
   using Policy = return_value_policy;
   using detail::Ownership;
   const bool is_borrowed = policy == Policy::reference || policy == Policy::automatic_reference;
-  set_ownership(function, policy == Policy::reference_internal ? Ownership::first_argument : is_borrowed ? Ownership::nobody : Ownership::result);
+  set_ownership(function, policy == Policy::reference_internal ? Ownership::first_argument
+                          : is_borrowed                        ? Ownership::nobody
+                                                               : Ownership::result);
 }
 
 inline constexpr std::true_type const_;
@@ -85,11 +107,18 @@ inline constexpr std::true_type const_;
 template <class... Declared>
 struct OverloadCast {
   template <class Returned>
-  constexpr auto operator()(Returned (*function)(Declared...)) const { return function; }
+  constexpr auto operator()(Returned (*function)(Declared...)) const {
+    return function;
+  }
   template <class Returned, class Owner>
-  constexpr auto operator()(Returned (Owner::*method)(Declared...)) const { return method; }
+  constexpr auto operator()(Returned (Owner::*method)(Declared...)) const {
+    return method;
+  }
   template <class Returned, class Owner>
-  constexpr auto operator()(Returned (Owner::*method)(Declared...) const, std::true_type /*is_const*/) const { return method; }
+  constexpr auto operator()(Returned (Owner::*method)(Declared...) const,
+                            std::true_type /*is_const*/) const {
+    return method;
+  }
 };
 template <class... Declared>
 inline constexpr OverloadCast<Declared...> overload_cast;
@@ -115,7 +144,8 @@ class Scope {
 
  protected:
   template <class... Extras>
-  void add(const char* role, detail::Label name, detail::Callable callable, const Extras&... extras) {
+  void add(const char* role, detail::Label name, detail::Callable callable,
+           const Extras&... extras) {
     [[maybe_unused]] detail::Definition& function = define(role, prefix_, name, callable);
     (annotate(function, extras), ...);
   }
@@ -151,9 +181,13 @@ struct Factory {
 };
 
 template <class... Declared>
-Constructor<Declared...> init() { return {}; }
+Constructor<Declared...> init() {
+  return {};
+}
 template <class Function>
-Factory<Function> init(Function make) { return {std::move(make)}; }
+Factory<Function> init(Function make) {
+  return {std::move(make)};
+}
 
 // `Options` are a holder, which makes no difference, and at most one base.
 template <class T, class... Options>
@@ -162,7 +196,8 @@ class class_ : public Scope {
 
  public:
   template <class... Extras>
-  class_(const Scope& scope, const char* name, const Extras&... extras) : Scope(scope.prefix() + name + ".") {
+  class_(const Scope& scope, const char* name, const Extras&... extras)
+      : Scope(scope.prefix() + name + ".") {
     (derive_from<Options>(), ...);
     (take_extra(extras), ...);
     define_class(scope.prefix(), name, detail::class_of<T>);
@@ -198,15 +233,18 @@ class class_ : public Scope {
   }
   template <class Get, class Set, class... Extras>
   class_& def_property(detail::Label name, Get get, Set set, const Extras&... extras) {
-    return def_property_readonly(name, std::move(get), extras...).with("setter", name, std::move(set));
+    return def_property_readonly(name, std::move(get), extras...)
+        .with("setter", name, std::move(set));
   }
   template <class Field, class Owner, class... Extras>
   class_& def_readonly(detail::Label name, Field Owner::* field, const Extras&... extras) {
-    return def_property_readonly(name, [field](const T& self) -> const Field& { return self.*field; }, extras...);
+    return def_property_readonly(
+        name, [field](const T& self) -> const Field& { return self.*field; }, extras...);
   }
   template <class Field, class Owner, class... Extras>
   class_& def_readwrite(detail::Label name, Field Owner::* field, const Extras&... extras) {
-    return def_readonly(name, field, extras...).with("setter", name, [field](T& self, const Field& value) { self.*field = value; });
+    return def_readonly(name, field, extras...)
+        .with("setter", name, [field](T& self, const Field& value) { self.*field = value; });
   }
 
  private:
@@ -220,12 +258,16 @@ class class_ : public Scope {
   static void derive_from() {
     if constexpr (std::is_base_of_v<Base, T>) {
       detail::class_of<T>.base = &detail::class_of<Base>;
-      detail::class_of<T>.to_base = [](void* instance) -> void* { return static_cast<Base*>(static_cast<T*>(instance)); };
+      detail::class_of<T>.to_base = [](void* instance) -> void* {
+        return static_cast<Base*>(static_cast<T*>(instance));
+      };
     }
   }
 
   template <class Base, class... Others>
-  void take_extra(const class_<Base, Others...>& /*base*/) { derive_from<Base>(); }
+  void take_extra(const class_<Base, Others...>& /*base*/) {
+    derive_from<Base>();
+  }
   void take_extra(const char* text) { doc() = text; }
   void take_extra(Remark /*remark*/) {}
 };
@@ -234,7 +276,8 @@ template <class T>
 class enum_ {
  public:
   template <class... Extras>
-  enum_(const Scope& scope, const char* name, const Extras&... /*extras*/) : scope_(scope.prefix()) {
+  enum_(const Scope& scope, const char* name, const Extras&... /*extras*/)
+      : scope_(scope.prefix()) {
     define_class(scope_, name, detail::class_of<T>);
   }
 
@@ -254,10 +297,10 @@ class enum_ {
 }  // namespace pybind11
 
 // A sealed library is one module, whatever its name.
-#define PYBIND11_MODULE(name, variable, ...)                                  \
-  static void cuseal_module_body(::pybind11::module_&);                       \
+#define PYBIND11_MODULE(name, variable, ...)                                   \
+  static void cuseal_module_body(::pybind11::module_&);                        \
   static const ::cuseal::pytorch::Registration cuseal_module_registration([] { \
-    ::pybind11::module_ whole;                                                \
-    cuseal_module_body(whole);                                                \
-  });                                                                         \
+    ::pybind11::module_ whole;                                                 \
+    cuseal_module_body(whole);                                                 \
+  });                                                                          \
   void cuseal_module_body([[maybe_unused]] ::pybind11::module_& variable)

@@ -11,6 +11,8 @@ namespace torch {
 
 // Every function's exceptions are translated already.
 template <class Function>
-Function wrap_pybind_function(Function function) { return function; }
+Function wrap_pybind_function(Function function) {
+  return function;
+}
 
 }  // namespace torch

@@ -79,11 +79,15 @@ class Library {
     define_kernel(space_, name, function.key.value_or(key_).name, function.callable);
     return *this;
   }
-  Library& impl(Label name, DispatchKey key, const CppFunction& function) { return impl(name, dispatch(key, function)); }
+  Library& impl(Label name, DispatchKey key, const CppFunction& function) {
+    return impl(name, dispatch(key, function));
+  }
 
   // These ask only for a better message where the Python part has not been imported.
   Library& set_python_module(const char* /*name*/, const char* /*context*/ = "") { return *this; }
-  Library& impl_abstract_pystub(const char* name, const char* context = "") { return set_python_module(name, context); }
+  Library& impl_abstract_pystub(const char* name, const char* context = "") {
+    return set_python_module(name, context);
+  }
 
  private:
   std::string space_;
@@ -94,7 +98,9 @@ class Library {
 struct RegisterOperators {
   RegisterOperators() = default;
   template <class Function>
-  RegisterOperators(cuseal::pytorch::Label schema, Function function) { op(schema, std::move(function)); }
+  RegisterOperators(cuseal::pytorch::Label schema, Function function) {
+    op(schema, std::move(function));
+  }
 
   template <class Function>
   RegisterOperators& op(cuseal::pytorch::Label schema, Function function) {
@@ -111,12 +117,13 @@ struct RegisterOperators {
 
 #define TORCH_LIBRARY(space, variable) CUSEAL_TORCH_LIBRARY(#space, CatchAll, variable, __COUNTER__)
 #define TORCH_LIBRARY_FRAGMENT(space, variable) TORCH_LIBRARY(space, variable)
-#define TORCH_LIBRARY_IMPL(space, key, variable) CUSEAL_TORCH_LIBRARY(#space, key, variable, __COUNTER__)
+#define TORCH_LIBRARY_IMPL(space, key, variable) \
+  CUSEAL_TORCH_LIBRARY(#space, key, variable, __COUNTER__)
 
-#define CUSEAL_TORCH_LIBRARY(space, key, variable, id)                                    \
-  static void C10_CONCATENATE(cuseal_library_, id)(::torch::Library&);                    \
+#define CUSEAL_TORCH_LIBRARY(space, key, variable, id)                                        \
+  static void C10_CONCATENATE(cuseal_library_, id)(::torch::Library&);                        \
   static const ::cuseal::pytorch::Registration C10_CONCATENATE(cuseal_registration_, id)([] { \
-    ::torch::Library library(space, ::c10::DispatchKey::key);                             \
-    C10_CONCATENATE(cuseal_library_, id)(library);                                        \
-  });                                                                                     \
-  void C10_CONCATENATE(cuseal_library_, id)([[maybe_unused]] ::torch::Library& variable)
+    ::torch::Library library(space, ::c10::DispatchKey::key);                                 \
+    C10_CONCATENATE(cuseal_library_, id)(library);                                            \
+  });                                                                                         \
+  void C10_CONCATENATE(cuseal_library_, id)([[maybe_unused]] ::torch::Library & variable)

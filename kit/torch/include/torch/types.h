@@ -32,9 +32,11 @@ class TensorData {
   template <class Number, std::enable_if_t<std::is_convertible_v<Number, Scalar>, int> = 0>
   TensorData(Number number) : numbers_(1, number) {}
   template <class Number>
-  TensorData(ArrayRef<Number> numbers) : sizes_(1, numbers.size()), numbers_(numbers.begin(), numbers.end()) {}
+  TensorData(ArrayRef<Number> numbers)
+      : sizes_(1, numbers.size()), numbers_(numbers.begin(), numbers.end()) {}
   template <class Number>
-  TensorData(const std::vector<Number>& numbers) : sizes_(1, numbers.size()), numbers_(numbers.begin(), numbers.end()) {}
+  TensorData(const std::vector<Number>& numbers)
+      : sizes_(1, numbers.size()), numbers_(numbers.begin(), numbers.end()) {}
   TensorData(std::initializer_list<TensorData> rows);
 
   friend Tensor tensor(const TensorData& data, TensorOptions options);
@@ -61,7 +63,9 @@ struct PadFuncOptions {
   double filling = 0;
 };
 
-inline Tensor pad(const Tensor& input, const PadFuncOptions& options) { return constant_pad_nd(input, options.pairs, options.filling); }
+inline Tensor pad(const Tensor& input, const PadFuncOptions& options) {
+  return constant_pad_nd(input, options.pairs, options.filling);
+}
 
 }  // namespace nn::functional
 

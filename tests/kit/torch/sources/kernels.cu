@@ -41,7 +41,8 @@ Tensor scale(const Tensor& x, double factor) {
     const auto from = flat.packed_accessor32<scalar_t, 1, torch::RestrictPtrTraits>();
     const auto to = y.packed_accessor32<scalar_t, 1, torch::RestrictPtrTraits>();
     if (x.is_cuda()) {
-      scale_kernel<<<x.numel() / 256 + 1, 256, 0, at::cuda::getCurrentCUDAStream()>>>(from, to, factor);
+      scale_kernel<<<x.numel() / 256 + 1, 256, 0, at::cuda::getCurrentCUDAStream()>>>(from, to,
+                                                                                      factor);
       C10_CUDA_KERNEL_LAUNCH_CHECK();
     } else {
       for (const auto i : c10::irange(from.size(0))) to[i] = scaled(from[i], factor);
@@ -54,7 +55,10 @@ Tensor scale(const Tensor& x, double factor) {
 Tensor bias_or_none(const Tensor& x, const Tensor& bias, bool is_on_current_stream) {
   if (x.is_cpu()) return bias.data_ptr<float>() == nullptr ? x.clone() : x + bias;
   const Tensor y = torch::empty_like(x);
-  bias_kernel<<<1, x.numel(), 0, is_on_current_stream ? at::cuda::getCurrentCUDAStream() : at::cuda::getDefaultCUDAStream()>>>(y.data_ptr<float>(), x.data_ptr<float>(), bias.data_ptr<float>());
+  bias_kernel<<<1, x.numel(), 0,
+                is_on_current_stream ? at::cuda::getCurrentCUDAStream()
+                                     : at::cuda::getDefaultCUDAStream()>>>(
+      y.data_ptr<float>(), x.data_ptr<float>(), bias.data_ptr<float>());
   return y;
 }
 
@@ -62,9 +66,11 @@ Tensor histogram(const Tensor& places, const Tensor& weights, std::int64_t bins)
   const Tensor sums = weights.new_zeros({bins});
   AT_DISPATCH_ALL_TYPES_AND2(at::kHalf, at::kBFloat16, weights.scalar_type(), "histogram", [&] {
     if (weights.is_cuda()) {
-      histogram_kernel<<<places.numel(), 1, 0, at::cuda::getCurrentCUDAStream()>>>(sums.data_ptr<scalar_t>(), places.data_ptr<std::int64_t>(), weights.data_ptr<scalar_t>());
+      histogram_kernel<<<places.numel(), 1, 0, at::cuda::getCurrentCUDAStream()>>>(
+          sums.data_ptr<scalar_t>(), places.data_ptr<std::int64_t>(), weights.data_ptr<scalar_t>());
     } else {
-      for (const auto i : c10::irange(places.numel())) sums[places[i].item<std::int64_t>()] += weights[i];
+      for (const auto i : c10::irange(places.numel()))
+        sums[places[i].item<std::int64_t>()] += weights[i];
     }
   });
   return sums;

@@ -10,10 +10,13 @@ using Index = std::int64_t;
 
 namespace {
 
-at::TensorOptions options_with(Dtype dtype, at::Device device) { return at::device(device).dtype(dtype); }
+at::TensorOptions options_with(Dtype dtype, at::Device device) {
+  return at::device(device).dtype(dtype);
+}
 
 void add_questions(py::module_ m) {
-  m.def("is_contiguous", [](const Tensor& x, at::MemoryFormat format) { return x.is_contiguous(format); });
+  m.def("is_contiguous",
+        [](const Tensor& x, at::MemoryFormat format) { return x.is_contiguous(format); });
   m.def("size", [](const Tensor& x, Index axis) { return x.size(axis); });
   m.def("stride", [](const Tensor& x, Index axis) { return x.stride(axis); });
   m.def("numel", [](const Tensor& x) { return x.numel(); });
@@ -25,13 +28,27 @@ void add_questions(py::module_ m) {
 }
 
 void add_factories(py::module_ m) {
-  m.def("zeros", [](IntArrayRef sizes, Dtype dtype, at::Device device) { return torch::zeros(sizes, options_with(dtype, device)); });
-  m.def("full", [](IntArrayRef sizes, const Scalar& value, Dtype dtype, at::Device device) { return torch::full(sizes, value, options_with(dtype, device)); });
-  m.def("arange", [](const Scalar& start, const Scalar& end, const Scalar& step, Dtype dtype, at::Device device) { return torch::arange(start, end, step, options_with(dtype, device)); });
-  m.def("eye", [](Index rows, Dtype dtype, at::Device device) { return torch::eye(rows, options_with(dtype, device)); });
-  m.def("ones_like", [](const Tensor& x, Dtype dtype, Format format) { return torch::ones_like(x, at::TensorOptions().dtype(dtype), format); });
-  m.def("new_full", [](const Tensor& x, IntArrayRef sizes, const Scalar& value) { return x.new_full(sizes, value); });
-  m.def("resized_clone", [](const Tensor& x, IntArrayRef sizes) { return x.clone().resize_(sizes); });
+  m.def("zeros", [](IntArrayRef sizes, Dtype dtype, at::Device device) {
+    return torch::zeros(sizes, options_with(dtype, device));
+  });
+  m.def("full", [](IntArrayRef sizes, const Scalar& value, Dtype dtype, at::Device device) {
+    return torch::full(sizes, value, options_with(dtype, device));
+  });
+  m.def("arange", [](const Scalar& start, const Scalar& end, const Scalar& step, Dtype dtype,
+                     at::Device device) {
+    return torch::arange(start, end, step, options_with(dtype, device));
+  });
+  m.def("eye", [](Index rows, Dtype dtype, at::Device device) {
+    return torch::eye(rows, options_with(dtype, device));
+  });
+  m.def("ones_like", [](const Tensor& x, Dtype dtype, Format format) {
+    return torch::ones_like(x, at::TensorOptions().dtype(dtype), format);
+  });
+  m.def("new_full", [](const Tensor& x, IntArrayRef sizes, const Scalar& value) {
+    return x.new_full(sizes, value);
+  });
+  m.def("resized_clone",
+        [](const Tensor& x, IntArrayRef sizes) { return x.clone().resize_(sizes); });
   m.def("resize_", [](const Tensor& x, IntArrayRef sizes) { return x.resize_(sizes); });
 }
 
@@ -42,10 +59,17 @@ void add_views(py::module_ m) {
   m.def("reshape", [](const Tensor& x, IntArrayRef sizes) { return x.reshape(sizes); });
   m.def("flatten", [](const Tensor& x, Index first, Index last) { return x.flatten(first, last); });
   m.def("expand", [](const Tensor& x, IntArrayRef sizes) { return x.expand(sizes); });
-  m.def("as_strided", [](const Tensor& x, IntArrayRef sizes, IntArrayRef strides, std::optional<Index> offset) { return x.as_strided(sizes, strides, offset); });
+  m.def("as_strided",
+        [](const Tensor& x, IntArrayRef sizes, IntArrayRef strides, std::optional<Index> offset) {
+          return x.as_strided(sizes, strides, offset);
+        });
   m.def("select", [](const Tensor& x, Index axis, Index index) { return x.select(axis, index); });
-  m.def("slice", [](const Tensor& x, Index axis, std::optional<Index> start, std::optional<Index> end, Index step) { return x.slice(axis, start, end, step); });
-  m.def("narrow", [](const Tensor& x, Index axis, Index start, Index length) { return x.narrow(axis, start, length); });
+  m.def("slice",
+        [](const Tensor& x, Index axis, std::optional<Index> start, std::optional<Index> end,
+           Index step) { return x.slice(axis, start, end, step); });
+  m.def("narrow", [](const Tensor& x, Index axis, Index start, Index length) {
+    return x.narrow(axis, start, length);
+  });
   m.def("index", [](const Tensor& x, Index first, Index last) {
     using namespace torch::indexing;
     return x.index({first, None, "...", Slice(last, None, 2)});
@@ -54,8 +78,10 @@ void add_views(py::module_ m) {
   m.def("chunk", [](const Tensor& x, Index count, Index axis) { return x.chunk(count, axis); });
   m.def("unbind", [](const Tensor& x, Index axis) { return x.unbind(axis); });
   m.def("permute", [](const Tensor& x, IntArrayRef axes) { return x.permute(axes); });
-  m.def("transpose", [](const Tensor& x, Index first, Index second) { return x.transpose(first, second); });
-  m.def("transpose_", [](const Tensor& x, Index first, Index second) { return x.transpose_(first, second); });
+  m.def("transpose",
+        [](const Tensor& x, Index first, Index second) { return x.transpose(first, second); });
+  m.def("transpose_",
+        [](const Tensor& x, Index first, Index second) { return x.transpose_(first, second); });
   m.def("t", [](const Tensor& x) { return x.t(); });
   m.def("squeeze", [](const Tensor& x) { return x.squeeze(); });
   m.def("squeeze", [](const Tensor& x, Index axis) { return x.squeeze(axis); });
@@ -63,9 +89,12 @@ void add_views(py::module_ m) {
 }
 
 void add_copies(py::module_ m) {
-  m.def("contiguous", [](const Tensor& x, at::MemoryFormat format) { return x.contiguous(format); });
+  m.def("contiguous",
+        [](const Tensor& x, at::MemoryFormat format) { return x.contiguous(format); });
   m.def("clone", [](const Tensor& x, Format format) { return x.clone(format); });
-  m.def("to", [](const Tensor& x, at::Device device, at::ScalarType dtype) { return x.to(device, dtype); });
+  m.def("to", [](const Tensor& x, at::Device device, at::ScalarType dtype) {
+    return x.to(device, dtype);
+  });
   m.def("copy_", [](const Tensor& x, const Tensor& y) { return x.copy_(y); });
   m.def("fill_", [](const Tensor& x, const Scalar& value) { return x.fill_(value); });
   m.def("zero_", [](const Tensor& x) { return x.zero_(); });
@@ -77,19 +106,25 @@ void add_copies(py::module_ m) {
 
 template <class Other>
 void add_arithmetic(py::module_ m) {
-  m.def("add", [](const Tensor& x, const Other& y, const Scalar& alpha) { return x.add(y, alpha); });
+  m.def("add",
+        [](const Tensor& x, const Other& y, const Scalar& alpha) { return x.add(y, alpha); });
   m.def("sub", [](const Tensor& x, const Other& y) { return x - y; });
   m.def("mul", [](const Tensor& x, const Other& y) { return x * y; });
   m.def("div", [](const Tensor& x, const Other& y) { return x / y; });
-  m.def("add_", [](const Tensor& x, const Other& y, const Scalar& alpha) { return x.add_(y, alpha); });
+  m.def("add_",
+        [](const Tensor& x, const Other& y, const Scalar& alpha) { return x.add_(y, alpha); });
   m.def("sub_", [](const Tensor& x, const Other& y) { return x -= y; });
   m.def("mul_", [](const Tensor& x, const Other& y) { return x.mul_(y); });
   m.def("div_", [](const Tensor& x, const Other& y) { return x.div_(y); });
 }
 
 void add_reductions(py::module_ m) {
-  m.def("sum", [](const Tensor& x, IntArrayRef axes, bool keeps_axes, Dtype dtype) { return x.sum(axes, keeps_axes, dtype); });
-  m.def("mean", [](const Tensor& x, IntArrayRef axes, bool keeps_axes, Dtype dtype) { return x.mean(axes, keeps_axes, dtype); });
+  m.def("sum", [](const Tensor& x, IntArrayRef axes, bool keeps_axes, Dtype dtype) {
+    return x.sum(axes, keeps_axes, dtype);
+  });
+  m.def("mean", [](const Tensor& x, IntArrayRef axes, bool keeps_axes, Dtype dtype) {
+    return x.mean(axes, keeps_axes, dtype);
+  });
   m.def("max", [](const Tensor& x) { return x.max(); });
   m.def("min", [](const Tensor& x) { return at::min(x); });
   m.def("cumsum_", [](const Tensor& x, Index axis) { return x.cumsum_(axis); });
@@ -104,6 +139,8 @@ void add_methods(py::module_ m) {
       .value("preserve_format", at::MemoryFormat::Preserve)
       .value("channels_last", at::MemoryFormat::ChannelsLast)
       .value("channels_last_3d", at::MemoryFormat::ChannelsLast3d);
-  for (auto* add : {add_questions, add_factories, add_views, add_copies, add_arithmetic<Tensor>, add_arithmetic<Scalar>, add_reductions}) add(m);
+  for (auto* add : {add_questions, add_factories, add_views, add_copies, add_arithmetic<Tensor>,
+                    add_arithmetic<Scalar>, add_reductions})
+    add(m);
   m.def("neg", [](const Tensor& x) { return -x; });
 }

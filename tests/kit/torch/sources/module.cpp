@@ -34,7 +34,8 @@ struct Accumulator : Counter {
 };
 
 void fail(const std::string& how, const Tensor& x) {
-  TORCH_CHECK(how != "check", "x has sizes ", x.sizes(), " and dtype ", x.dtype(), std::string(2000, '!'));
+  TORCH_CHECK(how != "check", "x has sizes ", x.sizes(), " and dtype ", x.dtype(),
+              std::string(2000, '!'));
   TORCH_CHECK_VALUE(how != "value", "a value");
   AT_ASSERTM(how != "assert", "an old spelling");
   if (how == "axis") (void)x.size(5);
@@ -78,7 +79,9 @@ void add_aliases(py::module_& m) {
 void add_classes(py::module_& m) {
   py::enum_<Side>(m, "Side").value("left", Side::left).value("right", Side::right);
   py::enum_<Unused>(m, "Unused").value("seven", seven).export_values();
-  m.def("other_side", [](Side side) { return side == Side::left ? Side::right : Side::left; }, py::arg("side") = Side::left);
+  m.def(
+      "other_side", [](Side side) { return side == Side::left ? Side::right : Side::left; },
+      py::arg("side") = Side::left);
   py::class_<Counter, std::shared_ptr<Counter>>(m, "Counter", "It counts.")
       .def(py::init<int>(), py::arg("start") = 0)
       .def(py::init([](const std::string& text) { return Counter(std::stoi(text)); }))
@@ -90,7 +93,8 @@ void add_classes(py::module_& m) {
       .def(py::init<Tensor>())
       .def("take", [](Accumulator& self, const Tensor& x) { self.total += x; })
       .def_readonly("total", &Accumulator::total);
-  m.def("count_of", [](const Counter* counter) { return counter == nullptr ? -1 : counter->count; });
+  m.def("count_of",
+        [](const Counter* counter) { return counter == nullptr ? -1 : counter->count; });
   m.def("unbound", [](Unbound) {});
 }
 
@@ -105,13 +109,17 @@ PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {
   m.def("histogram", histogram, py::call_guard<py::gil_scoped_release>());
   m.def("on_side_stream", on_side_stream);
   m.def("fail", fail);
-  m.def("kind", [](double) { return "real"; }).def("kind", [](int) { return "integer"; }).def("kind", [](const Tensor&) { return "tensor"; });
+  m.def("kind", [](double) { return "real"; })
+      .def("kind", [](int) { return "integer"; })
+      .def("kind", [](const Tensor&) { return "tensor"; });
   m.def(
       "defaults",
-      [](std::vector<int> sizes, const at::Scalar& alpha, const std::string& lambda, std::optional<float> limit, const Tensor& extra, std::pair<int, int> stream, bool flag) {
+      [](std::vector<int> sizes, const at::Scalar& alpha, const std::string& lambda,
+         std::optional<float> limit, const Tensor& extra, std::pair<int, int> stream, bool flag) {
         return std::tuple(sizes, alpha, lambda, limit, extra.numel(), stream, flag);
       },
-      "sizes"_a = std::vector{1, 2}, "alpha"_a = 1, "lambda"_a = "sum", "limit"_a = py::none(), "extra"_a = torch::ones({3}), "stream"_a = std::pair(4, 5), "flag"_a = false);
+      "sizes"_a = std::vector{1, 2}, "alpha"_a = 1, "lambda"_a = "sum", "limit"_a = py::none(),
+      "extra"_a = torch::ones({3}), "stream"_a = std::pair(4, 5), "flag"_a = false);
   m.def("literal", [] { return torch::tensor({{1, 2, 3}, {4, 5, 6}}); });
   add_aliases(m);
   add_classes(m);

@@ -4,7 +4,8 @@ at::Tensor scale(const at::Tensor& x, double factor);
 
 namespace {
 
-void add_into(const at::Tensor& x, at::Tensor& out, at::IntArrayRef steps, const at::Scalar& alpha) {
+void add_into(const at::Tensor& x, at::Tensor& out, at::IntArrayRef steps,
+              const at::Scalar& alpha) {
   for (const std::int64_t step : steps) out.add_(x * step, alpha);
 }
 
@@ -24,7 +25,9 @@ TORCH_LIBRARY(sealed_tests, m) {
   m.def("twice(Tensor x) -> Tensor");
   m.impl("twice", torch::kMeta, doubled_shape);
   m.def("only_on_gpu(Tensor x) -> Tensor");
-  m.def("inferred", [](const at::Tensor& x, std::optional<std::int64_t> axis) { return std::tuple(x.size(axis.value_or(0)), x.is_cuda()); });
+  m.def("inferred", [](const at::Tensor& x, std::optional<std::int64_t> axis) {
+    return std::tuple(x.size(axis.value_or(0)), x.is_cuda());
+  });
 }
 
 TORCH_LIBRARY_IMPL(sealed_tests, CUDA, m) {

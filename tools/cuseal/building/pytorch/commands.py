@@ -109,7 +109,9 @@ class BuildExtension(build_ext):
         folder = Path(self.build_temp, ext.name).absolute()
         needed = write_module(ext.name, request, Path(self.get_ext_fullpath(ext.name)), folder)
         for record in (self.distribution, self.distribution.metadata):
-            vars(record)["install_requires"] = [*dict.fromkeys([*(getattr(record, "install_requires", None) or ()), *needed])]
+            vars(record)["install_requires"] = [
+                *dict.fromkeys([*(getattr(record, "install_requires", None) or ()), *needed])
+            ]
 
     def copy_extensions_to_source(self) -> None:
         super().copy_extensions_to_source()

@@ -16,7 +16,7 @@ import sys
 
 from ._caller.library import load
 
-module = load(__path__[0] + "/{library}", __name__.removesuffix("_sealed"))
+module = load(__path__[0] + "/{library}", {name!r})
 for each in vars(module).values():
     if type(each) is type(sys):
         sys.modules[each.__name__] = each
@@ -32,7 +32,7 @@ def write_module(name: str, request: recipe.Request, path: Path, folder: Path) -
     own_name = name.rpartition(".")[2]
     library = recipe.build(request, f"lib{own_name}.so", folder)
     files = {
-        "__init__.py": _FRONT.format(library=library.name).encode(),
+        "__init__.py": _FRONT.format(library=library.name, name=name).encode(),
         library.name: library.read_bytes(),
         **wheel.files_of_caller(library, request.portable),
         **{

@@ -61,7 +61,6 @@ def _run_setup(changes: dict[str, Any], folder: str, temporary: str) -> None:
                 return python, abi, system
             return super().get_tag()
 
-
     def setup(**options: Any) -> Any:
         if not any(isinstance(each, CppExtension) for each in options.get("ext_modules") or ()):
             raise Error("the setup.py has no CUDAExtension and no CppExtension")
@@ -79,7 +78,9 @@ def _run_setup(changes: dict[str, Any], folder: str, temporary: str) -> None:
             "egg_info": {"egg_base": os.path.relpath(temporary)},
             "build": {"build_base": f"{temporary}/build", "build_temp": folder},
         }
-        return run_commands(**options | {"cmdclass": commands, "options": options.get("options", {}) | folders})
+        return run_commands(
+            **options | {"cmdclass": commands, "options": options.get("options", {}) | folders}
+        )
 
     # What `setup_requires` names is PyTorch, or a tool for its build.
     core: Any = importlib.import_module("distutils.core")
@@ -89,7 +90,7 @@ def _run_setup(changes: dict[str, Any], folder: str, temporary: str) -> None:
     stand_in.install(changes["arch"])
     sys.argv = ["setup.py", "--quiet", "bdist_wheel", "--dist-dir", f"{temporary}/dist"]
     warnings.filterwarnings("ignore", "setup.py install is deprecated")  # It is bdist_wheel's own.
-    sys.pycache_prefix = f"{temporary}/bytecode"
+    sys.pycache_prefix, sys.dont_write_bytecode = f"{temporary}/bytecode", False
     sys.path.insert(0, str(Path.cwd()))
     runpy.run_path(str(Path("setup.py").absolute()), run_name="__main__")
 

@@ -21,16 +21,24 @@ class DeprecatedTypeProperties {
   [[nodiscard]] bool is_sparse() const { return false; }
   [[nodiscard]] DeviceType device_type() const { return device_; }
   [[nodiscard]] ScalarType scalarType() const { return dtype_; }
-  [[nodiscard]] DeprecatedTypeProperties toScalarType(ScalarType dtype) const { return {device_, dtype}; }
-  [[nodiscard]] std::string toString() const { return c10::str(DeviceTypeName(device_), dtype_, "Type"); }
+  [[nodiscard]] DeprecatedTypeProperties toScalarType(ScalarType dtype) const {
+    return {device_, dtype};
+  }
+  [[nodiscard]] std::string toString() const {
+    return c10::str(DeviceTypeName(device_), dtype_, "Type");
+  }
   [[nodiscard]] TensorOptions options() const { return TensorOptions(device_).dtype(dtype_); }
   operator TensorOptions() const { return options(); }
 
   friend bool operator==(DeprecatedTypeProperties a, DeprecatedTypeProperties b) {
     return a.device_ == b.device_ && a.dtype_ == b.dtype_;
   }
-  friend bool operator!=(DeprecatedTypeProperties a, DeprecatedTypeProperties b) { return !(a == b); }
-  friend std::ostream& operator<<(std::ostream& stream, DeprecatedTypeProperties type) { return stream << type.toString(); }
+  friend bool operator!=(DeprecatedTypeProperties a, DeprecatedTypeProperties b) {
+    return !(a == b);
+  }
+  friend std::ostream& operator<<(std::ostream& stream, DeprecatedTypeProperties type) {
+    return stream << type.toString();
+  }
 
  private:
   DeviceType device_;
@@ -67,7 +75,9 @@ class Tensor {
   [[nodiscard]] bool defined() const { return state_ != nullptr; }
   void reset() { state_.reset(); }
   [[nodiscard]] std::size_t use_count() const { return state_.use_count(); }
-  [[nodiscard]] State& state() const { return defined() ? *state_ : cuseal::pytorch::undefined_state(); }
+  [[nodiscard]] State& state() const {
+    return defined() ? *state_ : cuseal::pytorch::undefined_state();
+  }
 
   [[nodiscard]] std::int64_t dim() const { return state().rank; }
   [[nodiscard]] std::int64_t ndimension() const { return dim(); }
@@ -107,9 +117,15 @@ class Tensor {
   [[nodiscard]] bool is_pinned() const;
   [[nodiscard]] bool has_storage() const { return defined(); }
   [[nodiscard]] Layout layout() const { return kStrided; }
-  [[nodiscard]] TensorOptions options() const { return TensorOptions(device()).dtype(scalar_type()); }
-  [[nodiscard]] DeprecatedTypeProperties type() const { return {is_cuda() ? kCUDA : kCPU, scalar_type()}; }
-  [[nodiscard]] std::string toString() const { return defined() ? type().toString() : "UndefinedType"; }
+  [[nodiscard]] TensorOptions options() const {
+    return TensorOptions(device()).dtype(scalar_type());
+  }
+  [[nodiscard]] DeprecatedTypeProperties type() const {
+    return {is_cuda() ? kCUDA : kCPU, scalar_type()};
+  }
+  [[nodiscard]] std::string toString() const {
+    return defined() ? type().toString() : "UndefinedType";
+  }
 
   [[nodiscard]] bool is_same(const Tensor& other) const { return state_ == other.state_; }
   [[nodiscard]] bool is_same_size(const Tensor& other) const { return sizes() == other.sizes(); }
@@ -132,27 +148,38 @@ class Tensor {
   [[nodiscard]] void* mutable_data_ptr() const { return data_ptr(); }
   [[nodiscard]] const void* const_data_ptr() const { return data_ptr(); }
   template <class T>
-  [[nodiscard]] T* mutable_data_ptr() const { return data_ptr<T>(); }
+  [[nodiscard]] T* mutable_data_ptr() const {
+    return data_ptr<T>();
+  }
   template <class T>
-  [[nodiscard]] const T* const_data_ptr() const { return data_ptr<T>(); }
+  [[nodiscard]] const T* const_data_ptr() const {
+    return data_ptr<T>();
+  }
   template <class T>
-  [[nodiscard]] T* data() const { return data_ptr<T>(); }
+  [[nodiscard]] T* data() const {
+    return data_ptr<T>();
+  }
 
   [[nodiscard]] Scalar item() const;
   template <class T>
-  [[nodiscard]] T item() const { return item().to<T>(); }
+  [[nodiscard]] T item() const {
+    return item().to<T>();
+  }
 
   template <class T, std::size_t Rank>
   [[nodiscard]] TensorAccessor<T, Rank> accessor() const {
     require_rank(Rank);
     return {data_ptr<T>(), sizes().data(), strides().data()};
   }
-  template <class T, std::size_t Rank, template <class> class Traits = DefaultPtrTraits, class Index = std::int64_t>
-  [[nodiscard]] GenericPackedTensorAccessor<T, Rank, Traits, Index> generic_packed_accessor() const {
+  template <class T, std::size_t Rank, template <class> class Traits = DefaultPtrTraits,
+            class Index = std::int64_t>
+  [[nodiscard]] GenericPackedTensorAccessor<T, Rank, Traits, Index> generic_packed_accessor()
+      const {
     require_rank(Rank);
     return {data_ptr<T>(), sizes().data(), strides().data()};
   }
-  template <class T, std::size_t Rank, template <class> class Traits = DefaultPtrTraits, class Index = std::int64_t>
+  template <class T, std::size_t Rank, template <class> class Traits = DefaultPtrTraits,
+            class Index = std::int64_t>
   [[nodiscard]] GenericPackedTensorAccessor<T, Rank, Traits, Index> packed_accessor() const {
     return generic_packed_accessor<T, Rank, Traits, Index>();
   }
@@ -169,8 +196,12 @@ class Tensor {
   // Making.
 
   Tensor new_empty(IntArrayRef sizes, TensorOptions options = {}) const;
-  Tensor new_zeros(IntArrayRef sizes, TensorOptions options = {}) const { return new_full(sizes, 0, options); }
-  Tensor new_ones(IntArrayRef sizes, TensorOptions options = {}) const { return new_full(sizes, 1, options); }
+  Tensor new_zeros(IntArrayRef sizes, TensorOptions options = {}) const {
+    return new_full(sizes, 0, options);
+  }
+  Tensor new_ones(IntArrayRef sizes, TensorOptions options = {}) const {
+    return new_full(sizes, 1, options);
+  }
   Tensor new_full(IntArrayRef sizes, const Scalar& value, TensorOptions options = {}) const {
     return new_empty(sizes, options).fill_(value);
   }
@@ -182,7 +213,8 @@ class Tensor {
   Tensor alias() const;
   Tensor detach() const;
   Tensor data() const { return detach(); }
-  Tensor as_strided(IntArrayRef sizes, IntArrayRef strides, std::optional<std::int64_t> offset = {}) const;
+  Tensor as_strided(IntArrayRef sizes, IntArrayRef strides,
+                    std::optional<std::int64_t> offset = {}) const;
   Tensor view(IntArrayRef sizes) const;
   Tensor view(ScalarType dtype) const;
   Tensor view_as(const Tensor& other) const { return view(other.sizes()); }
@@ -194,10 +226,12 @@ class Tensor {
   Tensor select(Axis axis, std::int64_t index) const;
   Tensor operator[](std::int64_t index) const { return select(0, index); }
   Tensor operator[](const Tensor& index) const {
-    TORCH_CHECK_INDEX(index.defined() && index.dim() == 0, "Can only index with tensors that are scalars (zero-dim)");
+    TORCH_CHECK_INDEX(index.defined() && index.dim() == 0,
+                      "Can only index with tensors that are scalars (zero-dim)");
     return select(0, index.item<std::int64_t>());
   }
-  Tensor slice(Axis axis = 0, std::optional<std::int64_t> start = {}, std::optional<std::int64_t> end = {}, std::int64_t step = 1) const;
+  Tensor slice(Axis axis = 0, std::optional<std::int64_t> start = {},
+               std::optional<std::int64_t> end = {}, std::int64_t step = 1) const;
   Tensor narrow(Axis axis, std::int64_t start, std::int64_t length) const;
   Tensor index(ArrayRef<indexing::TensorIndex> indices) const;
   std::vector<Tensor> split(std::int64_t length, Axis axis = 0) const;
@@ -225,14 +259,18 @@ class Tensor {
     return std::make_shared<Tensor>(contiguous(format));
   }
   Tensor clone(Format format = {}) const { return to(TensorOptions(), false, true, format); }
-  Tensor to(TensorOptions options = {}, bool non_blocking = false, bool copy = false, Format format = {}) const;
-  Tensor to(Device device, ScalarType dtype, bool non_blocking = false, bool copy = false, Format format = {}) const {
+  Tensor to(TensorOptions options = {}, bool non_blocking = false, bool copy = false,
+            Format format = {}) const;
+  Tensor to(Device device, ScalarType dtype, bool non_blocking = false, bool copy = false,
+            Format format = {}) const {
     return to(TensorOptions(device).dtype(dtype), non_blocking, copy, format);
   }
-  Tensor to(Device device, caffe2::TypeMeta dtype, bool non_blocking = false, bool copy = false) const {
+  Tensor to(Device device, caffe2::TypeMeta dtype, bool non_blocking = false,
+            bool copy = false) const {
     return to(device, dtype.toScalarType(), non_blocking, copy);
   }
-  Tensor to(const Tensor& other, bool non_blocking = false, bool copy = false, Format format = {}) const {
+  Tensor to(const Tensor& other, bool non_blocking = false, bool copy = false,
+            Format format = {}) const {
     return to(other.options(), non_blocking, copy, format);
   }
   Tensor toType(ScalarType dtype) const { return to(dtype); }
@@ -262,10 +300,16 @@ class Tensor {
   Tensor& operator*=(const Operand& other) const { return mul_(other); }
   Tensor& operator/=(const Operand& other) const { return div_(other); }
 
-  Tensor sum(std::optional<ScalarType> dtype = {}) const { return sum(IntArrayRef(), false, dtype); }
-  Tensor sum(OptionalIntArrayRef axes, bool keeps_axes = false, std::optional<ScalarType> dtype = {}) const;
-  Tensor mean(std::optional<ScalarType> dtype = {}) const { return mean(IntArrayRef(), false, dtype); }
-  Tensor mean(OptionalIntArrayRef axes, bool keeps_axes = false, std::optional<ScalarType> dtype = {}) const;
+  Tensor sum(std::optional<ScalarType> dtype = {}) const {
+    return sum(IntArrayRef(), false, dtype);
+  }
+  Tensor sum(OptionalIntArrayRef axes, bool keeps_axes = false,
+             std::optional<ScalarType> dtype = {}) const;
+  Tensor mean(std::optional<ScalarType> dtype = {}) const {
+    return mean(IntArrayRef(), false, dtype);
+  }
+  Tensor mean(OptionalIntArrayRef axes, bool keeps_axes = false,
+              std::optional<ScalarType> dtype = {}) const;
   Tensor max() const;
   Tensor min() const;
   Tensor cumsum(Axis axis, std::optional<ScalarType> dtype = {}) const;

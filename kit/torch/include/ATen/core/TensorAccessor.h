@@ -15,7 +15,8 @@ struct RestrictPtrTraits {
   using PtrType = T* __restrict__;
 };
 
-template <class T, std::size_t Rank, template <class> class Traits = DefaultPtrTraits, class Index = std::int64_t>
+template <class T, std::size_t Rank, template <class> class Traits = DefaultPtrTraits,
+          class Index = std::int64_t>
 class TensorAccessor {
  public:
   using PtrType = typename Traits<T>::PtrType;
@@ -46,7 +47,8 @@ class TensorAccessor {
   const Index* strides_;
 };
 
-template <class T, std::size_t Rank, template <class> class Traits = DefaultPtrTraits, class Index = std::int64_t>
+template <class T, std::size_t Rank, template <class> class Traits = DefaultPtrTraits,
+          class Index = std::int64_t>
 class GenericPackedTensorAccessor {
   using Borrowing = TensorAccessor<T, Rank, Traits, Index>;
 
@@ -54,7 +56,9 @@ class GenericPackedTensorAccessor {
   using PtrType = typename Traits<T>::PtrType;
 
   template <class Given>
-  C10_HOST_DEVICE GenericPackedTensorAccessor(PtrType data, const Given* sizes, const Given* strides) : data_(data) {
+  C10_HOST_DEVICE GenericPackedTensorAccessor(PtrType data, const Given* sizes,
+                                              const Given* strides)
+      : data_(data) {
     for (std::size_t axis = 0; axis < Rank; ++axis) {
       sizes_[axis] = static_cast<Index>(sizes[axis]);
       strides_[axis] = static_cast<Index>(strides[axis]);
@@ -75,7 +79,8 @@ class GenericPackedTensorAccessor {
   Index strides_[Rank];
 };
 
-template <class T, std::size_t Rank, template <class> class Traits = DefaultPtrTraits, class Index = std::int64_t>
+template <class T, std::size_t Rank, template <class> class Traits = DefaultPtrTraits,
+          class Index = std::int64_t>
 using PackedTensorAccessor = GenericPackedTensorAccessor<T, Rank, Traits, Index>;
 template <class T, std::size_t Rank, template <class> class Traits = DefaultPtrTraits>
 using PackedTensorAccessor32 = GenericPackedTensorAccessor<T, Rank, Traits, std::int32_t>;

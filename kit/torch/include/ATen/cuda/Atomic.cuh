@@ -50,7 +50,9 @@ __device__ T gpuAtomicAdd(T* address, cuseal::pytorch::Same<T> value) {
 }
 
 template <class T>
-__device__ void gpuAtomicAddNoReturn(T* address, cuseal::pytorch::Same<T> value) { gpuAtomicAdd(address, value); }
+__device__ void gpuAtomicAddNoReturn(T* address, cuseal::pytorch::Same<T> value) {
+  gpuAtomicAdd(address, value);
+}
 
 template <class T>
 __device__ T gpuAtomicMul(T* address, cuseal::pytorch::Same<T> value) {
@@ -74,8 +76,10 @@ __device__ T gpuAtomicMin(T* address, cuseal::pytorch::Same<T> value) {
   });
 }
 
-#define CUSEAL_TORCH_ATOMIC_ADD(T) \
-  __device__ inline T atomicAdd(std::add_pointer_t<T> address, T value) { return gpuAtomicAdd(address, value); }
+#define CUSEAL_TORCH_ATOMIC_ADD(T)                                        \
+  __device__ inline T atomicAdd(std::add_pointer_t<T> address, T value) { \
+    return gpuAtomicAdd(address, value);                                  \
+  }
 CUSEAL_TORCH_ATOMIC_ADD(c10::Half)
 CUSEAL_TORCH_ATOMIC_ADD(c10::BFloat16)
 CUSEAL_TORCH_ATOMIC_ADD(bool)
@@ -94,7 +98,8 @@ __device__ void fastAtomicAdd(T* tensor, Index index, Index count, T value, bool
     const int place = reinterpret_cast<std::uintptr_t>(tensor + index) / sizeof(T) % 2;
     if (may_pair && (place == 0 ? index + 1 < count : index > 0)) {
       const unsigned bits = unsigned{value.x} << 16 * place;
-      atomicAdd(reinterpret_cast<Pair*>(tensor + index - place), *reinterpret_cast<const Pair*>(&bits));
+      atomicAdd(reinterpret_cast<Pair*>(tensor + index - place),
+                *reinterpret_cast<const Pair*>(&bits));
       return;
     }
   }

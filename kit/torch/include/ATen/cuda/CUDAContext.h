@@ -16,13 +16,17 @@
 namespace at::cuda {
 
 cudaDeviceProp* getDeviceProperties(DeviceIndex index);
-inline cudaDeviceProp* getCurrentDeviceProperties() { return getDeviceProperties(current_device()); }
+inline cudaDeviceProp* getCurrentDeviceProperties() {
+  return getDeviceProperties(current_device());
+}
 inline int warp_size() { return C10_WARP_SIZE; }
 inline std::int64_t getNumGPUs() { return device_count(); }
 inline bool is_available() { return device_count() > 0; }
 // Whether all are on the current GPU.
 inline bool check_device(TensorList tensors) {
-  return std::all_of(tensors.begin(), tensors.end(), [](const Tensor& each) { return each.device() == Device(kCUDA, current_device()); });
+  return std::all_of(tensors.begin(), tensors.end(), [](const Tensor& each) {
+    return each.device() == Device(kCUDA, current_device());
+  });
 }
 inline Allocator* getCUDADeviceAllocator() { return CUDACachingAllocator::get(); }
 

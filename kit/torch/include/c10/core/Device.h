@@ -8,7 +8,16 @@
 namespace c10 {
 
 // Tensors are on the first two alone.
-enum class DeviceType : std::int8_t { CPU = 0, CUDA = 1, HIP = 6, XLA = 8, Meta = 9, XPU = 12, MPS = 13, PrivateUse1 = 20 };
+enum class DeviceType : std::int8_t {
+  CPU = 0,
+  CUDA = 1,
+  HIP = 6,
+  XLA = 8,
+  Meta = 9,
+  XPU = 12,
+  MPS = 13,
+  PrivateUse1 = 20
+};
 using DeviceIndex = std::int8_t;
 
 inline constexpr DeviceType kCPU = DeviceType::CPU;
@@ -40,7 +49,9 @@ class Device {
   [[nodiscard]] std::string str() const;
   void set_index(DeviceIndex index) { index_ = index; }
 
-  friend constexpr bool operator==(Device a, Device b) { return a.type_ == b.type_ && a.index_ == b.index_; }
+  friend constexpr bool operator==(Device a, Device b) {
+    return a.type_ == b.type_ && a.index_ == b.index_;
+  }
   friend constexpr bool operator!=(Device a, Device b) { return !(a == b); }
 
  private:
@@ -48,12 +59,18 @@ class Device {
   DeviceIndex index_;
 };
 
-inline std::ostream& operator<<(std::ostream& stream, Device device) { return stream << device.str(); }
-inline std::ostream& operator<<(std::ostream& stream, DeviceType type) { return stream << DeviceTypeName(type, true); }
+inline std::ostream& operator<<(std::ostream& stream, Device device) {
+  return stream << device.str();
+}
+inline std::ostream& operator<<(std::ostream& stream, DeviceType type) {
+  return stream << DeviceTypeName(type, true);
+}
 
 }  // namespace c10
 
 template <>
 struct std::hash<c10::Device> {
-  std::size_t operator()(c10::Device device) const { return static_cast<int>(device.type()) * 256 + device.index(); }
+  std::size_t operator()(c10::Device device) const {
+    return static_cast<int>(device.type()) * 256 + device.index();
+  }
 };

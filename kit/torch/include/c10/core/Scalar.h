@@ -9,19 +9,27 @@ class Scalar {
  public:
   Scalar() = default;
 
-  template <class T, std::enable_if_t<std::is_integral_v<T> || (std::is_enum_v<T> && std::is_convertible_v<T, int>), int> = 0>
+  template <class T, std::enable_if_t<std::is_integral_v<T> ||
+                                          (std::is_enum_v<T> && std::is_convertible_v<T, int>),
+                                      int> = 0>
   Scalar(T number)
-      : type_(std::is_same_v<T, bool> ? kBool : kLong), integer_(static_cast<std::int64_t>(number)), real_(static_cast<double>(number)) {}
+      : type_(std::is_same_v<T, bool> ? kBool : kLong),
+        integer_(static_cast<std::int64_t>(number)),
+        real_(static_cast<double>(number)) {}
 
-  template <class T, std::enable_if_t<std::numeric_limits<T>::is_specialized && !std::is_integral_v<T>, int> = 0>
+  template <class T, std::enable_if_t<
+                         std::numeric_limits<T>::is_specialized && !std::is_integral_v<T>, int> = 0>
   Scalar(T number) : type_(kDouble), real_(static_cast<double>(number)) {}
 
   template <class T>
-  Scalar(complex<T> number) : type_(kComplexDouble), real_(number.real_), imaginary_(number.imag_) {}
+  Scalar(complex<T> number)
+      : type_(kComplexDouble), real_(number.real_), imaginary_(number.imag_) {}
 
   [[nodiscard]] ScalarType type() const { return type_; }
   [[nodiscard]] bool isBoolean() const { return type_ == kBool; }
-  [[nodiscard]] bool isIntegral(bool includes_bool = false) const { return isIntegralType(type_, includes_bool); }
+  [[nodiscard]] bool isIntegral(bool includes_bool = false) const {
+    return isIntegralType(type_, includes_bool);
+  }
   [[nodiscard]] bool isFloatingPoint() const { return type_ == kDouble; }
   [[nodiscard]] bool isComplex() const { return type_ == kComplexDouble; }
 

@@ -29,21 +29,41 @@ class TensorOptions {
   TensorOptions(const std::string& device) : device_(device) {}
   TensorOptions(const char* device) : device_(device) {}
   TensorOptions(MemoryFormat format) : format_(format) {}
-  TensorOptions(Layout layout) { TORCH_CHECK(layout == kStrided, "only strided tensors can be made"); }
+  TensorOptions(Layout layout) {
+    TORCH_CHECK(layout == kStrided, "only strided tensors can be made");
+  }
 
-  [[nodiscard]] TensorOptions dtype(std::optional<ScalarType> type) const { return with(&TensorOptions::dtype_, type); }
-  [[nodiscard]] TensorOptions dtype(caffe2::TypeMeta type) const { return dtype(type.toScalarType()); }
+  [[nodiscard]] TensorOptions dtype(std::optional<ScalarType> type) const {
+    return with(&TensorOptions::dtype_, type);
+  }
+  [[nodiscard]] TensorOptions dtype(caffe2::TypeMeta type) const {
+    return dtype(type.toScalarType());
+  }
   template <class T>
-  [[nodiscard]] TensorOptions dtype() const { return dtype(CppTypeToScalarType<T>::value); }
-  [[nodiscard]] TensorOptions device(std::optional<Device> device) const { return with(&TensorOptions::device_, device); }
-  [[nodiscard]] TensorOptions device(DeviceType type, DeviceIndex index) const { return device(Device(type, index)); }
+  [[nodiscard]] TensorOptions dtype() const {
+    return dtype(CppTypeToScalarType<T>::value);
+  }
+  [[nodiscard]] TensorOptions device(std::optional<Device> device) const {
+    return with(&TensorOptions::device_, device);
+  }
+  [[nodiscard]] TensorOptions device(DeviceType type, DeviceIndex index) const {
+    return device(Device(type, index));
+  }
   [[nodiscard]] TensorOptions device_index(DeviceIndex index) const { return device(kCUDA, index); }
   [[nodiscard]] TensorOptions layout(Layout layout) const { return merge_in(layout); }
-  [[nodiscard]] TensorOptions memory_format(std::optional<MemoryFormat> format) const { return with(&TensorOptions::format_, format); }
-  [[nodiscard]] TensorOptions requires_grad(std::optional<bool> is_on) const { return with(&TensorOptions::requires_grad_, is_on); }
-  [[nodiscard]] TensorOptions pinned_memory(std::optional<bool> is_on) const { return with(&TensorOptions::is_pinned_, is_on); }
+  [[nodiscard]] TensorOptions memory_format(std::optional<MemoryFormat> format) const {
+    return with(&TensorOptions::format_, format);
+  }
+  [[nodiscard]] TensorOptions requires_grad(std::optional<bool> is_on) const {
+    return with(&TensorOptions::requires_grad_, is_on);
+  }
+  [[nodiscard]] TensorOptions pinned_memory(std::optional<bool> is_on) const {
+    return with(&TensorOptions::is_pinned_, is_on);
+  }
 
-  [[nodiscard]] caffe2::TypeMeta dtype() const { return dtype_ ? scalarTypeToTypeMeta(*dtype_) : get_default_dtype(); }
+  [[nodiscard]] caffe2::TypeMeta dtype() const {
+    return dtype_ ? scalarTypeToTypeMeta(*dtype_) : get_default_dtype();
+  }
   [[nodiscard]] Device device() const { return device_.value_or(kCPU); }
   [[nodiscard]] int device_index() const { return device().index(); }
   [[nodiscard]] Layout layout() const { return kStrided; }
@@ -84,15 +104,20 @@ class TensorOptions {
 inline TensorOptions dtype(ScalarType type) { return type; }
 inline TensorOptions dtype(caffe2::TypeMeta type) { return type; }
 template <class T>
-TensorOptions dtype() { return CppTypeToScalarType<T>::value; }
+TensorOptions dtype() {
+  return CppTypeToScalarType<T>::value;
+}
 inline TensorOptions device(Device device) { return device; }
 inline TensorOptions device_index(DeviceIndex index) { return {kCUDA, index}; }
 inline TensorOptions layout(Layout layout) { return layout; }
 inline TensorOptions memory_format(MemoryFormat format) { return format; }
-inline TensorOptions requires_grad(bool is_on = true) { return TensorOptions().requires_grad(is_on); }
+inline TensorOptions requires_grad(bool is_on = true) {
+  return TensorOptions().requires_grad(is_on);
+}
 
 inline std::ostream& operator<<(std::ostream& stream, const TensorOptions& options) {
-  return stream << "TensorOptions(dtype=" << options.dtype() << ", device=" << options.device() << ')';
+  return stream << "TensorOptions(dtype=" << options.dtype() << ", device=" << options.device()
+                << ')';
 }
 
 }  // namespace c10

@@ -30,7 +30,9 @@ struct Allocator {
   static DataPtr allocate(std::size_t bytes) {
     return DataPtr(at::empty(static_cast<std::int64_t>(bytes), device(kCUDA).dtype(kByte)));
   }
-  static void* raw_allocate(std::size_t bytes) { return cuda::CUDACachingAllocator::raw_alloc(bytes); }
+  static void* raw_allocate(std::size_t bytes) {
+    return cuda::CUDACachingAllocator::raw_alloc(bytes);
+  }
   static void raw_deallocate(void* data) { cuda::CUDACachingAllocator::raw_delete(data); }
 };
 

@@ -34,7 +34,8 @@ struct CUDAGuard : OptionalCUDAGuard {
 
 class CUDAStreamGuard {
  public:
-  explicit CUDAStreamGuard(CUDAStream stream) : device_(stream.device()), original_(getCurrentCUDAStream(stream.device_index())) {
+  explicit CUDAStreamGuard(CUDAStream stream)
+      : device_(stream.device()), original_(getCurrentCUDAStream(stream.device_index())) {
     setCurrentCUDAStream(stream);
   }
   CUDAStreamGuard(const CUDAStreamGuard&) = delete;

@@ -17,7 +17,9 @@ class CUDAStream {
   [[nodiscard]] std::int64_t id() const { return reinterpret_cast<std::intptr_t>(handle_); }
   void synchronize() const;
 
-  friend bool operator==(CUDAStream a, CUDAStream b) { return a.handle_ == b.handle_ && a.index_ == b.index_; }
+  friend bool operator==(CUDAStream a, CUDAStream b) {
+    return a.handle_ == b.handle_ && a.index_ == b.index_;
+  }
   friend bool operator!=(CUDAStream a, CUDAStream b) { return !(a == b); }
 
  private:
@@ -29,11 +31,15 @@ class CUDAStream {
 CUDAStream getCurrentCUDAStream(DeviceIndex index = -1);
 CUDAStream getDefaultCUDAStream(DeviceIndex index = -1);
 CUDAStream getStreamFromPool(bool is_high_priority = false, DeviceIndex index = -1);
-inline CUDAStream getStreamFromExternal(cudaStream_t handle, DeviceIndex index) { return {handle, index}; }
+inline CUDAStream getStreamFromExternal(cudaStream_t handle, DeviceIndex index) {
+  return {handle, index};
+}
 // Until the call returns. The caller's own current stream stays as it was.
 void setCurrentCUDAStream(CUDAStream stream);
 
-inline void stream_synchronize(cudaStream_t stream) { C10_CUDA_CHECK(cudaStreamSynchronize(stream)); }
+inline void stream_synchronize(cudaStream_t stream) {
+  C10_CUDA_CHECK(cudaStreamSynchronize(stream));
+}
 
 }  // namespace c10::cuda
 

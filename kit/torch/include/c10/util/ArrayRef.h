@@ -36,7 +36,8 @@ class ArrayRef {
   constexpr ArrayRef(const T& only) : ArrayRef(&only, 1) {}
   constexpr ArrayRef(const T* first, std::size_t count) : first_(first), count_(count) {}
   constexpr ArrayRef(const T* first, const T* end) : ArrayRef(first, end - first) {}
-  constexpr ArrayRef(const std::initializer_list<T>& items) : ArrayRef(items.begin(), items.size()) {}
+  constexpr ArrayRef(const std::initializer_list<T>& items)
+      : ArrayRef(items.begin(), items.size()) {}
   ArrayRef(const std::vector<T>& items) : ArrayRef(items.data(), items.size()) {}
   template <std::size_t Count>
   constexpr ArrayRef(const std::array<T, Count>& items) : ArrayRef(items.data(), Count) {}

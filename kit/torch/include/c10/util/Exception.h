@@ -70,10 +70,10 @@ template <class Thrown, class... Parts>
 }  // namespace c10
 
 // These are blocks and not statements, since some code leaves out the semicolon.
-#define TORCH_CHECK_WITH(Thrown, condition, ...)                                            \
-  if (C10_UNLIKELY(!(condition))) {                                                         \
+#define TORCH_CHECK_WITH(Thrown, condition, ...)                                             \
+  if (C10_UNLIKELY(!(condition))) {                                                          \
     ::c10::detail::fail<::c10::Thrown>("Expected " #condition " to be true, but got false.", \
-                                       ##__VA_ARGS__);                                      \
+                                       ##__VA_ARGS__);                                       \
   }
 #define TORCH_CHECK(...) TORCH_CHECK_WITH(Error, __VA_ARGS__)
 #define TORCH_CHECK_INDEX(...) TORCH_CHECK_WITH(IndexError, __VA_ARGS__)
@@ -82,20 +82,21 @@ template <class Thrown, class... Parts>
 #define TORCH_CHECK_NOT_IMPLEMENTED(...) TORCH_CHECK_WITH(NotImplementedError, __VA_ARGS__)
 #define TORCH_CHECK_ARG(condition, place, ...) \
   TORCH_CHECK(condition, "invalid argument ", place, ": ", __VA_ARGS__)
-#define TORCH_INTERNAL_ASSERT(condition, ...)                                                  \
+#define TORCH_INTERNAL_ASSERT(condition, ...)                                                   \
   TORCH_CHECK(condition, #condition " INTERNAL ASSERT FAILED at " __FILE__ ":", __LINE__, ". ", \
               ##__VA_ARGS__)
 #ifdef NDEBUG
-#define TORCH_INTERNAL_ASSERT_DEBUG_ONLY(...) while (false) TORCH_INTERNAL_ASSERT(__VA_ARGS__)
+#define TORCH_INTERNAL_ASSERT_DEBUG_ONLY(...) \
+  while (false) TORCH_INTERNAL_ASSERT(__VA_ARGS__)
 #else
 #define TORCH_INTERNAL_ASSERT_DEBUG_ONLY(...) TORCH_INTERNAL_ASSERT(__VA_ARGS__)
 #endif
 
 #define C10_THROW_ERROR(Thrown, message) throw ::c10::Thrown(message)
 #define TORCH_WARN(...) ::c10::detail::warn(::c10::str(__VA_ARGS__));
-#define TORCH_WARN_ONCE(...)                                                  \
-  {                                                                           \
-    static bool cuseal_has_warned = false;                                    \
+#define TORCH_WARN_ONCE(...)                                               \
+  {                                                                        \
+    static bool cuseal_has_warned = false;                                 \
     if (!::std::exchange(cuseal_has_warned, true)) TORCH_WARN(__VA_ARGS__) \
   }
 

@@ -69,12 +69,12 @@ struct FloatFormat {
 
 }  // namespace detail
 
-#define CUSEAL_TORCH_FLOAT_MEMBERS(Name, Bits, ...)                   \
-  using Format = detail::FloatFormat<__VA_ARGS__>;                    \
-  struct from_bits_t {};                                              \
+#define CUSEAL_TORCH_FLOAT_MEMBERS(Name, Bits, ...)                       \
+  using Format = detail::FloatFormat<__VA_ARGS__>;                        \
+  struct from_bits_t {};                                                  \
   C10_HOST_DEVICE static constexpr from_bits_t from_bits() { return {}; } \
-  Name() = default;                                                   \
-  C10_HOST_DEVICE constexpr Name(Bits bits, from_bits_t) : x(bits) {} \
+  Name() = default;                                                       \
+  C10_HOST_DEVICE constexpr Name(Bits bits, from_bits_t) : x(bits) {}     \
   Bits x
 
 #define CUSEAL_TORCH_CONVERT_BY_BITS(Name)                          \
@@ -158,18 +158,22 @@ struct NarrowLimits {
 #define CUSEAL_TORCH_OPERATOR(T, op, assign)                                                    \
   C10_HOST_DEVICE inline T operator op(const T& a, const T& b) { return float(a) op float(b); } \
   C10_HOST_DEVICE inline T& operator assign(T& a, const T& b) { return a = a op b; }            \
-  C10_HOST_DEVICE inline float& operator assign(float& a, const T& b) { return a assign float(b); } \
+  C10_HOST_DEVICE inline float& operator assign(float& a, const T& b) {                         \
+    return a assign float(b);                                                                   \
+  }                                                                                             \
   CUSEAL_TORCH_MIXED(T, op, float, float, float)                                                \
   CUSEAL_TORCH_MIXED(T, op, double, double, double)                                             \
   CUSEAL_TORCH_MIXED(T, op, int, T, float)                                                      \
   CUSEAL_TORCH_MIXED(T, op, std::int64_t, T, float)
 
-#define CUSEAL_TORCH_ARITHMETIC(T)                                                              \
-  CUSEAL_TORCH_OPERATOR(T, +, +=)                                                               \
-  CUSEAL_TORCH_OPERATOR(T, -, -=)                                                               \
-  CUSEAL_TORCH_OPERATOR(T, *, *=)                                                               \
-  CUSEAL_TORCH_OPERATOR(T, /, /=)                                                               \
-  C10_HOST_DEVICE inline T operator-(const T& a) { return T(a.x ^ T::Format::sign, T::from_bits()); } \
+#define CUSEAL_TORCH_ARITHMETIC(T)                   \
+  CUSEAL_TORCH_OPERATOR(T, +, +=)                    \
+  CUSEAL_TORCH_OPERATOR(T, -, -=)                    \
+  CUSEAL_TORCH_OPERATOR(T, *, *=)                    \
+  CUSEAL_TORCH_OPERATOR(T, /, /=)                    \
+  C10_HOST_DEVICE inline T operator-(const T& a) {   \
+    return T(a.x ^ T::Format::sign, T::from_bits()); \
+  }                                                  \
   inline std::ostream& operator<<(std::ostream& stream, const T& a) { return stream << float(a); }
 
 CUSEAL_TORCH_ARITHMETIC(Half)
@@ -178,7 +182,9 @@ CUSEAL_TORCH_ARITHMETIC(Float8_e4m3fn)
 CUSEAL_TORCH_ARITHMETIC(Float8_e5m2)
 
 #ifdef __CUDACC__
-__device__ inline Half __ldg(const Half* address) { return {::__ldg(&address->x), Half::from_bits()}; }
+__device__ inline Half __ldg(const Half* address) {
+  return {::__ldg(&address->x), Half::from_bits()};
+}
 __device__ inline BFloat16 __ldg(const BFloat16* address) {
   return {::__ldg(&address->x), BFloat16::from_bits()};
 }

@@ -20,7 +20,8 @@ namespace detail {
 // `Logger & line` ends a line once all its parts are written, since << binds more tightly.
 struct Logger {
   void operator&(const std::ostream& line) const {
-    const std::string message = str(place, "] ", static_cast<const std::ostringstream&>(line).str());
+    const std::string message =
+        str(place, "] ", static_cast<const std::ostringstream&>(line).str());
     if (severity == GLOG_FATAL) throw Error(message);
     if (severity >= FLAGS_caffe2_log_level) (void)std::fprintf(stderr, "[%s\n", message.c_str());
   }
@@ -32,8 +33,10 @@ struct Logger {
 }  // namespace detail
 }  // namespace c10
 
-#define CUSEAL_TORCH_LOG(severity, condition) \
-  !(condition) ? (void)0 : ::c10::detail::Logger{severity, __FILE__ ":" C10_STRINGIZE(__LINE__)} & ::std::ostringstream().flush()
+#define CUSEAL_TORCH_LOG(severity, condition)                                            \
+  !(condition) ? (void)0                                                                 \
+               : ::c10::detail::Logger{severity, __FILE__ ":" C10_STRINGIZE(__LINE__)} & \
+                     ::std::ostringstream().flush()
 
 #define LOG(severity) CUSEAL_TORCH_LOG(::c10::GLOG_##severity, true)
 #define LOG_IF(severity, condition) CUSEAL_TORCH_LOG(::c10::GLOG_##severity, condition)
@@ -42,8 +45,9 @@ struct Logger {
 #define CHECK(condition) LOG_IF(FATAL, !(condition)) << "Check failed: " #condition " "
 #endif
 
-#define CUSEAL_TORCH_COMPARE(left, relation, right) \
-  LOG_IF(FATAL, !((left)relation(right))) << "Check failed: " #left " " #relation " " #right " (" << (left) << " vs. " << (right) << "). "
+#define CUSEAL_TORCH_COMPARE(left, relation, right)                                               \
+  LOG_IF(FATAL, !((left)relation(right))) << "Check failed: " #left " " #relation " " #right " (" \
+                                          << (left) << " vs. " << (right) << "). "
 #define TORCH_CHECK_EQ(left, right) CUSEAL_TORCH_COMPARE(left, ==, right)
 #define TORCH_CHECK_NE(left, right) CUSEAL_TORCH_COMPARE(left, !=, right)
 #define TORCH_CHECK_LT(left, right) CUSEAL_TORCH_COMPARE(left, <, right)

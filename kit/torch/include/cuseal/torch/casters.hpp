@@ -36,7 +36,9 @@ struct Argument {
   const char* name;
 
   [[nodiscard]] bool is_none() const { return value->tag == CUSEAL_VALUE_NONE; }
-  [[nodiscard]] Argument item(std::size_t index) const { return {static_cast<const cuseal_value*>(value->pointer) + index, name}; }
+  [[nodiscard]] Argument item(std::size_t index) const {
+    return {static_cast<const cuseal_value*>(value->pointer) + index, name};
+  }
 };
 
 // These are in runtime/values.cpp. What is taken or kept lasts until the call returns.
@@ -66,14 +68,19 @@ template <class T, class = void>
 struct Caster {
   static constexpr Type type{Kind::object, {}, note::flag::written, &class_of<T>};
 
-  static T& take(Argument argument) { return *static_cast<T*>(take_instance(argument, class_of<T>).get()); }
-  static void give(T&& instance, cuseal_value& value) { value = give_instance(std::make_shared<T>(std::move(instance)), class_of<T>); }
+  static T& take(Argument argument) {
+    return *static_cast<T*>(take_instance(argument, class_of<T>).get());
+  }
+  static void give(T&& instance, cuseal_value& value) {
+    value = give_instance(std::make_shared<T>(std::move(instance)), class_of<T>);
+  }
   static void give(const T& instance, cuseal_value& value) {
     std::shared_ptr<void> owner = owner_of(&instance);
     if constexpr (std::is_copy_constructible_v<T>) {
       if (!owner) owner = std::make_shared<T>(instance);
     }
-    TORCH_CHECK(owner, "a reference to an object that cannot be copied needs a return_value_policy");
+    TORCH_CHECK(owner,
+                "a reference to an object that cannot be copied needs a return_value_policy");
     value = give_instance(std::move(owner), class_of<T>);
   }
 };
@@ -96,7 +103,10 @@ template <class T>
 struct Caster<T, std::enable_if_t<std::is_arithmetic_v<T>>> {
   static constexpr bool is_bool = std::is_same_v<T, bool>;
   static constexpr bool is_real = std::is_floating_point_v<T>;
-  static constexpr std::uint8_t code = is_bool ? CUSEAL_BOOL : is_real ? CUSEAL_FLOAT : std::is_signed_v<T> ? CUSEAL_INT : CUSEAL_UINT;
+  static constexpr std::uint8_t code = is_bool               ? CUSEAL_BOOL
+                                       : is_real             ? CUSEAL_FLOAT
+                                       : std::is_signed_v<T> ? CUSEAL_INT
+                                                             : CUSEAL_UINT;
   static constexpr Type type{Kind::number, {code, sizeof(T) < 8 ? 8 * sizeof(T) : 64, 1}};
 
   static T take(Argument argument) {
@@ -108,7 +118,9 @@ struct Caster<T, std::enable_if_t<std::is_arithmetic_v<T>>> {
     if constexpr (is_real) {
       value = {CUSEAL_VALUE_FLOAT, 0, static_cast<double>(number), nullptr};
     } else {
-      const int tag = is_bool ? CUSEAL_VALUE_BOOL : std::is_signed_v<T> ? CUSEAL_VALUE_INT : CUSEAL_VALUE_UINT;
+      const int tag = is_bool               ? CUSEAL_VALUE_BOOL
+                      : std::is_signed_v<T> ? CUSEAL_VALUE_INT
+                                            : CUSEAL_VALUE_UINT;
       value = {tag, static_cast<std::int64_t>(number), 0, nullptr};
     }
   }
@@ -120,7 +132,9 @@ struct Caster<T, std::enable_if_t<std::is_enum_v<T> && !std::is_same_v<T, c10::S
   static constexpr Type type{Kind::enumeration, Number::type.dtype, 0, &class_of<T>};
 
   static T take(Argument argument) { return static_cast<T>(Number::take(argument)); }
-  static void give(T member, cuseal_value& value) { Number::give(static_cast<std::int64_t>(member), value); }
+  static void give(T member, cuseal_value& value) {
+    Number::give(static_cast<std::int64_t>(member), value);
+  }
 };
 
 template <>
@@ -132,7 +146,9 @@ struct Caster<c10::Scalar> {
 };
 
 template <class T>
-struct Caster<T, std::enable_if_t<std::is_same_v<T, std::string> || std::is_same_v<T, std::string_view> || std::is_same_v<T, const char*>>> {
+struct Caster<
+    T, std::enable_if_t<std::is_same_v<T, std::string> || std::is_same_v<T, std::string_view> ||
+                        std::is_same_v<T, const char*>>> {
   static constexpr Type type{Kind::string};
 
   static T take(Argument argument) {
@@ -171,7 +187,9 @@ struct Caster<at::Tensor> {
   static constexpr Type type{Kind::tensor, {0, 0, 1}, note::flag::strided | note::flag::written};
 
   static at::Tensor take(Argument argument) { return take_tensor(argument); }
-  static void give(at::Tensor tensor, cuseal_value& value) { value = give_tensor(std::move(tensor)); }
+  static void give(at::Tensor tensor, cuseal_value& value) {
+    value = give_tensor(std::move(tensor));
+  }
 };
 
 // Moves a part of a result, unless the function has only lent that.
@@ -198,12 +216,15 @@ struct Caster<std::optional<T>> : Holding<Kind::optional, T> {
 
 template <class T>
 struct Caster<c10::OptionalArrayRef<T>> : Caster<std::optional<c10::ArrayRef<T>>> {
-  static c10::OptionalArrayRef<T> take(Argument argument) { return Caster<std::optional<c10::ArrayRef<T>>>::take(argument); }
+  static c10::OptionalArrayRef<T> take(Argument argument) {
+    return Caster<std::optional<c10::ArrayRef<T>>>::take(argument);
+  }
 };
 
 // As a default.
 template <class None>
-struct Caster<None, std::enable_if_t<std::is_same_v<None, std::nullopt_t> || std::is_null_pointer_v<None>>> {
+struct Caster<
+    None, std::enable_if_t<std::is_same_v<None, std::nullopt_t> || std::is_null_pointer_v<None>>> {
   static void give(None /*none*/, cuseal_value& /*value*/) {}
 };
 
@@ -247,9 +268,11 @@ template <class Tuple, class Indices, class... Items>
 struct TupleCaster;
 
 template <class Tuple, std::size_t... Index, class... Items>
-struct TupleCaster<Tuple, std::index_sequence<Index...>, Items...> : Holding<Kind::tuple, Items...> {
+struct TupleCaster<Tuple, std::index_sequence<Index...>, Items...>
+    : Holding<Kind::tuple, Items...> {
   static Tuple take(Argument argument) {
-    static_assert((std::is_same_v<Items, std::tuple_element_t<0, Tuple>> && ...), "cuseal takes a tuple as a parameter only if its items are of one type");
+    static_assert((std::is_same_v<Items, std::tuple_element_t<0, Tuple>> && ...),
+                  "cuseal takes a tuple as a parameter only if its items are of one type");
     take_length(argument, sizeof...(Items));
     return Tuple{CasterOf<Items>::take(argument.item(Index))...};
   }
@@ -261,9 +284,11 @@ struct TupleCaster<Tuple, std::index_sequence<Index...>, Items...> : Holding<Kin
 };
 
 template <class... Items>
-struct Caster<std::tuple<Items...>> : TupleCaster<std::tuple<Items...>, std::index_sequence_for<Items...>, Items...> {};
+struct Caster<std::tuple<Items...>>
+    : TupleCaster<std::tuple<Items...>, std::index_sequence_for<Items...>, Items...> {};
 template <class First, class Second>
-struct Caster<std::pair<First, Second>> : TupleCaster<std::pair<First, Second>, std::index_sequence<0, 1>, First, Second> {};
+struct Caster<std::pair<First, Second>>
+    : TupleCaster<std::pair<First, Second>, std::index_sequence<0, 1>, First, Second> {};
 template <>
 struct Caster<std::tuple<>> : Caster<void> {
   static void give(std::tuple<> /*nothing*/, cuseal_value& /*value*/) {}
@@ -273,7 +298,9 @@ template <class T>
 struct Caster<std::shared_ptr<T>> : CasterOf<T> {
   using Bare = std::remove_const_t<T>;
 
-  static std::shared_ptr<T> take(Argument argument) { return std::static_pointer_cast<T>(take_instance(argument, class_of<Bare>)); }
+  static std::shared_ptr<T> take(Argument argument) {
+    return std::static_pointer_cast<T>(take_instance(argument, class_of<Bare>));
+  }
   static void give(const std::shared_ptr<T>& instance, cuseal_value& value) {
     if (instance) value = give_instance(std::const_pointer_cast<Bare>(instance), class_of<Bare>);
   }
@@ -292,7 +319,8 @@ struct Caster<T*, std::enable_if_t<std::is_class_v<T>>> : Holding<Kind::optional
   static void give(T* instance, cuseal_value& value) {
     if (instance == nullptr) return;
     const std::shared_ptr<void> owner = owner_of(instance);
-    Caster<std::shared_ptr<T>>::give(owner ? std::static_pointer_cast<T>(owner) : std::shared_ptr<T>(instance), value);
+    Caster<std::shared_ptr<T>>::give(
+        owner ? std::static_pointer_cast<T>(owner) : std::shared_ptr<T>(instance), value);
   }
 };
 

@@ -22,7 +22,8 @@ struct Signature {
     const auto invoke = [](void* kept, const Argument* arguments, cuseal_value& result) {
       run(*static_cast<Function*>(kept), arguments, result, std::index_sequence_for<Declared...>());
     };
-    return {&Holding<Kind::tuple, Returned, Declared...>::type, invoke, new Function(std::move(function))};
+    return {&Holding<Kind::tuple, Returned, Declared...>::type, invoke,
+            new Function(std::move(function))};
   }
 
  private:
@@ -30,16 +31,22 @@ struct Signature {
   using Taken = decltype(CasterOf<Parameter>::take(Argument()));
   // An instance is copied, where all else is moved.
   template <class Parameter>
-  using Passed = std::conditional_t<std::is_reference_v<Taken<Parameter>> && !std::is_reference_v<Parameter>, Taken<Parameter>,
-                                    std::conditional_t<std::is_lvalue_reference_v<Parameter>, Taken<Parameter>&, std::remove_reference_t<Taken<Parameter>>&&>>;
+  using Passed = std::conditional_t<
+      std::is_reference_v<Taken<Parameter>> && !std::is_reference_v<Parameter>, Taken<Parameter>,
+      std::conditional_t<std::is_lvalue_reference_v<Parameter>, Taken<Parameter>&,
+                         std::remove_reference_t<Taken<Parameter>>&&>>;
 
   template <class Function, std::size_t... Index>
-  static void run(Function& function, [[maybe_unused]] const Argument* arguments, [[maybe_unused]] cuseal_value& result, std::index_sequence<Index...> /*indices*/) {
-    [[maybe_unused]] std::tuple<Taken<Declared>...> taken{CasterOf<Declared>::take(arguments[Index])...};
+  static void run(Function& function, [[maybe_unused]] const Argument* arguments,
+                  [[maybe_unused]] cuseal_value& result,
+                  std::index_sequence<Index...> /*indices*/) {
+    [[maybe_unused]] std::tuple<Taken<Declared>...> taken{
+        CasterOf<Declared>::take(arguments[Index])...};
     if constexpr (std::is_void_v<Returned>) {
       std::invoke(function, static_cast<Passed<Declared>>(std::get<Index>(taken))...);
     } else {
-      CasterOf<Returned>::give(std::invoke(function, static_cast<Passed<Declared>>(std::get<Index>(taken))...), result);
+      CasterOf<Returned>::give(
+          std::invoke(function, static_cast<Passed<Declared>>(std::get<Index>(taken))...), result);
     }
   }
 };
@@ -65,7 +72,8 @@ Callable callable_of(Function function) {
 
 // A name, and the line that gives it.
 struct Label {
-  Label(const char* text, const char* file = __builtin_FILE(), int line = __builtin_LINE()) : text(text), file(file), line(line) {}
+  Label(const char* text, const char* file = __builtin_FILE(), int line = __builtin_LINE())
+      : text(text), file(file), line(line) {}
 
   const char* text;
   const char* file;

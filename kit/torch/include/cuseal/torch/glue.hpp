@@ -10,7 +10,8 @@ namespace cuseal::pytorch {
 struct Definition;
 
 const Definition* find_definition(const char* name);
-void run_definition(const Definition* definition, detail::Call& call, const cuseal_value* arguments, cuseal_value& result);
+void run_definition(const Definition* definition, detail::Call& call, const cuseal_value* arguments,
+                    cuseal_value& result);
 
 // C sees every class alike.
 struct AnyInstance {};
@@ -24,16 +25,19 @@ struct Glue {
   using C = typename detail::Parameter<std::tuple_element_t<Index, std::tuple<Types...>>>::C;
 
   static void body(detail::Call& call, const cuseal_value* arguments, cuseal_value& result) {
-    static const Definition* const definition = find_definition(Symbol + sizeof CUSEAL_DETAIL_STRING(CUSEAL_PREFIX) - 1);
+    static const Definition* const definition =
+        find_definition(Symbol + sizeof CUSEAL_DETAIL_STRING(CUSEAL_PREFIX) - 1);
     run_definition(definition, call, arguments, result);
   }
 
-  static cuseal_status entry(const cuseal_context* context, const cuseal_value* arguments, std::int32_t count, cuseal_value* result) {
+  static cuseal_status entry(const cuseal_context* context, const cuseal_value* arguments,
+                             std::int32_t count, cuseal_value* result) {
     return detail::run_entry(Symbol, body, sizeof...(Types), context, arguments, count, result);
   }
 
   static CResult typed(cuseal_stream stream, const typename detail::Parameter<Types>::C&... given) {
-    return detail::SignatureOf<true, Returned, Types...>::run_from_c(Symbol, body, stream, given...);
+    return detail::SignatureOf<true, Returned, Types...>::run_from_c(Symbol, body, stream,
+                                                                     given...);
   }
 };
 

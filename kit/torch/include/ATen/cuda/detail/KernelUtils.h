@@ -3,9 +3,10 @@
 
 #include <ATen/Functions.h>
 
-#define CUDA_KERNEL_LOOP_TYPE(i, count, Index)                                                    \
-  ::std::int64_t cuseal_place_##i = ::std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x;        \
-  for (Index i = cuseal_place_##i; cuseal_place_##i < (count); i = cuseal_place_##i += blockDim.x * gridDim.x)
+#define CUDA_KERNEL_LOOP_TYPE(i, count, Index)                                             \
+  ::std::int64_t cuseal_place_##i = ::std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x; \
+  for (Index i = cuseal_place_##i; cuseal_place_##i < (count);                             \
+       i = cuseal_place_##i += blockDim.x * gridDim.x)
 #define CUDA_KERNEL_LOOP(i, count) CUDA_KERNEL_LOOP_TYPE(i, count, int)
 
 namespace at::cuda::detail {
