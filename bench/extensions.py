@@ -8,6 +8,7 @@ import os
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -52,7 +53,7 @@ def build(folder: Path) -> dict[str, Any]:
 
 def calls(modules: dict[str, Any]) -> None:
     x = torch.ones(4, 4, device=DEVICE)
-    works = {
+    works: dict[str, Callable[[Any], Any]] = {
         "A call with three tensors": lambda m: partial(m.add_into, x, x, x),
         "One that returns a new tensor": lambda m: partial(m.add, x, x),
         "One that returns zeros": lambda m: partial(m.zeros, x),
@@ -67,7 +68,7 @@ def calls(modules: dict[str, Any]) -> None:
 
 def kernels(modules: dict[str, Any]) -> None:
     x = torch.rand(1 << 13, 1 << 13, device=DEVICE)
-    works = {
+    works: dict[str, Callable[[Any], Any]] = {
         "The extension's kernel": lambda m: partial(m.add, x, x),
         "zeros": lambda m: partial(m.zeros, x),
         "contiguous, of a slice": lambda m: partial(m.columns, x),

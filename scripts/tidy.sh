@@ -64,5 +64,5 @@ printf '%s\n' "${common[@]}" "${cuda[@]}" >build/lint/cu.flags
 printf '%s\n' -Ikit/torch/include -Ibuild/lint/ext/ext.seal/torch -Ikit/runtime -DTORCH_EXTENSION_NAME=lint \
   -DMODULE='"lint"' -DPACKAGE='"lint"' -DINITIALIZER=PyInit_lint >build/lint/torch.flags
 units "${folders[@]}" | xargs -d '\n' -n 1 -P "${JOBS:-$(nproc)}" bash -c \
-  '[[ $0 =~ torch[-/]|/extension\.cu ]] && first=build/lint/torch.flags
-  mapfile -t flags < <(cat ${first:-} "build/lint/${0##*.}.flags"); clang-tidy --quiet "$0" -- "${flags[@]}"'
+  '[[ $0 =~ torch[-/]|/extension\.cu ]] && first=build/lint/torch.flags config=--config-file=kit/torch/.clang-tidy
+  mapfile -t flags < <(cat ${first:-} "build/lint/${0##*.}.flags"); clang-tidy --quiet ${config:-} "$0" -- "${flags[@]}"'

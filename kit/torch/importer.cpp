@@ -8,7 +8,6 @@
 
 struct PyObject;
 
-// NOLINTBEGIN(readability-identifier-naming,modernize-avoid-c-arrays)
 extern "C" {
 int PyGILState_Ensure();
 void PyGILState_Release(int state);
@@ -83,6 +82,5 @@ struct {
 } definition;
 
 }  // namespace
-// NOLINTEND(readability-identifier-naming,modernize-avoid-c-arrays)
 
 extern "C" PyObject* INITIALIZER() { return PyModuleDef_Init(&definition); }

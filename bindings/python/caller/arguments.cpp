@@ -62,7 +62,7 @@ std::uint64_t number_bits(cuseal_dtype dtype, PyObject* object) {
 // As pybind11 takes one. Any number is a bool, and a Scalar is of the kind that it was in Python.
 cuseal_value converted_number(const Type& type, PyObject* object) {
   const bool is_loose = type.has(note::flag::loose);
-  const bool is_bool = is_loose ? PyBool_Check(object)
+  const bool is_bool = is_loose ? PyBool_Check(object) != 0
                                 : type.dtype.code == CUSEAL_BOOL &&
                                       (object == Py_None || PyNumber_Check(object) != 0);
   if (is_bool) return {CUSEAL_VALUE_BOOL, is_true(object) ? 1 : 0, 0, nullptr};

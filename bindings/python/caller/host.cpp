@@ -6,6 +6,8 @@
 
 #include <cuseal/kit/dtype.hpp>
 
+#include <algorithm>
+
 namespace cuseal::caller {
 namespace {
 

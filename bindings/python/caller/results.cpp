@@ -5,6 +5,8 @@
 
 #include <spelling.hpp>
 
+#include <span>
+
 namespace cuseal::caller {
 
 using bindings::Kind;

@@ -99,7 +99,7 @@ void CUDACachingAllocator::raw_delete(void* data) {
 
 }  // namespace c10::cuda
 
-cudaDeviceProp* at::cuda::getDeviceProperties(DeviceIndex index) {
+cudaDeviceProp* at::cuda::getDeviceProperties(c10::DeviceIndex index) {
   static cuseal::PerGpu<cudaDeviceProp*> known;
   if (index < 0) index = current_device();
   const auto ask_driver = [&] {

@@ -221,10 +221,9 @@ int looseness_of(const Definition* function) {
 
 std::vector<Placement> placements_in(const Module& module) {
   std::vector<Placement> placements = module.placements;
-  std::vector<const Definition*> functions;
-  for (const Definition& each : module.functions) functions.push_back(&each);
-  std::ranges::stable_sort(functions, {}, looseness_of);
-  for (const Definition* each : functions) {
+  std::multimap<int, const Definition*> functions;
+  for (const Definition& each : module.functions) functions.emplace(looseness_of(&each), &each);
+  for (const auto& [looseness, each] : functions) {
     if (each->kernels.empty()) placements.push_back({each->role, each->path, each->name});
     for (const auto& [key, kernel] : each->kernels)
       placements.push_back({each->role, text(each->path, " ", key), each->name});

@@ -20,8 +20,8 @@ void* callers_stream(int device_id) {
   if (running_frame == nullptr) return nullptr;
   const Stream stream = running_frame->call.stream;
   if (!stream.is_cpu() && stream.device_id() == device_id) return stream.handle();
-  return reinterpret_cast<void*>(
-      ask(CUSEAL_ASK_CURRENT_STREAM, device_id));  // NOLINT(performance-no-int-to-ptr)
+  const std::int64_t handle = ask(CUSEAL_ASK_CURRENT_STREAM, device_id);
+  return reinterpret_cast<void*>(handle);  // NOLINT(performance-no-int-to-ptr)
 }
 
 }  // namespace

@@ -18,8 +18,6 @@ using c10::ScalarType;
 #define CUSEAL_TORCH_ROLLED
 #endif
 
-// NOLINTBEGIN(modernize-avoid-c-arrays)
-
 // How many elements a step takes, so that their loads overlap.
 inline constexpr int batch = 4;
 
@@ -269,10 +267,9 @@ struct Reduction {
   template <class T>
   [[nodiscard]] C10_HOST_DEVICE T combine(T a, T b) const {
     if constexpr (!c10::is_complex<T>::value) {
+      const bool is_nan = b != b;  // NOLINT(misc-redundant-expression)
       if (combination != Combination::sum)
-        return (combination == Combination::max ? b > a : b < a) || b != b
-                   ? b
-                   : a;  // NOLINT(misc-redundant-expression)
+        return is_nan || (combination == Combination::max ? b > a : b < a) ? b : a;
     }
     return a + b;
   }
@@ -361,8 +358,6 @@ struct Scan {
     }
   }
 };
-
-// NOLINTEND(modernize-avoid-c-arrays)
 
 // These are in kernels.cu. The stream's context must be current.
 void launch(CUstream_st* stream, const Copy& work);

@@ -10,20 +10,18 @@ namespace cuseal::pytorch {
 
 namespace {
 
-constexpr cuseal_dtype dlpack_type_of(ScalarType type) {
-  const int code = type == c10::kBool            ? CUSEAL_BOOL
-                   : type == c10::kBFloat16      ? CUSEAL_BFLOAT
-                   : type == c10::kFloat8_e4m3fn ? CUSEAL_FLOAT8_E4M3
-                   : type == c10::kFloat8_e5m2   ? CUSEAL_FLOAT8_E5M2
-                   : isComplexType(type)         ? CUSEAL_COMPLEX
-                   : isFloatingType(type)        ? CUSEAL_FLOAT
-                   : isSignedType(type)          ? CUSEAL_INT
-                                                 : CUSEAL_UINT;
-  return {static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(8 * elementSize(type)), 1};
+constexpr std::uint8_t code_of(ScalarType type) {
+  if (type == c10::kBool) return CUSEAL_BOOL;
+  if (type == c10::kBFloat16) return CUSEAL_BFLOAT;
+  if (type == c10::kFloat8_e4m3fn) return CUSEAL_FLOAT8_E4M3;
+  if (type == c10::kFloat8_e5m2) return CUSEAL_FLOAT8_E5M2;
+  if (isComplexType(type)) return CUSEAL_COMPLEX;
+  if (isFloatingType(type)) return CUSEAL_FLOAT;
+  return isSignedType(type) ? CUSEAL_INT : CUSEAL_UINT;
 }
 
 template <ScalarType Type>
-constexpr cuseal_dtype dlpack_type = dlpack_type_of(Type);
+constexpr cuseal_dtype dlpack_type{code_of(Type), 8 * elementSize(Type), 1};
 
 }  // namespace
 
@@ -166,6 +164,6 @@ std::string_view caffe2::TypeMeta::name() const {
   return spelled.substr(spelled.starts_with("::std::") ? 7 : spelled.find_first_not_of(':'));
 }
 
-void at::detail::refuse_dispatch(const char* name, ScalarType type) {
+void at::detail::refuse_dispatch(const char* name, c10::ScalarType type) {
   throw NotImplementedError(str('"', name, "\" not implemented for '", type, "'"));
 }

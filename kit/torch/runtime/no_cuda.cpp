@@ -12,11 +12,9 @@ DeviceIndex cuda::current_device() {
 void cuda::set_device(DeviceIndex /*index*/) { current_device(); }
 void cuda::device_synchronize() { current_device(); }
 
-// NOLINTBEGIN(readability-convert-member-functions-to-static)
 void OptionalDeviceGuard::reset_device(Device device) {
   if (device.is_cuda()) cuda::set_device(device.index());
 }
-void OptionalDeviceGuard::reset() noexcept {}
-// NOLINTEND(readability-convert-member-functions-to-static)
+void OptionalDeviceGuard::reset() noexcept { original_ = -1; }
 
 }  // namespace c10

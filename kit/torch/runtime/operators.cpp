@@ -85,6 +85,11 @@ Parameter parameter_in(std::string_view declaration) {
                                        : simple_value(trimmed(declaration.substr(equals + 1)))};
 }
 
+int nesting_of(char letter) {
+  if (letter == '(' || letter == '[') return 1;
+  return letter == ')' || letter == ']' ? -1 : 0;
+}
+
 std::vector<Parameter> parameters_in(std::string_view schema) {
   std::vector<Parameter> parameters;
   int depth = 0;
@@ -95,7 +100,7 @@ std::vector<Parameter> parameters_in(std::string_view schema) {
       quote = quote == 0 ? letter : quote == letter ? '\0' : quote;
       continue;
     }
-    depth += letter == '(' || letter == '[' ? 1 : letter == ')' || letter == ']' ? -1 : 0;
+    depth += nesting_of(letter);
     if (depth > 0 || (depth == 0 && letter != ',')) continue;
     const std::string_view declaration = trimmed(schema.substr(start, place - start));
     if (!declaration.empty() && declaration != "*") parameters.push_back(parameter_in(declaration));

@@ -32,10 +32,11 @@ inline ScalarType dispatched(DeprecatedTypeProperties type) { return type.scalar
 // The cases of each family.
 #define AT_DISPATCH_CASE_FLOATING_TYPES(...) \
   AT_DISPATCH_CASE(::c10::kDouble, __VA_ARGS__) AT_DISPATCH_CASE(::c10::kFloat, __VA_ARGS__)
-#define AT_DISPATCH_CASE_INTEGRAL_TYPES(...)                                             \
-  AT_DISPATCH_CASE(::c10::kByte, __VA_ARGS__)                                            \
-  AT_DISPATCH_CASE(::c10::kChar, __VA_ARGS__) AT_DISPATCH_CASE(::c10::kInt, __VA_ARGS__) \
-      AT_DISPATCH_CASE(::c10::kLong, __VA_ARGS__) AT_DISPATCH_CASE(::c10::kShort, __VA_ARGS__)
+#define AT_DISPATCH_CASE_INTEGRAL_TYPES(...)  \
+  AT_DISPATCH_CASE(::c10::kByte, __VA_ARGS__) \
+  AT_DISPATCH_CASE(::c10::kChar, __VA_ARGS__) \
+  AT_DISPATCH_CASE(::c10::kInt, __VA_ARGS__)  \
+  AT_DISPATCH_CASE(::c10::kLong, __VA_ARGS__) AT_DISPATCH_CASE(::c10::kShort, __VA_ARGS__)
 #define AT_DISPATCH_CASE_COMPLEX_TYPES(...)            \
   AT_DISPATCH_CASE(::c10::kComplexDouble, __VA_ARGS__) \
   AT_DISPATCH_CASE(::c10::kComplexFloat, __VA_ARGS__)

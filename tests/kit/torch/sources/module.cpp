@@ -114,7 +114,7 @@ PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {
       .def("kind", [](const Tensor&) { return "tensor"; });
   m.def(
       "defaults",
-      [](std::vector<int> sizes, const at::Scalar& alpha, const std::string& lambda,
+      [](const std::vector<int>& sizes, const at::Scalar& alpha, const std::string& lambda,
          std::optional<float> limit, const Tensor& extra, std::pair<int, int> stream, bool flag) {
         return std::tuple(sizes, alpha, lambda, limit, extra.numel(), stream, flag);
       },

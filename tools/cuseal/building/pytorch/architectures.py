@@ -51,7 +51,7 @@ def in_flags(values: Sequence[str]) -> list[str]:
 
 
 def buildable(wanted: Sequence[str], of_flags: Sequence[str]) -> list[str]:
-    """Leaves out those that are too old for this nvcc, and keeps a suffix that the code asks for."""
+    """Leaves out those that are too old for nvcc, and keeps a suffix that the code asks for."""
     if not wanted or not wanted[0][0].isdigit() or (toolkit := find_toolkit()) is None:
         return list(wanted)
     listing = subprocess.check_output([toolkit["nvcc"], "--list-gpu-code"], text=True)

@@ -47,7 +47,7 @@ def request_of(extension: CppExtension) -> recipe.Request:
     request = recipe.Request(
         [
             each
-            for each in [*map(os.fspath, extension.sources), *extension.extra_objects]
+            for each in map(str, [*extension.sources, *extension.extra_objects])
             if not each.endswith((".h", ".hpp", ".cuh"))
         ],
         include=[*map(os.fspath, extension.include_dirs)],
@@ -101,15 +101,16 @@ class BuildExtension(build_ext):
             super().build_extension(ext)
             return
         request = request_of(ext)
-        changes = {
+        changes: dict[str, Any] = {
             name: [*getattr(request, name), *value] if isinstance(value, list) else value
             for name, value in self.changes.items()
         }
         request = for_pytorch(dataclasses.replace(request, **changes), self.has_guessed_gpu)
         folder = Path(self.build_temp, ext.name).absolute()
         needed = write_module(ext.name, request, Path(self.get_ext_fullpath(ext.name)), folder)
-        for record in (self.distribution, self.distribution.metadata):
-            vars(record)["install_requires"] = [
+        records: list[Any] = [self.distribution, self.distribution.metadata]
+        for record in records:
+            record.install_requires = [
                 *dict.fromkeys([*(getattr(record, "install_requires", None) or ()), *needed])
             ]
 

@@ -56,7 +56,7 @@ def _run_setup(changes: dict[str, Any], folder: str, temporary: str) -> None:
         """In place of the project's own, which may download one that was built for a PyTorch."""
 
         def get_tag(self) -> tuple[str, str, str]:
-            if all(isinstance(each, CppExtension) for each in self.distribution.ext_modules):
+            if all(isinstance(each, CppExtension) for each in self.distribution.ext_modules or ()):
                 python, abi, system = wheel.tag_for(changes.get("portable", False)).split("-")
                 return python, abi, system
             return super().get_tag()

@@ -1,4 +1,4 @@
-"""What a setup.py finds when it imports torch under `cuseal wheel`: a PyTorch for CUDA, with a GPU."""
+"""The `torch` that a setup.py imports under `cuseal wheel`: one for CUDA, with a GPU."""
 
 import importlib.machinery
 import re

@@ -54,7 +54,7 @@ constexpr std::size_t elementSize(ScalarType type) {
 #define CUSEAL_TORCH_SIZE(T, name, number) \
   if (type == ScalarType::name) return sizeof(T);
   CUSEAL_TORCH_EACH_TYPE(CUSEAL_TORCH_SIZE)
-  return 0;
+  return type == ScalarType::ComplexHalf ? 4 : 1;
 }
 
 constexpr bool isFloat8Type(ScalarType type) {

@@ -40,6 +40,7 @@ class CUDAStreamGuard {
   }
   CUDAStreamGuard(const CUDAStreamGuard&) = delete;
   CUDAStreamGuard& operator=(const CUDAStreamGuard&) = delete;
+  // NOLINTNEXTLINE(bugprone-exception-escape): the constructor would have thrown.
   ~CUDAStreamGuard() { setCurrentCUDAStream(original_); }
 
  private:
