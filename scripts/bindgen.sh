@@ -21,5 +21,5 @@ generate() {
 
 generate kit/include/cuseal/entry.h cuseal-abi
 generate capi/include/cuseal/cuseal.h cuseal-sys \
-  --allowlist-function 'cuseal_.*' --blocklist-file '.*/cuseal/(entry|types)\.h' \
+  --allowlist-function 'cuseal_.*' --blocklist-file '.*/cuseal/(entry|host|types)\.h' \
   --raw-line 'use cuseal_abi::raw::*;'

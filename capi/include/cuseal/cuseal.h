@@ -9,6 +9,7 @@
 #include <cuseal/devices.h>
 #include <cuseal/entry.h>
 #include <cuseal/fft.h>
+#include <cuseal/host.h>
 #include <cuseal/interleave.h>
 #include <cuseal/library.h>
 #include <cuseal/memory.h>

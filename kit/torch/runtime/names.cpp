@@ -20,21 +20,22 @@ constexpr std::uint8_t code_of(ScalarType type) {
   return isSignedType(type) ? CUSEAL_INT : CUSEAL_UINT;
 }
 
-template <ScalarType Type>
-constexpr cuseal_dtype dlpack_type{code_of(Type), 8 * elementSize(Type), 1};
+consteval cuseal_dtype dlpack_type(ScalarType type) {
+  return {code_of(type), static_cast<std::uint8_t>(8 * elementSize(type)), 1};
+}
 
 }  // namespace
 
 cuseal_dtype to_dlpack(ScalarType type) {
 #define CUSEAL_TORCH_TO_DLPACK(T, name, number) \
-  if (type == c10::k##name) return dlpack_type<c10::k##name>;
+  if (type == c10::k##name) return dlpack_type(c10::k##name);
   CUSEAL_TORCH_EACH_TYPE(CUSEAL_TORCH_TO_DLPACK)
   AT_ERROR("no tensor can have the type ", type);
 }
 
 ScalarType from_dlpack(cuseal_dtype dtype) {
 #define CUSEAL_TORCH_FROM_DLPACK(T, name, number) \
-  if (dtype == dlpack_type<c10::k##name>) return c10::k##name;
+  if (dtype == dlpack_type(c10::k##name)) return c10::k##name;
   CUSEAL_TORCH_EACH_TYPE(CUSEAL_TORCH_FROM_DLPACK)
   return ScalarType::Undefined;
 }

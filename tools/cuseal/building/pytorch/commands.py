@@ -93,7 +93,7 @@ class BuildExtension(build_ext):
         # setuptools also asks with the last part alone.
         sealed = [each.name for each in self.extensions or () if isinstance(each, CppExtension)]
         if not any(f".{each}".endswith(f".{fullname}") for each in sealed):
-            return str(super().get_ext_filename(fullname))
+            return str(super().get_ext_filename(fullname))  # type: ignore[no-untyped-call]
         return fullname.replace(".", "/") + (".so" if self.no_python_abi_suffix else ".abi3.so")
 
     def build_extension(self, ext: Any) -> None:
