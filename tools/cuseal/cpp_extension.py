@@ -10,12 +10,17 @@ from typing import TYPE_CHECKING, Any
 
 from cuseal._caller import library
 from cuseal._caller.errors import CompileError, InvalidArgumentError, UnsupportedError, public
-from cuseal._installation import cache_folder
+from cuseal._installation import KIT, cache_folder
 from cuseal._toolkit import find_toolkit
 from cuseal.building import recipe
 from cuseal.building.cache import Cache, digest_of
 from cuseal.building.compiling import architectures_here
-from cuseal.building.pytorch.request import COMMON_NVCC_FLAGS, for_pytorch, with_link_flags
+from cuseal.building.pytorch.request import (
+    COMMON_NVCC_FLAGS,
+    for_pytorch,
+    optimised_if_asked,
+    with_link_flags,
+)
 
 if TYPE_CHECKING:
     from cuseal.building.pytorch.commands import BuildExtension, CppExtension, CUDAExtension
@@ -54,11 +59,26 @@ def __getattr__(name: str) -> Any:
 
 
 def include_paths(*_: object, **__: object) -> list[str]:
-    """None is needed: the kit adds its own."""
+    """The kit adds it in any case."""
+    return [f"{KIT}/torch/include"]
+
+
+def library_paths(*_: object, **__: object) -> list[str]:
+    """There is no libtorch to link."""
     return []
 
 
-library_paths = include_paths
+def is_ninja_available() -> bool:
+    """The kit needs none, so to a script that asks there is one."""
+    return True
+
+
+verify_ninja_availability = is_ninja_available
+
+
+def _get_cuda_arch_flags(*_: object) -> list[str]:
+    """The kit adds them."""
+    return []
 
 
 @public
@@ -92,8 +112,8 @@ def load(
         paths,
         include=_listed(extra_include_paths),
         define=[f"TORCH_EXTENSION_NAME={name}"],
-        cxx_flag=_listed(extra_cflags),
-        nvcc_flag=_listed(extra_cuda_cflags),
+        cxx_flag=optimised_if_asked(_listed(extra_cflags), "-O0"),
+        nvcc_flag=optimised_if_asked(_listed(extra_cuda_cflags), "-Xcompiler=-O0"),
     )
     request = for_pytorch(with_link_flags(request, _listed(extra_ldflags)))
     if not (request.arch or os.environ.get("CUDAARCHS")):

@@ -158,6 +158,10 @@ void Arguments::take(const Type& type, PyObject* object, cuseal_value& value) {
       if (object != Py_None) take(type.item(), object, value);
       return;
     case Kind::string:
+      if (callee_.description.is_extension && PyBytes_Check(object)) {
+        value = string_of(bytes_in(keep(object)));
+        return;
+      }
       if (!PyUnicode_Check(object) && !type.has(note::flag::loose)) refuse_type("a str", object);
       value = string_of(bytes_in(
           keep(encoded(PyUnicode_Check(object) ? Object(object) : owned(PyObject_Str(object))))));
@@ -314,9 +318,11 @@ void Arguments::take_struct(const Type& type, PyObject* object, cuseal_value& va
 
 void Arguments::take_sequence(const Type& type, PyObject* object, cuseal_value& value) {
   // A range or a small array will do for numbers. A string is never meant as its letters.
-  const bool is_sequence = PyList_Check(object) || PyTuple_Check(object) ||
-                           (type.item().kind == Kind::number && PySequence_Check(object) != 0 &&
-                            !PyUnicode_Check(object));
+  const bool is_sequence =
+      PyList_Check(object) || PyTuple_Check(object) ||
+      ((type.item().kind == Kind::number ||
+        (callee_.description.is_extension && Framework::of(object) == nullptr)) &&
+       PySequence_Check(object) != 0 && !PyUnicode_Check(object));
   if (!is_sequence) refuse_type("a list or a tuple", object);
   // A tuple cannot change, and the caller holds one that is a whole argument.
   const bool is_argument = PyTuple_Check(object) && &type == &parameter_->type.without_optional();

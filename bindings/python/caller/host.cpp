@@ -33,6 +33,16 @@ Object builtin_named(const std::string& name) {
   return attribute(import("builtins"), name.c_str());
 }
 
+void* address_now(const cuseal_array& array, const cuseal_tensor& known, std::int64_t bytes) {
+  const Lent* lent = Lent::behind(array);
+  if (lent == nullptr || !lent->framework->is_torch) return known.data;
+  const Object tensor = lent->to_python();
+  const cuseal_tensor now = Borrowed(tensor, Borrowed::Use::fresh).tensor();
+  if (static_cast<char*>(now.data) + now.byte_offset == known.data) return known.data;
+  const Object gpu = integer(known.device.device_type == CUSEAL_CUDA ? known.device.device_id : -1);
+  return to_address(call_method(views_module(), "address_of", tensor, integer(bytes), gpu));
+}
+
 // It releases the array.
 Object capsule_owning(cuseal_value& result) {
   const auto release = [](PyObject* capsule) {
@@ -84,6 +94,10 @@ Host::Host(const Framework* framework, cuseal_stream stream, std::shared_ptr<Str
                                                 : numbers_of(tensor->strides, tensor->ndim)));
       return CUSEAL_OK;
     });
+  };
+  locate = [](cuseal_host* host, const cuseal_array* array, const cuseal_tensor* tensor,
+              std::int64_t bytes) {
+    return serve<void*>(host, nullptr, [&](Host&) { return address_now(*array, *tensor, bytes); });
   };
   mark_written = [](cuseal_host* host, std::int64_t argument) {
     serve(host, false, [&](Host&) {

@@ -5,6 +5,10 @@
 namespace cuseal::caller {
 namespace {
 
+bool is_integral(cuseal_dtype dtype) {
+  return dtype.code <= CUSEAL_UINT || dtype.code == CUSEAL_BOOL;
+}
+
 bool has_adjacent_elements(const cuseal_tensor& tensor) {
   for (int axis = 0; axis < tensor.ndim && tensor.strides != nullptr; ++axis) {
     if (tensor.strides[axis] == 1 && tensor.shape[axis] > 1) return true;
@@ -64,13 +68,9 @@ void Torch::refuse_if_fake(PyObject* tensor, const cuseal_tensor& memory) const 
   }
 }
 
-void Torch::refuse_lazy_view(PyObject* tensor, const cuseal_tensor& memory) const {
+void Torch::refuse_if_requires_grad(PyObject* tensor, const cuseal_tensor& memory) const {
   static PyObject* const requires_grad = interned("requires_grad");
-  static PyObject* const is_conj = interned("is_conj");
-  static PyObject* const is_neg = interned("is_neg");
-  const int code = memory.dtype.code;
-  if (code == CUSEAL_INT || code == CUSEAL_UINT || code == CUSEAL_BOOL) return;
-
+  if (is_integral(memory.dtype)) return;
   if (libtorch_.requires_grad(tensor).value_or(true) &&
       attribute(tensor, requires_grad) == Py_True &&
       is_true(call_method(torch_, "is_grad_enabled"))) {
@@ -78,7 +78,13 @@ void Torch::refuse_lazy_view(PyObject* tensor, const cuseal_tensor& memory) cons
         "requires gradients, which this call would lose: pass its .detach(), or call it under "
         "torch.no_grad() or from a torch.library.custom_op, as cuseal.torch_op makes"};
   }
-  if (code == CUSEAL_COMPLEX && is_true(call_method(tensor, is_conj))) {
+}
+
+void Torch::refuse_lazy_view(PyObject* tensor, const cuseal_tensor& memory) const {
+  static PyObject* const is_conj = interned("is_conj");
+  static PyObject* const is_neg = interned("is_neg");
+  if (is_integral(memory.dtype)) return;
+  if (memory.dtype.code == CUSEAL_COMPLEX && is_true(call_method(tensor, is_conj))) {
     throw Refusal{"is a conjugated view: pass its .resolve_conj()"};
   }
   // Asking is slow. A negated view is the .imag of a conjugated one, so it skips every other

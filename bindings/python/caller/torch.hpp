@@ -18,7 +18,8 @@ class Torch {
   // DLPack with no stream: unlike __dlpack__, it makes nothing wait.
   [[nodiscard]] Object capsule_of(PyObject* tensor) const;
 
-  // These three throw a Refusal.
+  // These four throw a Refusal.
+  void refuse_if_requires_grad(PyObject* tensor, const cuseal_tensor& memory) const;
   void refuse_if_fake(PyObject* tensor, const cuseal_tensor& memory) const;
   void refuse_lazy_view(PyObject* tensor, const cuseal_tensor& memory) const;
   void refuse_if_recorded(PyObject* tensor) const;

@@ -28,6 +28,10 @@ typedef struct cuseal_host {
   /* Gives the argument itself the shape and strides of `tensor`, and sets that one's `data`. With
    * NULL strides it is resized, and may move. */
   cuseal_status (*rearrange)(struct cuseal_host* host, int64_t argument, cuseal_tensor* tensor);
+  /* Where the first element of an array from `allocate` or `keep` is now, which was `tensor.data`.
+   * NULL if it no longer has that many bytes on that device. */
+  void* (*locate)(struct cuseal_host* host, const cuseal_array* array, const cuseal_tensor* tensor,
+                  int64_t bytes);
   void (*mark_written)(struct cuseal_host* host, int64_t argument);
   /* `kind` names a warning of Python's, or the exception that the call is about to fail with. */
   void (*report)(struct cuseal_host* host, const char* kind, const char* message);

@@ -189,9 +189,9 @@ Tensor full(IntArrayRef sizes, const Scalar& value, TensorOptions options) {
   return full(sizes, value, options.dtype(own));
 }
 
-Tensor eye(std::int64_t rows, TensorOptions options) {
-  Tensor matrix = zeros({rows, rows}, options);
-  matrix.as_strided(rows, rows + 1).fill_(1);
+Tensor eye(std::int64_t rows, std::int64_t columns, TensorOptions options) {
+  Tensor matrix = zeros({rows, columns}, options);
+  matrix.as_strided(std::min(rows, columns), columns + 1).fill_(1);
   return matrix;
 }
 
@@ -284,12 +284,14 @@ TensorData::TensorData(std::initializer_list<TensorData> rows) : sizes_(1, std::
   for (const TensorData& row : rows) {
     TORCH_CHECK(row.sizes_ == rows.begin()->sizes_,
                 "Expected all sub-lists to have the same sizes");
+    type_ = row.type_;
     numbers_.insert(numbers_.end(), row.numbers_.begin(), row.numbers_.end());
   }
 }
 
 Tensor tensor(const TensorData& data, TensorOptions options) {
-  const Tensor model = full({}, data.numbers_.empty() ? Scalar(0.0) : data.numbers_[0]);
+  const Tensor model = full({}, data.numbers_.empty() ? Scalar(0.0) : data.numbers_[0],
+                            TensorOptions().dtype(data.type_));
   options = model.options().merge_in(options);
   const Tensor made =
       empty(data.sizes_, dtype(options.dtype()).pinned_memory(options.pinned_memory()));

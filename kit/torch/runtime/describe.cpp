@@ -213,16 +213,20 @@ std::string glue_of(const std::string& symbol, const Definition& function, int i
 }
 
 // pybind11 first tries each overload without converting. So here the strictest comes first.
-int looseness_of(const Definition* function) {
-  return std::ranges::count_if(function->parameter_types(), [](const Type* type) {
-    return type->kind == Kind::number && type->dtype.code > CUSEAL_UINT;
-  });
+int looseness_of(std::span<const Type* const> types) {
+  int count = 0;
+  for (const Type* type : types) {
+    count += looseness_of({type->items, type->item_count});
+    if (type->kind == Kind::number && type->dtype.code > CUSEAL_UINT) ++count;
+  }
+  return count;
 }
 
 std::vector<Placement> placements_in(const Module& module) {
   std::vector<Placement> placements = module.placements;
   std::multimap<int, const Definition*> functions;
-  for (const Definition& each : module.functions) functions.emplace(looseness_of(&each), &each);
+  for (const Definition& each : module.functions)
+    functions.emplace(looseness_of(each.parameter_types()), &each);
   for (const auto& [looseness, each] : functions) {
     if (each->kernels.empty()) placements.push_back({each->role, each->path, each->name});
     for (const auto& [key, kernel] : each->kernels)

@@ -47,7 +47,11 @@ Frame* Frame::running() { return running_frame; }
 bool Frame::keep(Storage& storage) const {
   if (storage.array == nullptr && storage.argument != 0 && host != nullptr)
     storage.array.reset(host->keep(host, storage.argument));
-  return storage.array != nullptr;
+  return storage.may_move = storage.array != nullptr;
+}
+
+void Frame::keep_all() const {
+  for (const TensorArgument& each : tensors) keep(storage_of(each.tensor));
 }
 
 cuseal_host* running_host() { return running_frame == nullptr ? nullptr : running_frame->host; }

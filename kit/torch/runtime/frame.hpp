@@ -25,6 +25,7 @@ class Frame {
   static Frame* running();
   // Has the host keep an argument's memory alive. False if it does not.
   bool keep(Storage& storage) const;
+  void keep_all() const;
 
   detail::Call& call;
   cuseal_host* const host;

@@ -1,5 +1,5 @@
 // New tensors, and who owns their memory.
-#include "tensors.hpp"
+#include "frame.hpp"
 
 #include <ATen/Context.h>
 #include <cuseal/kit/array.hpp>
@@ -73,6 +73,7 @@ void grow(const at::Tensor& tensor, IntArrayRef sizes) {
   storage.data = larger->data;
   storage.bytes = larger->bytes;
   storage.is_hosts = larger->is_hosts;
+  storage.may_move = false;
 }
 
 // With no strides it is resized.
@@ -88,6 +89,7 @@ void rearrange_argument(const at::Tensor& tensor, IntArrayRef sizes, const std::
                        const_cast<std::int64_t*>(sizes.data()),
                        const_cast<std::int64_t*>(strides),
                        0};
+  Frame::running()->keep_all();  // Other arguments may be views of it.
   check_host(host->rearrange(host, storage.argument, &wanted));
   storage.data = static_cast<char*>(wanted.data);
   lay_out(tensor.state(), sizes, {strides, sizes.size()});
@@ -100,6 +102,18 @@ std::optional<MemoryFormat> format_in(const TensorOptions& options,
 }
 
 }  // namespace
+
+void relocate(Memory& memory) {
+  auto& storage = static_cast<Storage&>(memory);
+  cuseal_host* host = running_host();
+  if (host == nullptr || storage.bytes == 0) return;
+  const cuseal_tensor known{storage.data, to_dlpack(storage.device), 0, {}, nullptr, nullptr, 0};
+  void* now = host->locate(host, storage.array.get(), &known, storage.bytes);
+  TORCH_CHECK(
+      now != nullptr,
+      "a tensor that the extension has kept has been made smaller, or moved to another device");
+  storage.data = static_cast<char*>(now);
+}
 
 TensorState& undefined_state() {
   static TensorState only;
@@ -151,6 +165,11 @@ Tensor empty_like(const Tensor& other, TensorOptions options, std::optional<Memo
 
 Tensor Tensor::new_empty(IntArrayRef sizes, TensorOptions changes) const {
   return empty(sizes, options().merge_in(changes));
+}
+
+Tensor Tensor::new_empty_strided(IntArrayRef sizes, IntArrayRef strides,
+                                 TensorOptions changes) const {
+  return empty_strided(sizes, strides, options().merge_in(changes));
 }
 
 Tensor from_blob(void* data, IntArrayRef sizes, IntArrayRef strides, const Deleter& deleter,

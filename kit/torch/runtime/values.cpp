@@ -3,6 +3,10 @@
 
 #include <cuseal/kit/view.hpp>
 
+#include <charconv>
+#include <mutex>
+#include <set>
+
 namespace cuseal::pytorch {
 namespace {
 
@@ -22,8 +26,23 @@ struct Instance : cuseal_object {
   std::shared_ptr<void> owner;
 };
 
+// So that a function which returns the address of one does not make a second owner.
+struct LiveInstances {
+  std::mutex lock;
+  std::set<std::pair<const void*, const Instance*>> by_address;
+};
+
+LiveInstances& live_instances() {
+  static auto& only = *new LiveInstances;
+  return only;
+}
+
 // Its address also tells this load of the library from any other.
-void release_instance(cuseal_object* object) { delete static_cast<Instance*>(object); }
+void release_instance(cuseal_object* object) {
+  const std::unique_ptr<Instance> instance(static_cast<Instance*>(object));
+  const std::scoped_lock locked(live_instances().lock);
+  live_instances().by_address.erase({instance->owner.get(), instance.get()});
+}
 
 // A tensor as a result, which it keeps alive.
 struct Given {
@@ -78,7 +97,8 @@ bool host_takes_view(const at::Tensor& tensor) {
 }
 
 cuseal_value give_view(at::Tensor tensor) {
-  const Storage& storage = storage_of(tensor);
+  Storage& storage = storage_of(tensor);
+  storage.may_move |= storage.is_hosts;
   const TensorState& state = tensor.state();
   const int relation = relation_of(tensor);
   if (storage.lacks_gradient && !state.is_detached) warn_of_lost_gradient();
@@ -125,6 +145,9 @@ std::string_view take_string(Argument argument) {
 ScalarType take_dtype(Argument argument) {
   std::string_view name = take_string(argument);
   name.remove_prefix(name.rfind('.') + 1);
+  // The default of a schema is its number.
+  if (int number = 0; std::from_chars(name.begin(), name.end(), number).ec == std::errc())
+    return static_cast<ScalarType>(number);
 #define CUSEAL_TORCH_MATCH_NAME(T, each, number) \
   if (name == describe(to_dlpack(c10::k##each))) return c10::k##each;
   CUSEAL_TORCH_EACH_TYPE(CUSEAL_TORCH_MATCH_NAME)
@@ -227,9 +250,10 @@ cuseal_value* give_list(std::size_t length, cuseal_value& list) {
 cuseal_value give_instance(std::shared_ptr<void> instance, const Class& type) {
   const Stream stream = Frame::running() == nullptr ? Stream::on_cpu() : frame().call.stream;
   detail::stay_loaded();
-  return {CUSEAL_VALUE_OBJECT, 0, 0,
-          static_cast<cuseal_object*>(
-              new Instance{{release_instance, stream.device()}, &type, std::move(instance)})};
+  auto* made = new Instance{{release_instance, stream.device()}, &type, std::move(instance)};
+  const std::scoped_lock locked(live_instances().lock);
+  live_instances().by_address.emplace(made->owner.get(), made);
+  return {CUSEAL_VALUE_OBJECT, 0, 0, static_cast<cuseal_object*>(made)};
 }
 
 std::shared_ptr<void> owner_of(const void* instance) {
@@ -237,6 +261,10 @@ std::shared_ptr<void> owner_of(const void* instance) {
   const auto& taken = frame().instances;
   const auto same = std::ranges::find(taken, instance, &std::shared_ptr<void>::get);
   if (same != taken.end()) return *same;
+  const std::scoped_lock locked(live_instances().lock);
+  const auto live = live_instances().by_address.lower_bound({instance, nullptr});
+  if (live != live_instances().by_address.end() && live->first == instance)
+    return live->second->owner;
   if (frame().ownership == Ownership::result) return nullptr;
   const bool has_owner = frame().ownership == Ownership::first_argument && !taken.empty();
   return {has_owner ? taken[0] : nullptr, const_cast<void*>(instance)};

@@ -1,6 +1,8 @@
 // Tensors that share another's memory.
 #include "tensors.hpp"
 
+#include <numeric>
+
 namespace at {
 
 using namespace cuseal::pytorch;
@@ -195,6 +197,15 @@ std::vector<Tensor> Tensor::split(std::int64_t length, Axis axis) const {
   std::vector<Tensor> parts;
   for (std::int64_t start = 0; parts.empty() || start < size(axis); start += length)
     parts.push_back(narrow(axis, start, std::min(length, size(axis) - start)));
+  return parts;
+}
+
+std::vector<Tensor> Tensor::split_with_sizes(IntArrayRef lengths, Axis axis) const {
+  TORCH_CHECK(dim() > 0 && std::reduce(lengths.begin(), lengths.end()) == size(axis),
+              "the lengths ", lengths, " do not sum to the size of that dimension");
+  std::vector<Tensor> parts;
+  for (std::int64_t start = 0; const std::int64_t length : lengths)
+    parts.push_back(narrow(axis, std::exchange(start, start + length), length));
   return parts;
 }
 

@@ -95,12 +95,16 @@ def test_a_project_that_cannot_be_built(tmp_path, script, complaint):
 def test_load_inline_runs_the_latest_code(torch):
     for factor in (2, 3):
         source = f"""at::Tensor times(at::Tensor x) {{ return x * {factor} + OFFSET; }}
+            int no_return(int count) {{ while (count-- > 0) {{}} }}
             TORCH_LIBRARY(sealed_inline, m) {{ m.def("times", times); }}"""
-        flags = ["-O0 -DOFFSET=1", "-std=c++14", "-D_GLIBCXX_USE_CXX11_ABI=0"]
-        module = load_inline("inlined", source, functions={"times": 'A "doc".'}, extra_cflags=flags)
+        flags = ["-w -DOFFSET=1", "-std=c++14", "-D_GLIBCXX_USE_CXX11_ABI=0"]
+        module = load_inline(
+            "inlined", source, functions={"times": 'A "doc".', "no_return": ""}, extra_cflags=flags
+        )
         assert (
             module.times(np.ones(1)) == torch.ops.sealed_inline.times(torch.ones(1)) == factor + 1
         )
+    module.no_return(3)
     assert module is __import__("inlined")
     assert module.times.__doc__.startswith('A "doc".')
 

@@ -189,6 +189,32 @@ def test_an_argument_that_is_stored_stays_alive(extension):
     assert watched() is None
 
 
+def test_a_kept_tensor_follows_its_memory(extension, torch):
+    kept = extension.cached(False)
+    kept.data = torch.ones(4)
+    assert extension.cached(True) == 4
+    kept.resize_(100000).fill_(2)
+    assert extension.cached(True) == 8
+    kept.data = torch.ones(2)
+    with pytest.raises(RuntimeError, match="has been made smaller"):
+        extension.cached(True)
+    x = torch.zeros(64)
+    assert extension.resize_first(x, x[:32]) == 32
+
+
+def test_an_object_that_comes_back_by_its_address_has_one_owner(extension):
+    counter = extension.Counter(3)
+    extension.swap_kept(counter)
+    again = extension.swap_kept(None)
+    del counter
+    assert again.add().count == 4
+
+
+def test_a_conjugated_view_is_refused(extension, torch):
+    with pytest.raises(ValueError, match="resolve_conj"):
+        extension.methods.clone(torch.tensor([1j]).conj(), None)
+
+
 def test_a_blob_is_freed_with_its_last_view(extension, torch):
     alive, blob = extension.owned_blob(5)
     part = blob[1:]
@@ -223,6 +249,8 @@ def test_names_defaults_and_overloads(extension, torch):
     with pytest.raises(NotImplementedError, match="no py::class_ or py::enum_ binds"):
         extension.unbound(None)
     assert torch.equal(extension.literal(), torch.tensor([[1, 2, 3], [4, 5, 6]]))
+    assert extension.narrow_literal().dtype is torch.uint8
+    assert (extension.items([1]), extension.items([1.5])) == ("integer", "real")
     assert pickle.loads(pickle.dumps(extension.scale)) is extension.scale
 
 

@@ -112,6 +112,7 @@ METHODS = {
     "narrow": lambda d, x: [d.axis(x), d.integer(-3, 3), d.integer(-1, 3)],
     "index": lambda d, x: [d.integer(-2, 2), d.place()],
     "split": lambda d, x: [d.integer(0, 3), d.axis(x)],
+    "split_with_sizes": lambda d, x: [[1, d.integer(0, 2)], d.axis(x)],
     "chunk": lambda d, x: [d.integer(0, 3), d.axis(x)],
     "unbind": lambda d, x: [d.axis(x)],
     "permute": lambda d, x: [d.one_of([d.random.sample(range(x.ndim), x.ndim), d.axes(x)])],

@@ -53,7 +53,14 @@ def rearrange(array: Any, shape: Numbers, strides: Numbers | None) -> int:
             f"only a tensor of PyTorch can be resized: pass an array of shape {shape}"
         )
     array.resize_(shape) if strides is None else array.as_strided_(shape, strides)
-    return int(array.untyped_storage().data_ptr() + array.storage_offset() * array.element_size())
+    return address_of(array, 0, array.get_device())
+
+
+def address_of(tensor: Any, count: int, gpu: int) -> int:
+    """0 unless that many bytes follow, on that GPU or with -1 on the host."""
+    storage, offset = tensor.untyped_storage(), tensor.storage_offset() * tensor.element_size()
+    is_there = tensor.get_device() == gpu and offset + count <= storage.nbytes()
+    return int(storage.data_ptr() + offset) if is_there else 0
 
 
 def bytes_at(framework: str, address: int, count: int, gpu: int | None, owner: object) -> Any:

@@ -18,6 +18,17 @@ class NoGradGuard {
   ~NoGradGuard();
 };
 
+// Nothing is recorded here, so turning that on does nothing.
+class AutoGradMode {
+ public:
+  explicit AutoGradMode(bool is_on) {
+    if (!is_on) guard_.emplace();
+  }
+
+ private:
+  std::optional<NoGradGuard> guard_;
+};
+
 }  // namespace c10
 
 namespace at {

@@ -44,7 +44,13 @@ inline Tensor arange(const Scalar& start, const Scalar& end, TensorOptions optio
 inline Tensor arange(const Scalar& end, TensorOptions options = {}) {
   return arange(0, end, 1, options);
 }
-Tensor eye(std::int64_t rows, TensorOptions options = {});
+Tensor eye(std::int64_t rows, std::int64_t columns, TensorOptions options = {});
+inline Tensor eye(std::int64_t rows, TensorOptions options = {}) {
+  return eye(rows, rows, options);
+}
+inline Tensor empty_symint(SymIntArrayRef sizes, TensorOptions options = {}) {
+  return empty(sizes, options);
+}
 
 // The memory is borrowed. Any deleter is given it once no tensor uses it.
 using Deleter = std::function<void(void*)>;
@@ -115,6 +121,28 @@ CUSEAL_TORCH_WITH_LIST(mean)
 CUSEAL_TORCH_WITH_LIST(permute)
 CUSEAL_TORCH_WITH_LIST(reshape)
 CUSEAL_TORCH_WITH_LIST(sum)
+
+inline Tensor as_strided(const Tensor& tensor, IntArrayRef sizes, IntArrayRef strides,
+                         std::optional<std::int64_t> offset = {}) {
+  return tensor.as_strided(sizes, strides, offset);
+}
+
+// These compute a new tensor, and copy it.
+inline Tensor& assign_out(Tensor& out, const Tensor& result) {
+  return out.resize_(result.sizes()).copy_(result);
+}
+inline Tensor& sum_out(Tensor& out, const Tensor& tensor, OptionalIntArrayRef axes,
+                       bool keeps_axes = false, std::optional<ScalarType> dtype = {}) {
+  return assign_out(out, tensor.sum(axes, keeps_axes, dtype.value_or(out.scalar_type())));
+}
+inline Tensor& cumsum_out(Tensor& out, const Tensor& tensor, std::int64_t axis,
+                          std::optional<ScalarType> dtype = {}) {
+  return assign_out(out, tensor.cumsum(axis, dtype.value_or(out.scalar_type())));
+}
+inline Tensor& add_out(Tensor& out, const Tensor& first, const Tensor& second,
+                       const Scalar& alpha = 1) {
+  return assign_out(out, first.add(second, alpha));
+}
 
 inline std::optional<Device> device_of(const Tensor& tensor) {
   return tensor.defined() ? std::optional(tensor.device()) : std::nullopt;

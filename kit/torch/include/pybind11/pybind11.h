@@ -84,6 +84,7 @@ using is_operator = Remark;
 using arithmetic = Remark;
 using module_local = Remark;
 using is_final = Remark;
+using dynamic_attr = Remark;
 
 inline void annotate(detail::Definition& function, const arg& parameter) {
   add_parameter(function, parameter);
@@ -211,9 +212,9 @@ class class_ : public Scope {
   class_& def(Constructor<Declared...> /*constructor*/, const Extras&... extras) {
     const auto make = [](Declared... arguments) {
       if constexpr (std::is_constructible_v<T, Declared...>) {
-        return std::make_shared<T>(std::forward<Declared>(arguments)...);
+        return std::make_unique<T>(std::forward<Declared>(arguments)...);
       } else {
-        return std::shared_ptr<T>(new T{std::forward<Declared>(arguments)...});
+        return std::unique_ptr<T>(new T{std::forward<Declared>(arguments)...});
       }
     };
     return def(init(make), extras...);
@@ -240,6 +241,11 @@ class class_ : public Scope {
   class_& def_readonly(detail::Label name, Field Owner::* field, const Extras&... extras) {
     return def_property_readonly(
         name, [field](const T& self) -> const Field& { return self.*field; }, extras...);
+  }
+  template <class Field>
+  class_& def_readonly_static(const char* name, const Field* field) {
+    attr(name) = *field;
+    return *this;
   }
   template <class Field, class Owner, class... Extras>
   class_& def_readwrite(detail::Label name, Field Owner::* field, const Extras&... extras) {

@@ -32,6 +32,8 @@ struct Tag {
   CUSEAL_TORCH_NAMED(data_dependent_output)
   CUSEAL_TORCH_NAMED(dynamic_output_shape)
   CUSEAL_TORCH_NAMED(flexible_layout)
+  CUSEAL_TORCH_NAMED(needs_contiguous_strides)
+  CUSEAL_TORCH_NAMED(needs_exact_strides)
   CUSEAL_TORCH_NAMED(needs_fixed_stride_order)
   CUSEAL_TORCH_NAMED(nondeterministic_bitwise)
   CUSEAL_TORCH_NAMED(nondeterministic_seeded)

@@ -5,6 +5,7 @@
 
 // Extensions use these too without including them.
 #include <chrono>
+#include <condition_variable>
 #include <deque>
 #include <iomanip>
 #include <list>
@@ -30,29 +31,52 @@ inline constexpr Dtype kFloat64 = kDouble, kF64 = kDouble;
 class TensorData {
  public:
   template <class Number, std::enable_if_t<std::is_convertible_v<Number, Scalar>, int> = 0>
-  TensorData(Number number) : numbers_(1, number) {}
+  TensorData(Number number) : numbers_(1, number), type_(type_of<Number>()) {}
   template <class Number>
   TensorData(ArrayRef<Number> numbers)
-      : sizes_(1, numbers.size()), numbers_(numbers.begin(), numbers.end()) {}
+      : sizes_(1, numbers.size()),
+        numbers_(numbers.begin(), numbers.end()),
+        type_(type_of<Number>()) {}
   template <class Number>
   TensorData(const std::vector<Number>& numbers)
-      : sizes_(1, numbers.size()), numbers_(numbers.begin(), numbers.end()) {}
+      : sizes_(1, numbers.size()),
+        numbers_(numbers.begin(), numbers.end()),
+        type_(type_of<Number>()) {}
   TensorData(std::initializer_list<TensorData> rows);
 
   friend Tensor tensor(const TensorData& data, TensorOptions options);
 
  private:
+  // Only a narrow type is kept.
+  template <class Number>
+  static std::optional<Dtype> type_of() {
+    if constexpr (sizeof(Number) < 4) return CppTypeToScalarType<Number>::value;
+    return std::nullopt;
+  }
+
   std::vector<std::int64_t> sizes_;
   std::vector<Scalar> numbers_;
+  std::optional<Dtype> type_;
 };
 
 Tensor tensor(const TensorData& data, TensorOptions options = {});
+
+namespace autograd {
+using Variable = Tensor;
+using variable_list = std::vector<Tensor>;
+using c10::AutoGradMode;
+using c10::GradMode;
+}  // namespace autograd
+
+inline constexpr struct ConstantMode {
+} kConstant;
 
 namespace nn::functional {
 
 // Only the constant mode.
 struct PadFuncOptions {
   PadFuncOptions(std::vector<std::int64_t> pairs) : pairs(std::move(pairs)) {}
+  [[nodiscard]] PadFuncOptions mode(ConstantMode /*mode*/) const { return *this; }
   [[nodiscard]] PadFuncOptions value(double given) const {
     PadFuncOptions changed = *this;
     changed.filling = given;

@@ -1,5 +1,6 @@
 // Kernels as extensions write them, each with a loop for the CPU.
 #include <ATen/cuda/CUDAContext.h>
+#include <ATen/cuda/CUDAEvent.h>
 #include <c10/cuda/CUDAGuard.h>
 #include <torch/types.h>
 #include <THC/THCAtomics.cuh>
@@ -78,9 +79,11 @@ Tensor histogram(const Tensor& places, const Tensor& weights, std::int64_t bins)
 
 Tensor on_side_stream(const Tensor& x) {
   const at::cuda::CUDAStream callers = at::cuda::getCurrentCUDAStream();
-  callers.synchronize();
+  at::cuda::CUDAEvent written;
+  written.record();
   const at::cuda::CUDAStreamGuard guard(at::cuda::getStreamFromPool());
   TORCH_CHECK(at::cuda::getCurrentCUDAStream() != callers);
+  written.block(at::cuda::getCurrentCUDAStream());
   const Tensor y = x * at::cuda::getCurrentDeviceProperties()->warpSize;
   at::cuda::getCurrentCUDAStream().synchronize();
   return y;

@@ -75,6 +75,8 @@ void add_views(py::module_ m) {
     return x.index({first, None, "...", Slice(last, None, 2)});
   });
   m.def("split", [](const Tensor& x, Index length, Index axis) { return x.split(length, axis); });
+  m.def("split_with_sizes",
+        [](const Tensor& x, IntArrayRef lengths, Index axis) { return x.split(lengths, axis); });
   m.def("chunk", [](const Tensor& x, Index count, Index axis) { return x.chunk(count, axis); });
   m.def("unbind", [](const Tensor& x, Index axis) { return x.unbind(axis); });
   m.def("permute", [](const Tensor& x, IntArrayRef axes) { return x.permute(axes); });

@@ -61,6 +61,14 @@ void add_aliases(py::module_& m) {
     if (x) kept = x->slice(0, 1);
     return x ? Tensor() : std::exchange(kept, {});
   });
+  m.def("cached", [](bool wants_sum) {
+    static const Tensor kept = torch::zeros({4});
+    return wants_sum ? kept.sum() : kept;
+  });
+  m.def("resize_first", [](const Tensor& x, const Tensor& part) {
+    x.resize_({100000}).fill_(1);
+    return part.sum();
+  });
   m.def("owned_blob", [](int count) {
     static int alive = 0;
     const auto release = [](void* data) {
@@ -95,6 +103,10 @@ void add_classes(py::module_& m) {
       .def_readonly("total", &Accumulator::total);
   m.def("count_of",
         [](const Counter* counter) { return counter == nullptr ? -1 : counter->count; });
+  m.def("swap_kept", [](Counter* counter) {
+    static Counter* kept = nullptr;
+    return std::exchange(kept, counter);
+  });
   m.def("unbound", [](Unbound) {});
 }
 
@@ -121,6 +133,10 @@ PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {
       "sizes"_a = std::vector{1, 2}, "alpha"_a = 1, "lambda"_a = "sum", "limit"_a = py::none(),
       "extra"_a = torch::ones({3}), "stream"_a = std::pair(4, 5), "flag"_a = false);
   m.def("literal", [] { return torch::tensor({{1, 2, 3}, {4, 5, 6}}); });
+  m.def("narrow_literal", [] { return torch::tensor(std::vector<std::uint8_t>{1}); });
+  m.def("items", [](const std::vector<float>&) {
+     return "real";
+   }).def("items", [](const std::vector<int>&) { return "integer"; });
   add_aliases(m);
   add_classes(m);
   add_methods(m.def_submodule("methods"));

@@ -12,7 +12,7 @@ from setuptools.command.build_ext import build_ext
 
 from cuseal.building import recipe
 from cuseal.building.pytorch.module import package_beside, write_module
-from cuseal.building.pytorch.request import for_pytorch, with_link_flags
+from cuseal.building.pytorch.request import for_pytorch, optimised_if_asked, with_link_flags
 
 
 class CppExtension(setuptools.Extension):
@@ -55,7 +55,11 @@ def request_of(extension: CppExtension) -> recipe.Request:
         library=extension.libraries,
         library_dir=[*map(os.fspath, extension.library_dirs)],
         cxx_flag=["-DNDEBUG", *undefined, *flags.get("cxx", ())],  # As Python's own flags have it.
-        nvcc_flag=[*undefined, *flags.get("nvcc", ()), *["-rdc=true"] * extension.dlink],
+        nvcc_flag=[
+            *undefined,
+            *optimised_if_asked(flags.get("nvcc", ()), "-Xcompiler=-O0"),
+            *["-rdc=true"] * extension.dlink,
+        ],
     )
     paths = [f"-Wl,-rpath,{each}" for each in extension.runtime_library_dirs]
     return with_link_flags(request, [*extension.extra_link_args, *paths])

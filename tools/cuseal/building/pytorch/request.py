@@ -50,6 +50,11 @@ def for_pytorch(request: Request, is_any_gpu: bool = False) -> Request:
     )
 
 
+def optimised_if_asked(flags: Sequence[str], unoptimised: str) -> list[str]:
+    """As PyTorch does. Some code only runs so, such as a function that forgets its `return`."""
+    return [*flags] if re.search(r"(^|[ =,])-O", " ".join(flags)) else [*flags, unoptimised]
+
+
 def with_link_flags(request: Request, flags: Sequence[str]) -> Request:
     folders, libraries = [*request.library_dir], [*request.library]
     words = _words(flags)

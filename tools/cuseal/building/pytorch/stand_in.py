@@ -9,6 +9,7 @@ from typing import Any
 from packaging.version import Version
 
 from cuseal import cpp_extension
+from cuseal._installation import KIT
 from cuseal._toolkit import find_toolkit
 from cuseal.building.pytorch.commands import BuildExtension
 
@@ -41,7 +42,9 @@ class TorchVersion(str):
 
 def _add(name: str, module: ModuleType | None = None, **members: Any) -> None:
     module = module or ModuleType(name)
-    vars(module).update(members, __path__=[], __spec__=importlib.machinery.ModuleSpec(name, None))
+    vars(module).update(
+        members, __path__=[f"{KIT}/torch"], __spec__=importlib.machinery.ModuleSpec(name, None)
+    )
     sys.modules[name] = module
     parent, _, own = name.rpartition(".")
     if parent:
@@ -55,13 +58,15 @@ def install(architectures: list[str]) -> None:
     ]
     toolkit = find_toolkit()
 
-    def capability(*_: object) -> tuple[int, int]:
+    def capability(*_: object, **__: object) -> tuple[int, int]:
         BuildExtension.has_guessed_gpu = True
         return divmod(numbers[0], 10)
 
-    def properties(*_: object) -> SimpleNamespace:
+    def properties(*_: object, **__: object) -> SimpleNamespace:
         major, minor = capability()
-        return SimpleNamespace(major=major, minor=minor, name="NVIDIA GPU")
+        return SimpleNamespace(
+            major=major, minor=minor, name="NVIDIA GPU", multi_processor_count=108
+        )
 
     _add(
         "torch",
@@ -83,6 +88,7 @@ def install(architectures: list[str]) -> None:
         "torch.cuda",
         is_available=lambda: toolkit is not None,
         device_count=lambda: int(toolkit is not None),
+        get_gencode_flags=lambda: "",
         current_device=lambda: 0,
         get_device_capability=capability,
         get_device_properties=properties,
@@ -91,9 +97,16 @@ def install(architectures: list[str]) -> None:
     )
     _add("torch.backends")
     _add("torch.backends.cuda", is_built=lambda: toolkit is not None)
-    for absent in ("backends.mps", "backends.openmp", "backends.cudnn", "xpu"):
+    for absent in (
+        "backends.mps",
+        "backends.openmp",
+        "backends.cudnn",
+        "backends.mkl",
+        "mps",
+        "xpu",
+    ):
         _add(f"torch.{absent}", is_available=lambda: False, is_built=lambda: False)
     _add("torch.utils")
     _add("torch.utils.hipify")
-    _add("torch.utils.hipify.hipify_python")
+    _add("torch.utils.hipify.hipify_python", hipify=None)
     _add("torch.utils.cpp_extension", cpp_extension)

@@ -136,6 +136,7 @@ class Tensor {
   // Elements. With none, the address is NULL.
 
   [[nodiscard]] void* data_ptr() const {
+    if (C10_UNLIKELY(memory().may_move)) relocate(memory());
     char* start = memory().data;
     return numel() == 0 ? nullptr : start + state_->offset;
   }
@@ -196,6 +197,8 @@ class Tensor {
   // Making.
 
   Tensor new_empty(IntArrayRef sizes, TensorOptions options = {}) const;
+  Tensor new_empty_strided(IntArrayRef sizes, IntArrayRef strides,
+                           TensorOptions options = {}) const;
   Tensor new_zeros(IntArrayRef sizes, TensorOptions options = {}) const {
     return new_full(sizes, 0, options);
   }
@@ -235,6 +238,10 @@ class Tensor {
   Tensor narrow(Axis axis, std::int64_t start, std::int64_t length) const;
   Tensor index(ArrayRef<indexing::TensorIndex> indices) const;
   std::vector<Tensor> split(std::int64_t length, Axis axis = 0) const;
+  std::vector<Tensor> split_with_sizes(IntArrayRef lengths, Axis axis = 0) const;
+  std::vector<Tensor> split(IntArrayRef lengths, Axis axis = 0) const {
+    return split_with_sizes(lengths, axis);
+  }
   std::vector<Tensor> chunk(std::int64_t count, Axis axis = 0) const;
   std::vector<Tensor> unbind(Axis axis = 0) const;
   Tensor permute(IntArrayRef axes) const;
@@ -244,6 +251,7 @@ class Tensor {
   Tensor squeeze(Axis axis) const;
   Tensor unsqueeze(Axis axis) const;
   Tensor& transpose_(Axis first, Axis second) const { return become(transpose(first, second)); }
+  Tensor& t_() const { return become(t()); }
   Tensor& squeeze_() const { return become(squeeze()); }
   Tensor& squeeze_(Axis axis) const { return become(squeeze(axis)); }
   Tensor& unsqueeze_(Axis axis) const { return become(unsqueeze(axis)); }
@@ -282,6 +290,10 @@ class Tensor {
 
   Tensor& copy_(const Tensor& source, bool non_blocking = false) const;
   Tensor& fill_(const Scalar& value) const;
+  Tensor& fill_(const Tensor& value) const {
+    TORCH_CHECK(value.dim() == 0, "fill_ only supports a value with no dimensions");
+    return copy_(value);
+  }
   Tensor& zero_() const { return fill_(0); }
   Tensor& index_put_(ArrayRef<indexing::TensorIndex> indices, const Operand& value) const;
 

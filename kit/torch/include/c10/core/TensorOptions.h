@@ -49,6 +49,7 @@ class TensorOptions {
   [[nodiscard]] TensorOptions device(DeviceType type, DeviceIndex index) const {
     return device(Device(type, index));
   }
+  [[nodiscard]] TensorOptions device(const char* name) const { return device(Device(name)); }
   [[nodiscard]] TensorOptions device_index(DeviceIndex index) const { return device(kCUDA, index); }
   [[nodiscard]] TensorOptions layout(Layout layout) const { return merge_in(layout); }
   [[nodiscard]] TensorOptions memory_format(std::optional<MemoryFormat> format) const {

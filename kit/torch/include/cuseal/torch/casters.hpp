@@ -295,10 +295,11 @@ struct Caster<std::tuple<>> : Caster<void> {
 };
 
 template <class T>
-struct Caster<std::shared_ptr<T>> : CasterOf<T> {
+struct Caster<std::shared_ptr<T>> : Holding<Kind::optional, T> {
   using Bare = std::remove_const_t<T>;
 
   static std::shared_ptr<T> take(Argument argument) {
+    if (argument.is_none()) return nullptr;
     return std::static_pointer_cast<T>(take_instance(argument, class_of<Bare>));
   }
   static void give(const std::shared_ptr<T>& instance, cuseal_value& value) {
@@ -307,7 +308,9 @@ struct Caster<std::shared_ptr<T>> : CasterOf<T> {
 };
 
 template <class T, class Deleter>
-struct Caster<std::unique_ptr<T, Deleter>> : Caster<std::shared_ptr<T>> {};
+struct Caster<std::unique_ptr<T, Deleter>> : Caster<std::shared_ptr<T>> {
+  static constexpr Type type = CasterOf<T>::type;
+};
 
 // An instance, or none.
 template <class T>

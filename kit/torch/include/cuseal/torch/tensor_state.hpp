@@ -14,7 +14,10 @@ namespace cuseal::pytorch {
 struct Memory {
   char* data = nullptr;
   c10::Device device = c10::kCPU;
+  bool may_move = false;  // The caller has it too, and may have resized or replaced it.
 };
+
+void relocate(Memory& memory);
 
 struct TensorState {
   using PerAxis = std::array<std::int64_t, CUSEAL_MAX_RANK>;
