@@ -1,6 +1,8 @@
 // A copy between any two layouts of one shape, which may also convert the numbers.
 #pragma once
 
+#include "core/half.hpp"
+
 #include <cuseal/kit/dtype.hpp>
 #include <cuseal/kit/portable.hpp>
 
@@ -89,8 +91,7 @@ struct Move {
   }
 };
 
-// From any of NumPy's numbers or bfloat16 to bool, float32, float64, their complex types, or from
-// an integer to int64.
+// Between any of NumPy's numbers and bfloat16, as NumPy's `astype` converts them.
 struct Convert {
   struct Number {
     double real = 0;
@@ -105,9 +106,9 @@ struct Convert {
       case CUSEAL_FLOAT:
         return {from.bits == 64   ? load<double>(address)
                 : from.bits == 32 ? load<float>(address)
-                                  : from_half(load<std::uint16_t>(address))};
+                                  : from_float16(load<std::uint16_t>(address))};
       case CUSEAL_BFLOAT:
-        return {float_of(std::uint32_t{load<std::uint16_t>(address)} << 16)};
+        return {from_bfloat16(load<std::uint16_t>(address))};
       case CUSEAL_COMPLEX:
         if (from.bits == 64) return {load<float>(address), load<float>(address + 4)};
         return {load<double>(address), load<double>(address + 8)};
@@ -133,8 +134,11 @@ struct Convert {
     const bool is_complex = to.code == CUSEAL_COMPLEX;
     if (to.code == CUSEAL_BOOL) {
       store(address, number.real != 0 || number.imag != 0);
-    } else if (to.code == CUSEAL_INT) {
-      store(address, number.integer);
+    } else if (to.code == CUSEAL_INT || to.code == CUSEAL_UINT) {
+      write_integer(address, number.integer != 0 ? number.integer : truncated(number.real));
+    } else if (to.bits == 16) {
+      const auto single = static_cast<float>(number.real);
+      store(address, to.code == CUSEAL_BFLOAT ? to_bfloat16(single) : to_float16(single));
     } else if (to.bits == (is_complex ? 64 : 32)) {
       store(address, static_cast<float>(number.real));
       if (is_complex) store(address + 4, static_cast<float>(number.imag));
@@ -144,19 +148,16 @@ struct Convert {
     }
   }
 
-  CUSEAL_INLINE static float float_of(std::uint32_t bits) {
-    float number = 0;
-    std::memcpy(&number, &bits, sizeof number);
-    return number;
+  CUSEAL_INLINE void write_integer(std::byte* address, std::uint64_t bits) const {
+    if (to.bits == 8) return store<std::uint8_t>(address, bits);
+    if (to.bits == 16) return store<std::uint16_t>(address, bits);
+    to.bits == 32 ? store<std::uint32_t>(address, bits) : store(address, bits);
   }
 
-  CUSEAL_INLINE static float from_half(std::uint32_t bits) {
-    const std::uint32_t exponent = bits >> 10 & 31;
-    const std::uint32_t fraction = bits & 1023;
-    const float size =
-        exponent == 0 ? static_cast<float>(fraction) * 0x1p-24F
-                      : float_of((exponent == 31 ? 255 : exponent + 112) << 23 | fraction << 13);
-    return bits >> 15 != 0 ? -size : size;
+  // What no integer can hold gives the lowest int64, as it does in NumPy on x86-64.
+  CUSEAL_INLINE static std::uint64_t truncated(double real) {
+    if (real >= 0 && real < 0x1p64) return static_cast<std::uint64_t>(real);
+    return real < 0 && real > -0x1p63 ? static_cast<std::int64_t>(real) : INT64_MIN;
   }
 
   cuseal_dtype from;

@@ -28,7 +28,8 @@ class Chunks {
       stream.cancellation.throw_if_requested();
       body(chunk, chunk * length_, std::min((chunk + 1) * length_, size_));
     };
-    if (count() == 1) return run_chunk(0);
+    if (size_ == 0) return;
+    if (size_ <= length_) return run_chunk(0);
     os::share_tasks(count(), stream.threads(), [&](os::Tasks& tasks) {
       while (const auto task = tasks.take()) run_chunk(static_cast<std::int64_t>(*task));
     });

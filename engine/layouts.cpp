@@ -121,10 +121,14 @@ Tensor with_axes(const Tensor& tensor, const PerAxis& axes) {
   return viewed(tensor, shape, strides.begin());
 }
 
-Tensor with_axes_last(const Tensor& tensor, const PerAxis& axes) {
-  PerAxis order = other_axes(axes, tensor.rank());
+PerAxis axes_last(const PerAxis& axes, int rank) {
+  PerAxis order = other_axes(axes, rank);
   for (const std::int64_t axis : axes) order.push_back(axis);
-  return with_axes(tensor, order);
+  return order;
+}
+
+Tensor with_axes_last(const Tensor& tensor, const PerAxis& axes) {
+  return with_axes(tensor, axes_last(axes, tensor.rank()));
 }
 
 Tensor flattened(const Tensor& tensor) { return leading(tensor, tensor.size()); }

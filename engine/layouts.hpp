@@ -27,6 +27,8 @@ class PerAxis {
   std::int64_t operator[](std::size_t index) const { return numbers_[index]; }
   [[nodiscard]] std::int64_t back() const { return numbers_[size_ - 1]; }
   [[nodiscard]] std::size_t size() const { return size_; }
+  std::int64_t* begin() { return numbers_.data(); }
+  std::int64_t* end() { return numbers_.data() + size_; }
   [[nodiscard]] const std::int64_t* begin() const { return numbers_.data(); }
   [[nodiscard]] const std::int64_t* end() const { return numbers_.data() + size_; }
 
@@ -38,6 +40,8 @@ class PerAxis {
 // Counted from the front. `name` is the argument that gave them. It refuses one that is repeated.
 PerAxis checked_axes(const char* name, Extents axes, const Tensor& tensor);
 PerAxis other_axes(const PerAxis& axes, int rank);
+// The others, and then these.
+PerAxis axes_last(const PerAxis& axes, int rank);
 
 // Only these axes, in this order.
 Tensor with_axes(const Tensor& tensor, const PerAxis& axes);

@@ -58,7 +58,11 @@ class Output {
   // Where the kernel writes what belongs in `arranged`, a view of all of tensor().
   template <class T = void>
   StagedView<T> as(const Tensor& arranged) {
-    return StagedView<T>(place_for(arranged));
+    return StagedView<T>(place_for(arranged, arranged.dtype()));
+  }
+  // The same, for a kernel that writes another dtype.
+  StagedView<void> as(const Tensor& arranged, cuseal_dtype dtype) {
+    return StagedView<void>(place_for(arranged, dtype));
   }
   template <class T = void>
   StagedView<T> whole() {
@@ -69,7 +73,7 @@ class Output {
   std::optional<Array<void>> finish();
 
  private:
-  const Tensor& place_for(const Tensor& arranged);
+  const Tensor& place_for(const Tensor& arranged, cuseal_dtype dtype);
 
   Stream stream_;
   std::optional<Array<void>> made_;

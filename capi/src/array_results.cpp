@@ -3,6 +3,8 @@
 
 #include "capi/src/array.hpp"
 #include "capi/src/results.hpp"
+#include "engine/array/array.hpp"
+#include "engine/array/reduction.hpp"
 #include "engine/memory.hpp"
 
 #include <string_view>
@@ -13,27 +15,36 @@ namespace {
 using Axis = std::optional<int64_t>;
 using DtypeName = std::optional<std::string_view>;
 
-// A tensor as the rows along one axis, or with none as one row.
-class Rows {
+using array::Operation;
+
+// As NumPy does for all but `sort`, a tensor with no dimensions is given one.
+int checked_axis(int64_t axis, const Tensor& tensor) {
+  if (tensor.rank() == 0 && (axis == 0 || axis == -1)) return 0;
+  return engine::checked_axes("axis", {&axis, 1}, tensor)[0];
+}
+
+// A contiguous tensor and one of its axes. With no axis, it is flattened.
+class Along {
  public:
-  Rows(Stream stream, const Tensor& tensor, Axis axis)
-      : axes_(axis ? engine::checked_axes("axis", {&*axis, 1}, tensor) : PerAxis()),
-        shape_(axis ? PerAxis(tensor.shape()) : PerAxis{tensor.size()}),
-        input_(stream, engine::with_axes_last(tensor, axes_)),
-        view_(axis ? input_.tensor() : engine::flattened(input_.tensor())) {}
+  Along(Stream stream, const Tensor& tensor, Axis axis) : Along(stream, tensor, axis, tensor.dtype()) {}
+  Along(Stream stream, const Tensor& tensor, Axis axis, cuseal_dtype dtype)
+      : axis_(axis ? checked_axis(*axis, tensor) : 0),
+        input_(stream, tensor, dtype),
+        view_(axis && tensor.rank() > 0 ? input_.tensor() : engine::flattened(input_.tensor())) {}
 
+  [[nodiscard]] int axis() const { return axis_; }
   [[nodiscard]] const In& view() const { return view_; }
-  // Of a result with an element for each.
-  [[nodiscard]] Extents shape() const { return shape_; }
+  [[nodiscard]] Extents shape() const { return view_.shape(); }
+  [[nodiscard]] int64_t length() const { return view_.shape(axis_); }
 
-  template <class T = void>
-  StagedView<T> of(Output& output) const {
-    return output.as<T>(engine::with_axes_last(output.tensor(), axes_));
+  [[nodiscard]] PerAxis shape_with(int64_t length) const {
+    PerAxis other = shape();
+    other[axis_] = length;
+    return other;
   }
 
  private:
-  PerAxis axes_;
-  PerAxis shape_;
+  int axis_;
   Input input_;
   In view_;
 };
@@ -61,21 +72,19 @@ class Cuts {
   Offsets view_;
 };
 
-cuseal_dtype result_dtype(const Tensor& a, int32_t operation, DtypeName name, const AnyOut& out) {
+cuseal_dtype result_dtype(const Tensor& a, Operation operation, DtypeName name, const AnyOut& out) {
   require_number_type(a);
-  const cuseal_dtype own = operation > CUSEAL_MAX ? dtype_of<int64_t>() : a.dtype();
-  cuseal_dtype usual = own;
-  if (operation == CUSEAL_SUM && own.code != CUSEAL_FLOAT) usual.bits = 64;
-  if (!name) return out && out->dtype() == own ? own : usual;
+  const cuseal_dtype usual = usual_result(operation, a.dtype());
+  const bool is_index = operation > Operation::max;
+  if (!name) return out && !is_index && out->dtype() == a.dtype() ? a.dtype() : usual;
 
-  if (*name != describe(own) && *name != describe(usual)) {
-    refuse("dtype", "must be ", describe(own), own == usual ? "" : " or " + describe(usual),
-           ", not ", *name, ": convert `a` first");
+  const auto* const asked = std::ranges::find(number_types, *name, &NumberType::name);
+  if (asked == number_types.end() || (is_index && asked->dtype != usual)) {
+    refuse("dtype", "must be ", is_index ? "int64" : "bool, an integer or a float of 16 to 64 bits", ", not ", *name);
   }
-  const cuseal_dtype asked = *name == describe(own) ? own : usual;
-  if (out && out->dtype() != asked)
+  if (out && out->dtype() != asked->dtype)
     refuse("dtype", "is ", *name, ", but `out` has ", describe(out->dtype()));
-  return asked;
+  return asked->dtype;
 }
 
 // Where a kernel leaves a length. It is pageable, so the call blocks.
@@ -99,17 +108,39 @@ Array<void> first_of(Stream stream, Array<void> array, int64_t count) {
   return few;
 }
 
+// By the indices of the mask, since the result's shape depends on how many they are.
+Array<void> compressed_along(Stream stream, const Along& a, const In& mask) {
+  mask.require_rank(1);
+  if (mask.size() > a.length())
+    refuse(mask.name(), "has ", mask.size(), " elements, and the axis only ", a.length());
+  const engine::Buffer memory = engine::make_buffer(stream, mask.size() * sizeof(int64_t), "indices");
+  auto* const indices = static_cast<int64_t*>(memory.get());
+  Count count;
+  if (mask.size() > 0) {
+    engine::run_array_job(stream, [&](engine::Placement& place) {
+      return array::Compress{mask.size(), sizeof(int64_t), nullptr, static_cast<const uint8_t*>(place(mask)), indices, place(count.view())};
+    });
+  }
+  Array<void> taken = engine::empty_beside(stream, a.view(), a.shape_with(count.value), a.view().dtype());
+  if (taken.size() == 0) return taken;
+  engine::run_array_job(stream, [&](engine::Placement& place) {
+    return array::Take{engine::lines_along(a.shape(), a.axis(), a.axis() + 1), taken.element_bytes(), place(a.view()), indices, count.value, place(taken)};
+  });
+  return taken;
+}
+
 }  // namespace
 
 static Made array_sort(Stream stream, const AnyIn& a, const std::optional<AnyIn>& offsets,
                        Axis axis, bool descending, const AnyOut& out) {
   require_number_type(a);
-  const Rows rows(stream, a, axis);
+  if (axis && a.rank() == 0) engine::checked_axes("axis", {&*axis, 1}, a);
+  const Along along(stream, a, axis);
   const Cuts cuts(stream, offsets);
-  Output sorted(stream, given(out), a, rows.shape(), a.dtype());
-  sorted.may_be(rows.view());
+  Output sorted(stream, given(out), a, along.shape(), a.dtype());
+  sorted.may_be(along.view());
   cuts.keep_apart_from(sorted);
-  sort(stream, rows.view(), cuts.view(), descending, rows.of(sorted));
+  sort_along(stream, along.axis(), along.view(), cuts.view(), descending, sorted.whole());
   return sorted.finish();
 }
 CUSEAL_EXPORT(array_sort, "Sorts along an axis.", a, offsets, axis, descending, out = std::nullopt);
@@ -117,12 +148,12 @@ CUSEAL_EXPORT(array_sort, "Sorts along an axis.", a, offsets, axis, descending, 
 static Made array_argsort(Stream stream, const AnyIn& a, const std::optional<AnyIn>& offsets,
                           Axis axis, bool descending, const AnyOut& out) {
   require_number_type(a);
-  const Rows rows(stream, a, axis);
+  const Along along(stream, a, axis);
   const Cuts cuts(stream, offsets);
-  Output indices(stream, given(out), a, rows.shape(), dtype_of<int64_t>());
-  indices.keep_apart_from(rows.view());
+  Output indices(stream, given(out), a, along.shape(), dtype_of<int64_t>());
+  indices.keep_apart_from(along.view());
   cuts.keep_apart_from(indices);
-  argsort(stream, rows.view(), cuts.view(), descending, rows.of<int64_t>(indices));
+  argsort_along(stream, along.axis(), along.view(), cuts.view(), descending, indices.whole<int64_t>());
   return indices.finish();
 }
 CUSEAL_EXPORT(array_argsort, "The indices that would sort along an axis.", a, offsets, axis,
@@ -133,38 +164,57 @@ static MadePair array_sort_pairs(Stream stream, const AnyIn& keys, const AnyIn& 
   require_number_type(keys);
   require_word_type(values);
   values.require_shape(keys.shape());
-  const Rows key_rows(stream, keys, axis);
-  const Rows value_rows(stream, values, axis);
+  const Along along(stream, keys, axis);
+  const Along of_values(stream, values, axis);
   const Cuts cuts(stream, offsets);
-  Output sorted_keys(stream, nullptr, keys, key_rows.shape(), keys.dtype());
-  Output sorted_values(stream, nullptr, values, key_rows.shape(), values.dtype());
-  sort_pairs(stream, key_rows.view(), value_rows.view(), cuts.view(), descending,
-             key_rows.of(sorted_keys), value_rows.of(sorted_values));
-  return {sorted_keys.finish(), sorted_values.finish()};
+  Array<void> sorted_keys = engine::empty_beside(stream, keys, along.shape(), keys.dtype());
+  Array<void> sorted_values = engine::empty_beside(stream, values, along.shape(), values.dtype());
+  sort_pairs_along(stream, along.axis(), along.view(), of_values.view(), cuts.view(), descending, Out(sorted_keys), Out(sorted_values));
+  return {std::move(sorted_keys), std::move(sorted_values)};
 }
 CUSEAL_EXPORT(array_sort_pairs, "Sorts keys and their values along an axis.", keys, values, offsets,
               axis, descending);
 
+static MadePair array_topk(Stream stream, const AnyIn& x, Axis axis, int64_t k, bool largest) {
+  require_number_type(x);
+  const Along along(stream, x, axis);
+  require_k_within(k, along.length());
+  Array<void> values = engine::empty_beside(stream, x, along.shape_with(k), x.dtype());
+  Array<void> indices = engine::empty_beside(stream, x, values.shape(), dtype_of<int64_t>());
+  topk_along(stream, along.axis(), along.view(), largest, Out(values), Integers(indices));
+  return {std::move(values), std::move(indices)};
+}
+CUSEAL_EXPORT(array_topk, "The k largest or smallest along an axis, and their indices.", x, axis, k, largest);
+
 static Made array_scan(Stream stream, const AnyIn& a, const std::optional<AnyIn>& offsets,
                        Axis axis, int32_t operation, bool exclusive, DtypeName dtype,
                        const AnyOut& out) {
-  const cuseal_dtype chosen = result_dtype(a, operation, dtype, out);
-  const Rows rows(stream, a, axis);
+  const Operation asked = checked_operation(operation, Operation::max);
+  const cuseal_dtype chosen = result_dtype(a, asked, dtype, out);
+  const engine::Folding folding(asked, a.dtype(), chosen);
+  const Along along(stream, a, axis, folding.in_dtype);
   const Cuts cuts(stream, offsets);
-  Output running(stream, given(out), a, rows.shape(), chosen);
-  running.may_be(rows.view());
+  Output running(stream, given(out), a, along.shape(), chosen);
+  running.may_be(along.view());
   cuts.keep_apart_from(running);
-  scan(stream, rows.view(), cuts.view(), operation, exclusive, rows.of(running));
+  scan_along(stream, along.axis(), along.view(), cuts.view(), folding.operation, exclusive, running.whole());
   return running.finish();
 }
 CUSEAL_EXPORT(array_scan, "Running sums, minima or maxima along an axis.", a, offsets, axis,
               operation, exclusive, dtype, out = std::nullopt);
 
-static Made array_reduce(Stream stream, const AnyIn& a, std::optional<Extents> axis,
-                         int32_t operation, bool keepdims, DtypeName dtype, const AnyOut& out) {
-  const cuseal_dtype chosen = result_dtype(a, operation, dtype, out);
-  const PerAxis reduced =
-      axis ? engine::checked_axes("axis", *axis, a) : engine::other_axes({}, a.rank());
+static Made array_reduce(Stream stream, const AnyIn& a, const std::optional<AnyIn>& initial,
+                         std::optional<Extents> axis, int32_t operation, bool keepdims,
+                         DtypeName dtype, const AnyOut& out) {
+  const Operation asked = checked_operation(operation, Operation::argmax);
+  const cuseal_dtype chosen = result_dtype(a, asked, dtype, out);
+  if (initial) {
+    if (asked > Operation::max) refuse("initial", "has no index, so it must be left out");
+    require_number_type(*initial);
+    initial->require_rank(0);
+  }
+  const bool is_all = !axis || (a.rank() == 0 && axis->size() == 1 && checked_axis(axis->front(), a) == 0);
+  const PerAxis reduced = is_all ? engine::other_axes({}, a.rank()) : engine::checked_axes("axis", *axis, a);
   PerAxis shape;
   for (int each = 0; each < a.rank(); ++each) {
     if (!reduced.contains(each)) {
@@ -173,43 +223,51 @@ static Made array_reduce(Stream stream, const AnyIn& a, std::optional<Extents> a
       shape.push_back(1);
     }
   }
-  const Input rows(stream, engine::with_axes_last(a, reduced));
   Output result(stream, given(out), a, shape, chosen);
-  result.keep_apart_from(rows.tensor());
-  const Tensor kept =
-      keepdims ? engine::with_axes(result.tensor(), engine::other_axes(reduced, a.rank()))
-               : result.tensor();
-  reduce(stream, rows, operation, result.as(kept));
+  engine::reduce(stream, asked, a, reduced, initial ? &*initial : nullptr, result);
   return result.finish();
 }
-CUSEAL_EXPORT(array_reduce, "Sums, extremes or their indices over any axes.", a, axis, operation,
+CUSEAL_EXPORT(array_reduce, "Sums, extremes or their indices over any axes.", a, initial, axis, operation,
               keepdims, dtype, out = std::nullopt);
 
-static Made array_compress(Stream stream, const AnyIn& a, const AnyIn& condition) {
+static Made array_compress(Stream stream, const AnyIn& a, const AnyIn& condition, Axis axis) {
   require_word_type(a);
   require_convertible(condition);
-  if (a.rank() > 1 && condition.rank() > 1) condition.require_shape(a.shape());
+  const Along along(stream, a, axis);
   const bool is_bytes = condition.dtype() == dtype_of<uint8_t>();
   const Input mask(stream, condition, is_bytes ? condition.dtype() : dtype_of<bool>());
+  if (along.view().rank() > 1) return compressed_along(stream, along, mask);
+  if (a.rank() > 1 && condition.rank() > 1) condition.require_shape(a.shape());
   Array<void> packed = engine::empty_beside(stream, a, PerAxis{condition.size()}, a.dtype());
   Count count;
-  compress(stream, Input(stream, a), mask, Out(packed), count.view());
+  compress(stream, along.view(), mask, Out(packed), count.view());
   return first_of(stream, std::move(packed), count.value);
 }
-CUSEAL_EXPORT(array_compress, "The elements where a condition holds.", a, condition);
+CUSEAL_EXPORT(array_compress, "The elements or slices where a condition holds.", a, condition, axis);
 
-static MadePair array_unique(Stream stream, const AnyIn& ar, bool return_counts) {
+static MadeFour array_unique(Stream stream, const AnyIn& ar, bool return_index, bool return_inverse, bool return_counts) {
   require_number_type(ar);
-  const PerAxis shape{ar.size()};
-  Array<void> values = engine::empty_beside(stream, ar, shape, ar.dtype());
-  Made counts;
-  if (return_counts) counts = engine::empty_beside(stream, ar, shape, dtype_of<int64_t>());
+  const Input input(stream, ar);
+  const PerAxis flat{ar.size()};
+  const auto integers_if = [&](bool is_wanted, Extents shape) {
+    return is_wanted ? Made(engine::empty_beside(stream, ar, shape, dtype_of<int64_t>())) : std::nullopt;
+  };
+  Made values = engine::empty_beside(stream, ar, flat, ar.dtype());
+  Made indices = integers_if(return_index, flat);
+  Made inverse = integers_if(return_inverse, ar.shape());
+  Made counts = integers_if(return_counts, flat);
   Count count;
-  unique(stream, Input(stream, ar), Out(values),
-         counts ? std::optional(Integers(*counts)) : std::nullopt, count.view());
-  if (counts) counts = first_of(stream, *std::move(counts), count.value);
-  return {first_of(stream, std::move(values), count.value), std::move(counts)};
+  if (ar.size() > 0) {
+    engine::run_array_job(stream, [&](engine::Placement& place) {
+      const auto integers = [&](const Made& made) { return static_cast<int64_t*>(place(made)); };
+      return array::Unique{ar.size(), ar.dtype(), place(In(input)), place(values), place(count.view()), integers(counts), integers(indices), integers(inverse)};
+    });
+  }
+  for (Made* each : {&values, &indices, &counts}) {
+    if (*each) *each = first_of(stream, std::move(**each), count.value);
+  }
+  return {std::move(values), std::move(indices), std::move(inverse), std::move(counts)};
 }
-CUSEAL_EXPORT(array_unique, "The distinct numbers, and their counts.", ar, return_counts);
+CUSEAL_EXPORT(array_unique, "The distinct numbers, and where and how often they occur.", ar, return_index, return_inverse, return_counts);
 
 }  // namespace cuseal::capi

@@ -19,6 +19,7 @@ using engine::PerAxis;
 using AnyIn = StagedStridedView<const void>;
 using Made = std::optional<Array<void>>;
 using MadePair = std::pair<Made, Made>;
+using MadeFour = std::tuple<Made, Made, Made, Made>;
 
 // Unlike other written tensors, it may overlap the inputs.
 struct Destination : StagedStridedView<void> {
@@ -61,14 +62,19 @@ struct CheckedResult<capi::Made> {
   using C = cuseal_result;
 };
 
-template <>
-struct CheckedResult<capi::MadePair> {
-  struct Traits : Result<capi::MadePair> {
-    static cuseal_pair to_c(Call& call, const cuseal_value& value) {
-      return std::bit_cast<cuseal_pair>(Result::to_c(call, value));
+template <class Tuple, class Arrays, class WithStatus>
+struct CheckedArrays {
+  struct Traits : Result<Tuple> {
+    static Arrays to_c(Call& call, const cuseal_value& value) {
+      return std::bit_cast<Arrays>(Result<Tuple>::to_c(call, value));
     }
   };
-  using C = cuseal_pair_result;
+  using C = WithStatus;
 };
+
+template <>
+struct CheckedResult<capi::MadePair> : CheckedArrays<capi::MadePair, cuseal_pair, cuseal_pair_result> {};
+template <>
+struct CheckedResult<capi::MadeFour> : CheckedArrays<capi::MadeFour, cuseal_distinct, cuseal_distinct_result> {};
 
 }  // namespace cuseal::detail

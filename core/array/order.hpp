@@ -1,71 +1,86 @@
 // NumPy's order of numbers, as the order of unsigned ranks. It is chosen at run time, so that one
-// kernel for each width serves signed, unsigned and floating-point numbers in both directions.
+// kernel for each width serves booleans, integers and floats in both directions.
 #pragma once
 
 #include <cuseal/types.h>
 #include <cuseal/kit/portable.hpp>
 
+#include <cstddef>
 #include <cstdint>
 
 namespace cuseal::array {
 
+inline bool is_float(cuseal_dtype dtype) {
+  return dtype.code == CUSEAL_FLOAT || dtype.code == CUSEAL_BFLOAT;
+}
+
 template <class Bits>
 struct Order {
-  static constexpr Bits ones = ~Bits{0};
-  static constexpr Bits sign = ones - (ones >> 1);
+  static constexpr Bits ones = static_cast<Bits>(-1);
+  static constexpr Bits top_bit = ones - ones / 2;
 
-  Bits flip;
-  Bits infinity = 0;  // The bits of that float, and 0 for integers.
-  Bits zero = 0;      // The ranks of these floats, before the flip.
-  Bits nan = ones;
+  Bits sign;     // That bit of a float, and else 0.
+  Bits rising;   // Where a number's sign bit is this, its rank rises with the rest of its bits.
+  Bits zero;     // The rank of both zeros.
+  Bits largest;  // A magnitude above it is a NaN, or another way to write true.
+  Bits beyond;   // The rank of all those.
 
   // NaNs come after every number, or before if descending.
   static Order for_sorting(cuseal_dtype dtype, bool descending) {
-    const Bits direction = descending ? ones : 0;
-    if (dtype.code != CUSEAL_FLOAT)
-      return {dtype.code == CUSEAL_INT ? direction ^ sign : direction};
-    const auto infinity = static_cast<Bits>(sizeof(Bits) == 4 ? 0xffULL << 23 : 0x7ffULL << 52);
-    return {direction, infinity, infinity};
+    const auto in_direction = [descending](Bits up, Bits down) { return descending ? down : up; };
+    if (is_float(dtype))
+      return {top_bit, in_direction(0, top_bit), top_bit, infinity(dtype), in_direction(ones, 0)};
+    const Bits rising = in_direction(0, 1);
+    if (dtype.code == CUSEAL_BOOL) return {0, rising, in_direction(0, 1), 1, in_direction(1, 0)};
+    const Bits zero = dtype.code == CUSEAL_INT ? top_bit : 0;
+    return {0, rising, in_direction(zero, ones - zero), ones, 0};
   }
 
   // The wanted extreme has the highest rank, and a NaN beats it.
   static Order for_extremes(cuseal_dtype dtype, bool smallest) {
-    const Order order = for_sorting(dtype, smallest);
-    return {order.flip, order.infinity, order.zero + 1, ~order.flip};
-  }
-
-  [[nodiscard]] CUSEAL_INLINE bool is_float() const { return infinity != 0; }
-
-  // Both zeros have one rank, and so have all NaNs.
-  [[nodiscard]] CUSEAL_INLINE Bits rank_of_float(Bits bits) const {
-    const Bits magnitude = bits & ~sign;
-    const Bits number = (bits & sign) != 0 ? zero - magnitude : zero + magnitude;
-    return (magnitude > infinity ? nan : number) ^ flip;
+    Order order = for_sorting(dtype, smallest);
+    if (is_float(dtype)) order.beyond = ones;
+    return order;
   }
 
   [[nodiscard]] CUSEAL_INLINE Bits rank(Bits bits) const {
-    return is_float() ? rank_of_float(bits) : bits ^ flip;
+    const Bits magnitude = bits & ~sign;
+    const Bits number = (bits & sign) == rising ? zero + magnitude : zero - magnitude;
+    return magnitude > largest ? beyond : number;
   }
 
+  // The plainest bits that have this rank.
   [[nodiscard]] CUSEAL_INLINE Bits value_of(Bits rank) const {
-    const Bits number = rank ^ flip;
-    if (!is_float()) return number;
-    if (number == nan) return infinity | infinity >> 1;
-    return number >= zero ? number - zero : (zero - number) | sign;
+    const Bits above = rank - zero;
+    const Bits below = zero - rank;
+    const Bits integer = rising == 0 ? above : below;
+    const Bits number = rank > zero ? above | rising : below | (rising ^ sign);
+    const Bits real = rank == beyond ? largest | largest >> 1 : rank == zero ? 0 : number;
+    return sign == 0 ? integer : real;
+  }
+
+  // Whether other bits have the same rank: those of a NaN or a negative zero.
+  [[nodiscard]] CUSEAL_INLINE bool is_unusual(Bits bits) const {
+    return (static_cast<Bits>(bits & ~sign) > largest) | ((bits == sign) & (sign != 0));
   }
 
   // The lowest rank that a number has.
-  [[nodiscard]] CUSEAL_INLINE Bits lowest() const {
-    return is_float() ? rank_of_float(flip == 0 ? infinity | sign : infinity) : 0;
-  }
+  [[nodiscard]] CUSEAL_INLINE Bits lowest() const { return sign == 0 ? 0 : zero - largest; }
 
-  // When sorting, a key whose rank is all ones.
-  [[nodiscard]] CUSEAL_INLINE Bits last() const { return value_of(ones); }
+ private:
+  static Bits infinity(cuseal_dtype dtype) {
+    const int exponent_bits = dtype.bits == 64                                  ? 11
+                              : dtype.bits == 16 && dtype.code == CUSEAL_FLOAT ? 5
+                                                                               : 8;
+    return top_bit - (top_bit >> exponent_bits);
+  }
 };
 
-// Calls `body` with an unsigned zero of 4 or 8 bytes.
+// Calls `body` with an unsigned zero of 1, 2, 4 or 8 bytes.
 template <class Body>
 void with_width(std::size_t bytes, const Body& body) {
+  if (bytes == 1) return body(std::uint8_t{});
+  if (bytes == 2) return body(std::uint16_t{});
   bytes == 4 ? body(std::uint32_t{}) : body(std::uint64_t{});
 }
 

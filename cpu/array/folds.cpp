@@ -1,116 +1,123 @@
-// Scans and reductions. float32 is added up in double.
-#include "core/array/folds.hpp"
-
+// Scans and reductions. Floats are added up in double.
 #include "cpu/array/array.hpp"
+#include "cpu/array/fold.hpp"
 #include "cpu/chunks.hpp"
 
-#include <array>
 #include <vector>
 
 namespace cuseal::cpu {
 namespace {
 
-// Several States at once, so that no step waits for the one before.
 template <class Op>
-typename Op::State fold(Op op, const typename Op::In* in, std::int64_t first, std::int64_t end) {
-  constexpr int lanes = 8;
-  typename Op::State state = op.empty();
-  std::int64_t i = first;
-  if (end - first >= 4 * lanes) {
-    std::array<typename Op::State, lanes> states;  // NOLINT(*-member-init)
-    states.fill(state);
-    for (; i + lanes <= end; i += lanes) {
-      for (int lane = 0; lane < lanes; ++lane)
-        states[lane] = op.add(states[lane], in[i + lane], i + lane);
-    }
-    for (const auto& part : states) state = op.join(state, part);
-  }
-  for (; i < end; ++i) state = op.add(state, in[i], i);
-  return state;
-}
-
-template <bool Exclusive, class Op>
-void scan_piece(Op op, typename Op::State state, const array::Scan& job, std::int64_t first,
-                std::int64_t end) {
-  const auto* in = static_cast<const typename Op::In*>(job.in);
-  auto* out = static_cast<typename Op::Out*>(job.out);
-  for (std::int64_t i = first; i < end; ++i) {
-    const typename Op::State next = op.add(state, in[i], i);
-    out[i] = op.result(Exclusive ? state : next);
-    state = next;
-  }
-}
-
-template <class Op>
-void scan(const Stream& stream, const array::Scan& job, Op op) {
+void scan_rows(const Stream& stream, const array::Scan& job, Op op) {
   const array::Segments& segments = job.segments;
-  const Chunks chunks(segments.size);
+  const auto* in = static_cast<const typename Op::In*>(job.in);
+  const std::int64_t size = segments.lines.rows();
+  const Chunks chunks(size);
+  const Vectors vectors;
 
   // What each chunk hands to the next: the fold of that one's first segment so far.
   struct Carry {
     typename Op::State state;
     bool starts_here;
   };
-  std::vector<Carry> carries(chunks.count());
-  if (carries.size() > 1) {
-    chunks.run(stream, [&](std::int64_t chunk, std::int64_t first, std::int64_t end) {
-      if (end == segments.size) return;
-      const std::int64_t start = segments.start(segments.segment_of(end));
-      carries[chunk] = {
-          fold(op, static_cast<const typename Op::In*>(job.in), std::max(start, first), end),
-          start >= first};
-    });
-  }
-  for (std::size_t chunk = 1; chunk + 1 < carries.size(); ++chunk) {
+  std::vector<Carry> carries(chunks.count() - 1);
+  Chunks(carries.size(), 1).run(stream, [&](std::int64_t chunk, std::int64_t, std::int64_t) {
+    const std::int64_t first = chunk * Chunks::usual_length;
+    const std::int64_t end = first + Chunks::usual_length;
+    const std::int64_t start = segments.start(segments.segment_of(end));
+    carries[chunk] = {fold_row(vectors, op, in, std::max(start, first), end), start >= first};
+  });
+  for (std::size_t chunk = 1; chunk < carries.size(); ++chunk) {
     Carry& carry = carries[chunk];
     if (!carry.starts_here) carry.state = op.join(carries[chunk - 1].state, carry.state);
   }
 
   chunks.run(stream, [&](std::int64_t chunk, std::int64_t first, std::int64_t end) {
-    typename Op::State state = chunk == 0 ? op.empty() : carries[chunk - 1].state;
-    for (std::int64_t segment = segments.segment_of(first); first < end; ++segment) {
-      const std::int64_t stop = std::min(segments.start(segment + 1), end);
-      job.exclusive ? scan_piece<true>(op, state, job, first, stop)
-                    : scan_piece<false>(op, state, job, first, stop);
-      state = op.empty();
-      first = stop;
-    }
+    op.with_result([&, op, in, exclusive = job.exclusive](auto result) {
+      typename Op::State state = chunk == 0 ? op.empty() : carries[chunk - 1].state;
+      auto* const out = static_cast<decltype(result(state))*>(job.out);
+      for (std::int64_t segment = segments.segment_of(first), i = first; i < end; ++segment) {
+        for (const std::int64_t stop = std::min(segments.start(segment + 1), end); i < stop; ++i) {
+          const typename Op::State next = op.add(state, in[i], i);
+          out[i] = result(exclusive ? state : next);
+          state = next;
+        }
+        state = op.empty();
+      }
+    });
+  });
+}
+
+template <class Op>
+void scan_columns(const Stream& stream, const array::Scan& job, Op op) {
+  const array::Lines& lines = job.segments.lines;
+  const Strips strips(lines, 512);
+  const Chunks chunks(strips.count(), Chunks::usual_length / (lines.length * strips.width));
+  chunks.run(stream, [&](std::int64_t /*chunk*/, std::int64_t first, std::int64_t end) {
+    std::vector<typename Op::State> states(strips.width);
+    op.with_result([&, op, exclusive = job.exclusive](auto result) {
+      for (std::int64_t index = first; index < end; ++index) {
+        const Strips::Strip strip = strips.at(index);
+        const auto* in = static_cast<const typename Op::In*>(job.in) + strip.start;
+        auto* const out = static_cast<decltype(result(op.empty()))*>(job.out) + strip.start;
+        std::ranges::fill(states, op.empty());
+        for (std::int64_t row = 0; row < lines.length * lines.inner; row += lines.inner) {
+          stream.cancellation.throw_if_requested();
+#pragma GCC ivdep
+          for (int column = 0; column < strip.width; ++column) {
+            const typename Op::State state = states[column];
+            states[column] = op.add(state, in[row + column], 0);
+            out[row + column] = result(exclusive ? state : states[column]);
+          }
+        }
+      }
+    });
   });
 }
 
 template <class Op>
 void reduce(const Stream& stream, const array::Reduce& job, Op op) {
-  const auto row_at = [&](std::int64_t row) {
-    return static_cast<const typename Op::In*>(job.in) + row * job.row_length;
-  };
-  auto* const out = static_cast<typename Op::Out*>(job.out);
-  const auto parts = static_cast<std::int64_t>(Chunks(job.row_length).count());
-  if (parts <= 1) {
-    const Chunks chunks(job.rows, Chunks::usual_length / (job.row_length + 1));
-    return chunks.run(stream, [&](std::int64_t, std::int64_t first, std::int64_t end) {
-      for (std::int64_t row = first; row < end; ++row)
-        out[row] = op.result(fold(op, row_at(row), 0, job.row_length));
-    });
-  }
+  using State = typename Op::State;
+  const array::Lines& lines = job.lines;
+  const Vectors vectors;
+  const Strips strips(lines, 2048);
+  const std::int64_t part_length = Chunks::usual_length / strips.width;
+  const std::int64_t parts = std::max<std::int64_t>(divide_up(lines.length, part_length), 1);
+  std::vector<State> of_parts(parts == 1 ? 0 : parts * lines.count());
 
-  std::vector<typename Op::State> states(job.rows * parts);
-  Chunks(job.rows * parts, 1).run(stream, [&](std::int64_t piece, std::int64_t, std::int64_t) {
-    const std::int64_t first = piece % parts * Chunks::usual_length;
-    states[piece] = fold(op, row_at(piece / parts), first,
-                         std::min(first + Chunks::usual_length, job.row_length));
+  const Chunks chunks(strips.count() * parts, part_length / (lines.length + 1));
+  chunks.run(stream, [&](std::int64_t /*chunk*/, std::int64_t first, std::int64_t end) {
+    std::vector<State> whole(strips.width);
+    for (std::int64_t piece = first; piece < end; ++piece) {
+      const std::int64_t part = parts == 1 ? 0 : piece % parts;
+      const Strips::Strip strip = strips.at(parts == 1 ? piece : piece / parts);
+      const auto* in = static_cast<const typename Op::In*>(job.in) + strip.start;
+      const std::int64_t top = part * part_length;
+      const std::int64_t bottom = std::min(top + part_length, lines.length);
+      State* const states = parts == 1 ? whole.data() : &of_parts[part * lines.count() + strip.line];
+      if (lines.inner == 1) {
+        *states = fold_row(vectors, op, in, top, bottom);
+      } else {
+        fold_columns(vectors, op, in, top, bottom, lines.inner, strip.width, states);
+      }
+      if (parts == 1) array::finish(op, job, strip.line, states, strip.width);
+    }
   });
-  for (std::int64_t row = 0; row < job.rows; ++row) {
-    typename Op::State state = op.empty();
-    for (std::int64_t part = 0; part < parts; ++part)
-      state = op.join(state, states[row * parts + part]);
-    out[row] = op.result(state);
+  if (parts == 1) return;
+  for (std::int64_t part = 1; part < parts; ++part) {
+    for (std::int64_t line = 0; line < lines.count(); ++line)
+      of_parts[line] = op.join(of_parts[line], of_parts[part * lines.count() + line]);
   }
+  array::finish(op, job, 0, of_parts.data(), lines.count());
 }
 
 }  // namespace
 
 void run(const Stream& stream, const array::Scan& job) {
-  array::with_fold<double>(job, [&](auto op) { scan(stream, job, op); });
+  array::with_fold<double>(job, [&](auto op) {
+    job.segments.lines.inner == 1 ? scan_rows(stream, job, op) : scan_columns(stream, job, op);
+  });
 }
 
 void run(const Stream& stream, const array::Reduce& job) {

@@ -1,4 +1,4 @@
-// Compaction and unique.
+// Compaction by a mask, taking by indices, and unique.
 #include "core/array/order.hpp"
 #include "core/os/memory.hpp"
 #include "cpu/array/array.hpp"
@@ -36,18 +36,40 @@ std::int64_t select(const Stream& stream, std::int64_t size, IsChosen is_chosen,
 }  // namespace
 
 void run(const Stream& stream, const array::Compress& job) {
+  const auto is_set = [mask = job.mask](std::int64_t i) { return mask[i] != 0; };
+  if (job.in == nullptr) {
+    *job.count = select(stream, job.size, is_set, std::identity(), static_cast<std::int64_t*>(job.out));
+    return;
+  }
   array::with_width(job.element_bytes, [&]<class Bits>(Bits) {
     *job.count = select(
-        stream, job.size, [mask = job.mask](std::int64_t i) { return mask[i] != 0; },
+        stream, job.size, is_set,
         [in = static_cast<const Bits*>(job.in)](std::int64_t i) { return in[i]; },
         static_cast<Bits*>(job.out));
   });
 }
 
+void run(const Stream& stream, const array::Take& job) {
+  const std::int64_t inner = job.lines.inner;
+  array::with_width(job.element_bytes, [&]<class Bits>(Bits) {
+    Chunks(job.size() / inner, Chunks::usual_length / inner)
+        .run(stream, [&](std::int64_t /*chunk*/, std::int64_t first, std::int64_t end) {
+          for (std::int64_t row = first; row < end; ++row) {
+            const Bits* from = static_cast<const Bits*>(job.in) + job.source_of(row);
+            Bits* const to = static_cast<Bits*>(job.out) + row * inner;
+            inner == 1 ? void(*to = *from) : void(std::copy_n(from, inner, to));
+          }
+        });
+  });
+}
+
 void run(const Stream& stream, const array::Unique& job) {
+  const std::size_t source_bytes = job.needs_sources() ? sizeof(std::int64_t) : 0;
+  const os::Memory sources_memory = os::allocate(job.size * source_bytes, "sorting");
+  auto* const sources = static_cast<std::int64_t*>(sources_memory.get());
   array::with_width(job.dtype.bits / 8, [&]<class Bits>(Bits) {
     const os::Memory sorted_memory = os::allocate(job.size * sizeof(Bits), "sorting");
-    run(stream, array::Sort{{job.size, job.size}, job.dtype, false, job.in, sorted_memory.get()});
+    run(stream, array::Sort{{{1, job.size, 1}}, job.dtype, false, job.in, sorted_memory.get(), source_bytes, nullptr, sources});
     const auto* sorted = static_cast<const Bits*>(sorted_memory.get());
     const auto order = array::Order<Bits>::for_sorting(job.dtype, false);
 
@@ -60,9 +82,12 @@ void run(const Stream& stream, const array::Unique& job) {
     const std::int64_t runs = select(stream, job.size, starts_run, std::identity(), starts);
     starts[runs] = job.size;
     Chunks(runs).run(stream, [&](std::int64_t, std::int64_t first, std::int64_t end) {
-      for (std::int64_t i = first; i < end; ++i) {
-        static_cast<Bits*>(job.values)[i] = sorted[starts[i]];
-        if (job.counts != nullptr) job.counts[i] = starts[i + 1] - starts[i];
+      for (std::int64_t run = first; run < end; ++run) {
+        static_cast<Bits*>(job.values)[run] = sorted[starts[run]];
+        if (job.counts != nullptr) job.counts[run] = starts[run + 1] - starts[run];
+        if (job.first_indices != nullptr) job.first_indices[run] = sources[starts[run]];
+        if (job.inverse == nullptr) continue;
+        for (std::int64_t i = starts[run]; i < starts[run + 1]; ++i) job.inverse[sources[i]] = run;
       }
     });
     *job.count = runs;

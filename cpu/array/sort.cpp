@@ -1,176 +1,207 @@
-// A radix sort, lowest digit first. Threads share a long segment, and take short ones whole.
+// A line's ranks are sorted as plain integers. Where equal keys can be told apart, each also holds
+// its index. Threads share a long line, and take short ones whole.
 #include "core/array/order.hpp"
 #include "core/os/memory.hpp"
 #include "cpu/array/array.hpp"
+#include "cpu/array/quicksort.hpp"
 #include "cpu/chunks.hpp"
 
-#include <array>
-#include <tuple>
-#include <utility>
-#include <vector>
+#include <atomic>
+#include <bit>
+#include <mutex>
+#include <type_traits>
 
 namespace cuseal::cpu {
 namespace {
 
-constexpr int digits = 256;
-constexpr std::int64_t most_to_compare = 96;
-constexpr std::int64_t long_segment = 2 * Chunks::usual_length;
+constexpr std::int64_t long_line = Chunks::usual_length;
 
-template <class Key, class Value, bool HasValues>
-class Sorter {
+struct Line {
+  std::int64_t start;
+  std::int64_t length;
+  std::int64_t first_index;
+};
+
+template <class Key>
+class LineSorter {
  public:
-  Sorter(const Stream& stream, const array::Sort& job)
-      : stream_(stream), order_(array::Order<Key>::for_sorting(job.dtype, job.descending)) {}
+  LineSorter(const Stream& stream, const array::Sort& job)
+      : stream_(stream),
+        job_(job),
+        order_(array::Order<Key>::for_sorting(job.dtype, job.descending)),
+        step_(job.segments.lines.inner) {}
 
-  // `job` is one segment, whose first element has the index `first_index`.
-  void sort(const array::Sort& job, std::int64_t first_index) {
-    const Side in{static_cast<Key*>(const_cast<void*>(job.keys)),
-                  static_cast<Value*>(const_cast<void*>(job.values)), first_index};
-    const Side out{static_cast<Key*>(job.sorted_keys), static_cast<Value*>(job.sorted_values)};
-    const std::int64_t size = job.segments.size;
-    size <= most_to_compare ? by_comparing(in, out, size) : by_digits(in, out, size);
+  void sort(const Line& line) {
+    line_ = line;
+    keys_ = static_cast<const Key*>(job_.keys) + line.start;
+    job_.value_bytes > 0 || has_unusual_keys() ? sort_with_indices() : sort_ranks();
   }
 
  private:
-  struct Side {
-    Key* keys;
-    Value* values;
-    std::int64_t first_index = 0;
+  // body(i, place), where that is counted from the line's start. It should capture by value.
+  template <class Body>
+  void for_each(const Body& body) const {
+    const auto run = [&](std::int64_t /*chunk*/, std::int64_t first, std::int64_t end) {
+      if (step_ == 1 && end - first >= 16) {
+        return vectors_.run([first, end, body](auto /*width*/) {
+          for (std::int64_t i = first; i < end; ++i) body(i, i);
+        });
+      }
+      for (std::int64_t i = first; i < end; ++i) body(i, i * step_);
+    };
+    Chunks(line_.length).run(stream_, run);
+  }
 
-    [[nodiscard]] Value value(std::int64_t i) const {
-      return values == nullptr ? static_cast<Value>(first_index + i) : values[i];
+  [[nodiscard]] bool has_unusual_keys() const {
+    if (order_.largest == order_.ones) return false;
+    return vectors_.run([this](auto /*width*/) {
+      Key found = 0;
+      for (std::int64_t i = 0; i < line_.length; ++i) found |= order_.is_unusual(keys_[i * step_]) ? 1 : 0;
+      return found != 0;
+    });
+  }
+
+  // The words to sort, which are `out` if that will do, and as many to spare.
+  template <class Word>
+  std::pair<Word*, Word*> buffers(void* out) {
+    const bool uses_out = out != nullptr && step_ == 1;
+    const std::size_t bytes = (uses_out ? 1 : 2) * line_.length * sizeof(Word);
+    if (bytes > capacity_) {
+      memory_.reset();
+      memory_ = os::allocate(bytes, "sorting");
+      capacity_ = bytes;
+    }
+    auto* const spare = static_cast<Word*>(memory_.get());
+    return {uses_out ? static_cast<Word*>(out) + line_.start : spare + line_.length, spare};
+  }
+
+  void sort_ranks() {
+    using Word = std::conditional_t<sizeof(Key) == 8, std::int64_t, std::int32_t>;
+    constexpr Key flip = sizeof(Key) == sizeof(Word) ? array::Order<Key>::top_bit : 0;
+    const auto both = buffers<Word>(sizeof(Key) == sizeof(Word) ? job_.sorted_keys : nullptr);
+    Word* const words = both.first;
+    for_each([words, keys = keys_, order = order_](std::int64_t i, std::int64_t place) {
+      words[i] = order.rank(keys[place]) ^ flip;
+    });
+    quicksort(stream_, vectors_, words, both.second, line_.length);
+    for_each([words, out = static_cast<Key*>(job_.sorted_keys) + line_.start, order = order_](std::int64_t i, std::int64_t place) {
+      out[place] = order.value_of(words[i] ^ flip);
+    });
+  }
+
+  void sort_with_indices() {
+    const auto both = buffers<std::int64_t>(job_.wants_indices() ? job_.sorted_values : nullptr);
+    std::int64_t* const words = both.first;
+    index_bits_ = std::bit_width<std::uint64_t>(line_.length - 1);
+    int rank_bits = 8 * sizeof(Key);
+    lowest_ = 0;
+    if (rank_bits + index_bits_ > word_bits) rank_bits = find_lowest();
+    const Field field = top_of(rank_bits);
+    for_each([words, field, keys = keys_](std::int64_t i, std::int64_t place) { words[i] = field.word(keys[place], i); });
+    sort_words(words, both.second, line_.length, field.shift);
+
+    const std::int64_t mask = index_mask();
+    const auto permute = [&]<class Item>(Item, const void* from, void* to) {
+      // Through the spare buffer, so that the output may be the input.
+      const Item* in = static_cast<const Item*>(from) + line_.start;
+      Item* const out = static_cast<Item*>(to) + line_.start;
+      auto* const kept = reinterpret_cast<Item*>(both.second);
+      for_each([=, step = step_](std::int64_t i, std::int64_t /*place*/) { kept[i] = in[(words[i] & mask) * step]; });
+      for_each([=](std::int64_t i, std::int64_t place) { out[place] = kept[i]; });
+    };
+    if (job_.sorted_keys != nullptr) permute(Key{}, job_.keys, job_.sorted_keys);
+    if (job_.wants_indices()) {
+      for_each([=, out = static_cast<std::int64_t*>(job_.sorted_values) + line_.start, first = line_.first_index](
+                   std::int64_t i, std::int64_t place) { out[place] = first + (words[i] & mask); });
+    } else if (job_.value_bytes > 0) {
+      array::with_width(job_.value_bytes, [&](auto item) { permute(item, job_.values, job_.sorted_values); });
+    }
+  }
+
+  // Returns how many bits the ranks have, counted from the lowest.
+  int find_lowest() {
+    Key highest = 0;
+    lowest_ = order_.ones;
+    for (std::int64_t i = 0; i < line_.length; ++i) {
+      const Key rank = order_.rank(keys_[i * step_]);
+      lowest_ = std::min(lowest_, rank);
+      highest = std::max(highest, rank);
+    }
+    return std::bit_width<Key>(highest - lowest_);
+  }
+
+  static constexpr int word_bits = 63;
+
+  // As many of a rank's bits as fit above the index.
+  struct Field {
+    array::Order<Key> order;
+    Key lowest;
+    int shift;
+    int index_bits;
+
+    [[nodiscard]] std::int64_t word(Key key, std::int64_t index) const {
+      const std::uint64_t rank = static_cast<Key>(order.rank(key) - lowest);
+      return (rank >> shift << index_bits | index) & INT64_MAX;
     }
   };
-  using Counts = std::array<std::int64_t, digits>;
 
-  void by_comparing(const Side& in, const Side& out, std::int64_t size) const {
-    struct Item {
-      Key rank;
-      Key key;
-      Value value;
-    };
-    std::array<Item, most_to_compare> items;  // NOLINT(*-member-init): only `size` are used.
-    for (std::int64_t i = 0; i < size; ++i) {
-      const Item item{order_.rank(in.keys[i]), in.keys[i], HasValues ? in.value(i) : 0};
-      std::int64_t place = i;
-      for (; place > 0 && items[place - 1].rank > item.rank; --place)
-        items[place] = items[place - 1];
-      items[place] = item;
-    }
-    for (std::int64_t i = 0; i < size; ++i) {
-      if (out.keys != nullptr) out.keys[i] = items[i].key;
-      if (out.values != nullptr) out.values[i] = items[i].value;
-    }
+  [[nodiscard]] Field top_of(int rank_bits) const {
+    return {order_, lowest_, std::max(rank_bits + index_bits_ - word_bits, 0), index_bits_};
   }
+  [[nodiscard]] std::int64_t index_mask() const { return (std::int64_t{1} << index_bits_) - 1; }
 
-  void by_digits(Side from, Side out, std::int64_t size) {
-    reserve(size, out.keys == nullptr ? 2 : 1);
-    const Side spare{static_cast<Key*>(keys_.get()), static_cast<Value*>(values_.get())};
-    if (out.keys == nullptr) out.keys = spare.keys + size;
-    const Chunks chunks(size);
-    counts_.resize(chunks.count());
-
-    bool has_moved = false;
-    for (unsigned shift = 0; shift < 8 * sizeof(Key); shift += 8) {
-      // A digit that all keys share needs no pass, except to bring them to the output.
-      const bool is_shared = place_digits(chunks, from.keys, shift, size);
-      const bool is_last = shift == 8 * sizeof(Key) - 8;
-      if (is_shared && (has_moved || !is_last)) continue;
-      const Side to = from.keys == spare.keys ? out : spare;
-      scatter(chunks, from, to, shift);
-      from = to;
-      has_moved = true;
+  // Those that tie are then sorted by the bits that were left out.
+  void sort_words(std::int64_t* words, std::int64_t* spare, std::int64_t size, int bits_left) const {
+    quicksort(stream_, vectors_, words, spare, size);
+    if (bits_left == 0) return;
+    const Field field = top_of(bits_left);
+    const std::int64_t mask = index_mask();
+    for (std::int64_t first = 0, end = 1; first < size; first = end++) {
+      while (end < size && (words[end] ^ words[first]) <= mask) ++end;
+      if (end - first == 1) continue;
+      for (std::int64_t i = first; i < end; ++i) words[i] = field.word(keys_[(words[i] & mask) * step_], words[i] & mask);
+      sort_words(words + first, spare, end - first, field.shift);
     }
-    if (from.keys == out.keys) return;
-    chunks.run(stream_, [&](std::int64_t, std::int64_t first, std::int64_t end) {
-      std::copy(from.keys + first, from.keys + end, out.keys + first);
-      if (HasValues) std::copy(from.values + first, from.values + end, out.values + first);
-    });
-  }
-
-  // Sets where each chunk's keys of each digit go. Returns whether all have the same digit.
-  bool place_digits(const Chunks& chunks, const Key* keys, unsigned shift, std::int64_t size) {
-    chunks.run(stream_,
-               [&, order = order_](std::int64_t chunk, std::int64_t first, std::int64_t end) {
-                 std::array<std::uint32_t, digits> counts{};
-                 for (std::int64_t i = first; i < end; ++i)
-                   ++counts[(order.rank(keys[i]) >> shift) % digits];
-                 std::ranges::copy(counts, counts_[chunk].begin());
-               });
-    bool is_shared = false;
-    std::int64_t place = 0;
-    for (int digit = 0; digit < digits; ++digit) {
-      const std::int64_t start = place;
-      for (Counts& counts : counts_) place += std::exchange(counts[digit], place);
-      is_shared = is_shared || place - start == size;
-    }
-    return is_shared;
-  }
-
-  void scatter(const Chunks& chunks, Side from, Side to, unsigned shift) {
-    chunks.run(stream_, [&](std::int64_t chunk, std::int64_t first, std::int64_t end) {
-      // Copies, which the compiler knows that no store changes.
-      const auto [order, source, target, by] = std::tuple(order_, from, to, shift);
-      Counts places = counts_[chunk];
-      for (std::int64_t i = first; i < end; ++i) {
-        const Key key = source.keys[i];
-        const std::int64_t place = places[(order.rank(key) >> by) % digits]++;
-        target.keys[place] = key;
-        if (HasValues) target.values[place] = source.value(i);
-      }
-    });
-  }
-
-  void reserve(std::int64_t size, int key_buffers) {
-    if (size <= capacity_) return;
-    keys_ = os::allocate(key_buffers * size * sizeof(Key), "sorting");
-    if (HasValues) values_ = os::allocate(size * sizeof(Value), "sorting");
-    capacity_ = size;
   }
 
   const Stream& stream_;
+  const array::Sort& job_;
   array::Order<Key> order_;
-  std::int64_t capacity_ = 0;
-  os::Memory keys_;
-  os::Memory values_;
-  std::vector<Counts> counts_;
+  std::int64_t step_;
+  Vectors vectors_;
+  std::size_t capacity_ = 0;
+  os::Memory memory_;
+  Line line_{};
+  const Key* keys_ = nullptr;
+  int index_bits_ = 0;
+  Key lowest_ = 0;
 };
 
-template <class AnySorter>
-void sort_with(const Stream& stream, const array::Sort& job) {
+template <class Key>
+void sort_as(const Stream& stream, const array::Sort& job) {
   const array::Segments& segments = job.segments;
-  const auto sort_segment = [&](AnySorter& sorter, std::int64_t segment, bool if_long) {
-    const std::int64_t start = segments.start(segment);
-    const std::int64_t size = segments.start(segment + 1) - start;
-    if (size > 0 && (size >= long_segment) == if_long) {
-      sorter.sort(job.part(start, size), segments.cuts == nullptr ? 0 : start);
+  const array::Lines& lines = segments.lines;
+  const bool has_cuts = segments.cuts != nullptr;
+  const std::int64_t count = has_cuts ? segments.count() : lines.count();
+  // With lines to spare, even long ones are best taken whole.
+  const bool shares = has_cuts || count < 4 * stream.threads();
+  const auto sort_some = [&](const Stream& on, std::int64_t first, std::int64_t end, bool if_shared) {
+    LineSorter<Key> sorter(on, job);
+    for (std::int64_t i = first; i < end; ++i) {
+      const std::int64_t start = has_cuts ? segments.start(i) : lines.start(i);
+      const Line line{start, has_cuts ? segments.start(i + 1) - start : lines.length, has_cuts ? start : 0};
+      if (line.length > 0 && (shares && line.length >= long_line) == if_shared) sorter.sort(line);
     }
   };
-  // A chunk takes the segments that start in it.
-  Chunks(segments.size, Chunks::usual_length / 8)
-      .run(stream, [&](std::int64_t, std::int64_t first, std::int64_t end) {
-        const Stream alone{1, {}};
-        AnySorter sorter(alone, job);
-        std::int64_t segment = segments.segment_of(first);
-        if (segments.start(segment) < first) ++segment;
-        for (; segments.start(segment) < end; ++segment) sort_segment(sorter, segment, false);
-      });
-
-  if (segments.cuts == nullptr && segments.row_length < long_segment) return;
-  AnySorter sorter(stream, job);
-  for (std::int64_t segment = 0; segment < segments.count(); ++segment)
-    sort_segment(sorter, segment, true);
+  Chunks(count, Chunks::usual_length / 8 / divide_up(lines.size(), count))
+      .run(stream, [&](std::int64_t, std::int64_t first, std::int64_t end) { sort_some({1, {}}, first, end, false); });
+  if (shares && lines.length >= long_line) sort_some(stream, 0, count, true);
 }
 
 }  // namespace
 
 void run(const Stream& stream, const array::Sort& job) {
-  array::with_width(job.key_bytes(), [&]<class Key>(Key) {
-    if (job.value_bytes == 0) return sort_with<Sorter<Key, Key, false>>(stream, job);
-    array::with_width(job.value_bytes, [&]<class Value>(Value) {
-      sort_with<Sorter<Key, Value, true>>(stream, job);
-    });
-  });
+  array::with_width(job.key_bytes(), [&]<class Key>(Key) { sort_as<Key>(stream, job); });
 }
 
 }  // namespace cuseal::cpu

@@ -8,9 +8,11 @@
 namespace cuseal::cuda {
 
 void run(Stream stream, const array::Sort& job);
+void run(Stream stream, const array::TopK& job);
 void run(Stream stream, const array::Scan& job);
 void run(Stream stream, const array::Reduce& job);
 void run(Stream stream, const array::Compress& job);
+void run(Stream stream, const array::Take& job);
 void run(Stream stream, const array::Unique& job);
 
 }  // namespace cuseal::cuda

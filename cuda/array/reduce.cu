@@ -1,12 +1,10 @@
-// Rows of any length: a group of threads folds a row, or a part of a long one.
+// One launch for any axis. Where several blocks share a line, the last of them finishes it.
 #include "core/array/folds.hpp"
 #include "cuda/array/array.hpp"
+#include "cuda/array/box.cuh"
+#include "cuda/array/knob.hpp"
+#include "cuda/array/mail.cuh"
 #include "cuda/runtime/devices.hpp"
-#include "cuda/runtime/launch.cuh"
-
-#include <cuseal/kit/scratch.hpp>
-
-#include <cub/block/block_reduce.cuh>
 
 #include <array>
 #include <bit>
@@ -14,128 +12,311 @@
 namespace cuseal::cuda {
 namespace {
 
-constexpr int block_threads = 256;
-constexpr int vector_bytes = 16;
+constexpr int reduce_threads = 256;
+
+// The loops count a thread's own elements, in 32 bits.
+template <class Op>
+__device__ auto counting_own(Op op) {
+  if constexpr (array::FindsIndex<Op>) {
+    return array::IndexOfExtreme<typename Op::In, unsigned>{op.order};
+  } else {
+    return op;
+  }
+}
+
+// `index_of` turns such a count into the index.
+template <class Op, class OwnState, class IndexOf>
+__device__ typename Op::State renumbered(OwnState state, const IndexOf& index_of) {
+  if constexpr (array::FindsIndex<Op>) {
+    return {state.rank, index_of(state.index)};
+  } else {
+    return state;
+  }
+}
+
+template <class In>
+constexpr int vector_width = std::min<int>(16 / sizeof(In), 8);
 constexpr int vectors_in_flight = 4;
 
-// The second stage, which folds the States of the first.
-template <class Op>
-struct Joining : Op {
-  using In = typename Op::State;
-
-  [[nodiscard]] __device__ In add(In state, In part, std::int64_t /*index*/) const {
-    return this->join(state, part);
-  }
-};
-
-struct Layout {
-  std::int64_t rows;
-  std::int64_t row_length;
-  int parts;  // Of a row. Above 1, the group is a block.
-  int group;  // A power of two up to a warp, or a block.
-};
-
-// Thread `lane` of `lanes` takes its elements in the order of their indices.
+// Thread `lane` of `lanes` takes whole vectors, and then the elements at either end.
 template <class Op>
 __device__ typename Op::State fold_share(Op op, const typename Op::In* row, std::int64_t length,
-                                         int lane, int lanes) {
+                                         unsigned lane, unsigned lanes) {
   using In = typename Op::In;
-  constexpr int width = vector_bytes / sizeof(In);
-  struct alignas(vector_bytes) Vector {
+  constexpr int width = vector_width<In>;
+  struct alignas(width * sizeof(In)) Vector {
     std::array<In, width> elements;
   };
-  typename Op::State state = op.empty();
-  const auto add_singly = [&](std::int64_t first, std::int64_t end) {
-#pragma unroll 1
-    for (std::int64_t i = first + lane; i < end; i += lanes) state = op.add(state, row[i], i);
-  };
-
-  const auto misplaced =
-      static_cast<int>(-reinterpret_cast<std::uintptr_t>(row) % vector_bytes / sizeof(In));
-  const std::int64_t head = std::min<std::int64_t>(misplaced, length);
+  const int misplaced = -reinterpret_cast<std::uintptr_t>(row) % sizeof(Vector) / sizeof(In);
+  const int head = std::min<std::int64_t>(misplaced, length);
   const std::int64_t count = (length - head) / width;
-  const auto* vectors = reinterpret_cast<const Vector*>(row + head);
-  const auto add_vector = [&](const Vector& vector, std::int64_t i) {
-#pragma unroll
-    for (int j = 0; j < width; ++j) state = op.add(state, vector.elements[j], head + i * width + j);
-  };
+  const Vector* next = reinterpret_cast<const Vector*>(row + head) + lane;
 
-  add_singly(0, head);
-  std::int64_t i = lane;
+  const auto own_op = counting_own(op);
+  auto own = own_op.empty();
+  unsigned taken = 0;
 #pragma unroll 1
-  for (; i + (vectors_in_flight - 1) * lanes < count; i += vectors_in_flight * lanes) {
+  for (std::int64_t left = count - lane; left > 0; left -= vectors_in_flight * lanes) {
+    const unsigned near = std::min<std::int64_t>(left, UINT32_MAX);
     std::array<Vector, vectors_in_flight> loaded;
 #pragma unroll
-    for (int k = 0; k < vectors_in_flight; ++k) loaded[k] = vectors[i + k * lanes];
+    for (int k = 0; k < vectors_in_flight; ++k, next += lanes) loaded[k] = k * lanes < near ? *next : Vector{};
 #pragma unroll
-    for (int k = 0; k < vectors_in_flight; ++k) add_vector(loaded[k], i + k * lanes);
-  }
-#pragma unroll 1
-  for (; i < count; i += lanes) add_vector(Vector(vectors[i]), i);
-  add_singly(head + count * width, length);
-  return state;
-}
-
-// Writes the parts' States, or with one part a row's result.
-template <class Op>
-__global__ void __launch_bounds__(block_threads)
-    fold_rows(Op op, Layout layout, const typename Op::In* in, void* out) {
-  using State = typename Op::State;
-  const std::int64_t piece =
-      (std::int64_t{blockIdx.x} * block_threads + threadIdx.x) >> (__ffs(layout.group) - 1);
-  const int lane = threadIdx.x & (layout.group - 1);
-  const std::int64_t row = layout.parts == 1 ? piece : blockIdx.x / layout.parts;
-  const int part = blockIdx.x % layout.parts;
-  State state =
-      fold_share(op, in + row * layout.row_length, row < layout.rows ? layout.row_length : 0,
-                 part * layout.group + lane, layout.parts * layout.group);
-
-  if (layout.group == block_threads) {
-    state = cub::BlockReduce<State, block_threads>().Reduce(
-        state, [op](State first, State second) { return op.join(first, second); });
-  } else {
-    for (int distance = 1; distance < layout.group; distance *= 2) {
-      state =
-          op.join(state, cub::ShuffleDown<warp_threads>(state, distance, warp_threads - 1, ~0U));
+    for (int k = 0; k < vectors_in_flight; ++k) {
+      if (k * lanes >= near) break;
+#pragma unroll
+      for (const In element : loaded[k].elements) own = own_op.add(own, element, taken++);
     }
   }
-  if (lane != 0 || row >= layout.rows) return;
-  if (layout.parts == 1) {
-    static_cast<typename Op::Out*>(out)[row] = op.result(state);
-  } else {
-    static_cast<State*>(out)[piece] = state;
+  const auto state = renumbered<Op>(own, [&](unsigned number) {
+    return head + (std::int64_t{number / width} * lanes + lane) * width + number % width;
+  });
+
+  typename Op::State ends = op.empty();
+#pragma unroll 1
+  for (int i = lane, loose = length - count * width; i < loose; i += lanes) {
+    const std::int64_t index = i < head ? i : i + count * width;
+    ends = op.add(ends, row[index], index);
   }
+  return op.join(state, ends);
 }
 
-int group_for(std::int64_t row_length) {
-  if (row_length > 2048) return block_threads;
-  return std::min<int>(std::bit_ceil(static_cast<unsigned>(row_length / 16)), warp_threads);
+// For contiguous lines. A `group` of threads takes one, or with `parts` a block takes a part.
+template <class Op>
+__global__ void __launch_bounds__(reduce_threads)
+    fold_rows(Op op, array::Reduce job, int group, unsigned parts, Mail<typename Op::State> mail) {
+  using State = typename Op::State;
+  const std::int64_t piece =
+      (std::int64_t{blockIdx.x} * reduce_threads + threadIdx.x) >> (__ffs(group) - 1);
+  const std::int64_t row = parts == 1 ? piece : blockIdx.x / parts;
+  const unsigned part = parts == 1 ? 0 : blockIdx.x % parts;
+  const unsigned lane = threadIdx.x & (group - 1);
+  const bool exists = row < job.lines.outer;
+  State state = fold_share(op, static_cast<const typename Op::In*>(job.in) + row * job.lines.length,
+                           exists ? job.lines.length : 0, part * group + lane, parts * group);
+  const bool is_last = part + 1 == parts;
+#pragma unroll 1
+  for (unsigned other = lane; is_last && other < part; other += group)
+    state = op.join(state, mail.receive(blockIdx.x - part + other));
+  state = join_group(state, group, [&](State first, State second) { return op.join(first, second); });
+  if (lane != 0 || !exists) return;
+  is_last ? array::finish(op, job, row, &state) : mail.send(blockIdx.x, state);
 }
 
 template <class Op>
-void launch(Stream stream, Op op, const Layout& layout, const void* in, void* out) {
-  const auto blocks = static_cast<unsigned>(
-      divide_up<std::int64_t>(layout.rows * layout.parts * layout.group, block_threads));
-  fold_rows<<<blocks, block_threads, 0, stream>>>(op, layout,
-                                                  static_cast<const typename Op::In*>(in), out);
+void reduce_rows(Stream stream, const array::Reduce& job, Op op) {
+  const std::int64_t rows = job.lines.outer;
+  const std::int64_t batches =
+      divide_up<std::int64_t>(job.lines.length, vector_width<typename Op::In> * vectors_in_flight);
+  const std::int64_t blocks_wanted = knob("R_BLOCKS", 16) * multiprocessors(stream.device_id());
+  // With rows to spare, a thread takes several batches for each joining of its group.
+  const std::int64_t each = std::clamp<std::int64_t>(
+      rows * batches / (blocks_wanted * reduce_threads), 1, knob("R_EACH", 2));
+  const int group = std::bit_ceil<std::uint64_t>(std::min<std::int64_t>(divide_up(batches, each), reduce_threads));
+  const unsigned parts = std::clamp<std::int64_t>(batches / (knob("R_PART", 2) * reduce_threads), 1,
+                                                  divide_up(blocks_wanted, rows));
+  const auto blocks =
+      static_cast<unsigned>(divide_up<std::int64_t>(rows * parts * group, reduce_threads));
+  const Mailboxes<typename Op::State> boxes(stream, parts == 1 ? 0 : blocks);
+  fold_rows<<<blocks, reduce_threads, 0, stream>>>(op, job, group, parts, boxes.mail());
+}
+
+constexpr int cells_per_thread = 4;
+constexpr int box_cells = reduce_threads * cells_per_thread;
+
+// Each cell of a box takes every (height * parts)th element of its line.
+struct BoxLayout {
+  Box box;
+  unsigned across;
+  unsigned parts;
+  int rounds;       // In which every cell has an element.
+  int longer_rows;  // The cells of so many rows have one more.
+};
+
+template <class Op>
+class BoxFolder {
+ public:
+  using In = typename Op::In;
+  using State = typename Op::State;
+
+  __device__ BoxFolder(Op op, const array::Reduce& job, const BoxLayout& layout)
+      : op_(op),
+        job_(job),
+        layout_(layout),
+        part_(blockIdx.x / layout.across % layout.parts),
+        front_(std::int64_t{blockIdx.x / layout.across / layout.parts} * layout.box.depth),
+        left_(std::int64_t{blockIdx.x % layout.across} * layout.box.width) {}
+
+  __device__ __forceinline__ void run(const Mail<State>& mail) {
+    const Box& box = layout_.box;
+    fold_cells();
+    // The parts form a tree, in which the last of each `height` joins them.
+#pragma unroll 1
+    for (unsigned span = 1;; span *= box.height) {
+      join_rows();
+      if (span >= layout_.parts) break;
+      const int earlier = part_ / span % box.height;
+      const auto box_of = [&](unsigned part, Cell cell) {
+        const std::size_t block = blockIdx.x - (part_ - part) * layout_.across;
+        return block * box.lines() + cell.slab * box.width + cell.column;
+      };
+      if (earlier + 1 < box.height && part_ + 1 < layout_.parts) {
+        return for_each_cell([&](State& state, Cell cell) {
+          if (cell.row == 0 && exists(cell)) mail.send(box_of(part_, cell), state);
+        });
+      }
+      for_each_cell([&](State& state, Cell cell) {
+        if (cell.row == 0) return;
+        const bool has_mail = cell.row <= earlier && exists(cell);
+        state = has_mail ? mail.receive(box_of((part_ / span - cell.row + 1) * span - 1, cell))
+                         : op_.empty();
+      });
+      __syncthreads();
+    }
+    for_each_cell([&](State& state, Cell cell) {
+      if (cell.row != 0 || !exists(cell)) return;
+      array::finish(op_, job_, (front_ + cell.slab) * job_.lines.inner + left_ + cell.column, &state);
+    });
+  }
+
+ private:
+  static constexpr int batch = sizeof(In) == 8 ? 2 : 4;
+
+  [[nodiscard]] __device__ static int number(int k) { return k * reduce_threads + threadIdx.x; }
+
+  template <class Body>
+  __device__ __forceinline__ void for_each_cell(const Body& body) {
+#pragma unroll
+    for (int k = 0; k < cells_per_thread; ++k) body(states_[k], layout_.box.cell(number(k)));
+  }
+
+  [[nodiscard]] __device__ bool exists(Cell cell) const {
+    const int depth = std::min<std::int64_t>(layout_.box.depth, job_.lines.outer - front_);
+    const int width = std::min<std::int64_t>(layout_.box.width, job_.lines.inner - left_);
+    return cell.slab < depth && cell.column < width;
+  }
+
+  __device__ __forceinline__ void fold_cells() {
+    const array::Lines& lines = job_.lines;
+    const int row_step = layout_.box.height * layout_.parts;
+    const int top = part_ * layout_.box.height;
+    const auto step = computed_once(row_step * lines.inner);
+    const In* corner = static_cast<const In*>(job_.in) + (front_ * lines.length + top) * lines.inner + left_;
+    // A box is deep or high only where that keeps these small. A cell outside reads the corner.
+    std::array<unsigned, cells_per_thread> offsets;
+    std::array<bool, cells_per_thread> has_more;
+    const auto own_op = counting_own(op_);
+    std::array<decltype(own_op.empty()), cells_per_thread> own;
+#pragma unroll
+    for (int k = 0; k < cells_per_thread; ++k) {
+      const Cell cell = layout_.box.cell(number(k));
+      const unsigned row = cell.slab * static_cast<unsigned>(lines.length) + cell.row;
+      offsets[k] = computed_once(exists(cell) ? row * static_cast<unsigned>(lines.inner) + cell.column : 0);
+      has_more[k] = top + cell.row < layout_.longer_rows;
+      own[k] = own_op.empty();
+    }
+    // is_wanted(i, k) is for round i of the batch.
+    const auto fold_batch = [&](int round, const auto& is_wanted) {
+      std::array<std::array<In, cells_per_thread>, batch> loaded;
+#pragma unroll
+      for (int i = 0; i < batch; ++i, corner += step) {
+        corner = computed_once(corner);
+#pragma unroll
+        for (int k = 0; k < cells_per_thread; ++k) loaded[i][k] = is_wanted(i, k) ? corner[offsets[k]] : 0;
+      }
+#pragma unroll
+      for (int i = 0; i < batch; ++i) {
+#pragma unroll
+        for (int k = 0; k < cells_per_thread; ++k) {
+          if (is_wanted(i, k)) own[k] = own_op.add(own[k], loaded[i][k], round + i);
+        }
+      }
+    };
+    int round = 0;
+#pragma unroll 1
+    for (; round + batch <= layout_.rounds; round += batch) fold_batch(round, [](int, int) { return true; });
+    const int left = layout_.rounds - round;
+    if (left > 0 || top < layout_.longer_rows)
+      fold_batch(round, [&](int i, int k) { return i < left + (has_more[k] ? 1 : 0); });
+#pragma unroll
+    for (int k = 0; k < cells_per_thread; ++k) {
+      states_[k] = renumbered<Op>(own[k], [&](unsigned count) {
+        return std::int64_t{count} * row_step + top + layout_.box.cell(number(k)).row;
+      });
+    }
+  }
+
+  // Into the cells of row 0.
+  __device__ __forceinline__ void join_rows() {
+    __shared__ std::array<State, box_cells> shared;
+    const Box& box = layout_.box;
+    std::array<int, cells_per_thread> rows;
+#pragma unroll
+    for (int k = 0; k < cells_per_thread; ++k)
+      rows[k] = number(k) < box.size() ? box.cell(number(k)).row : box_cells;
+#pragma unroll 1
+    for (int height = box.height; height > 1;) {
+      const int kept = (height + 1) / 2;
+#pragma unroll
+      for (int k = 0; k < cells_per_thread; ++k) {
+        if (kept <= rows[k] && rows[k] < height) shared[number(k)] = states_[k];
+      }
+      __syncthreads();
+#pragma unroll
+      for (int k = 0; k < cells_per_thread; ++k) {
+        if (rows[k] + kept < height)
+          states_[k] = op_.join(states_[k], shared[number(k) + kept * box.width]);
+      }
+      height = kept;
+    }
+  }
+
+  Op op_;
+  const array::Reduce& job_;
+  const BoxLayout& layout_;
+  unsigned part_;
+  std::int64_t front_;
+  std::int64_t left_;
+  std::array<State, cells_per_thread> states_;
+};
+
+// For lines that lie side by side, or are short.
+template <class Op>
+__global__ void __launch_bounds__(reduce_threads, 4)
+    fold_boxes(Op op, array::Reduce job, BoxLayout layout, Mail<typename Op::State> mail) {
+  BoxFolder<Op>(op, job, layout).run(mail);
+}
+
+BoxLayout layout_for(const array::Lines& lines, int element_bytes, int multiprocessors) {
+  using Count = std::int64_t;
+  // A line gets enough cells to fill the GPU and to keep a warp's loads together.
+  const Count to_fill = divide_up(knob("B_BLOCKS", 8) * multiprocessors * Count{box_cells}, lines.count());
+  const Count wanted = std::max(to_fill, divide_up<Count>(warp_threads, lines.inner));
+  const Count most = std::max<Count>(divide_up<Count>(lines.length, knob("B_LEAST", 8)), 1);
+  const Count cells = std::min(wanted, most);
+
+  const Count narrowest = std::max<Count>(knob("B_WIDTH", 128) / element_bytes, warp_threads);
+  const Count widest = std::max(box_cells / cells, narrowest);
+  const bool is_whole = lines.inner <= std::max(widest, 2 * narrowest);
+  const int width = is_whole ? lines.inner : std::bit_floor<std::uint64_t>(widest);
+  const int depth = is_whole ? std::clamp<Count>(box_cells / (width * cells), 1, lines.outer) : 1;
+  const int height = std::min<Count>(box_cells / (width * depth), most);
+  const Count by_size = lines.length / (height * knob("B_PART", 16));
+  const unsigned parts = std::max<Count>(std::min(cells / height, by_size), 1);
+  const Box box{depth, Divisor(height), Divisor(width)};
+  return {box, box.across(lines), parts, static_cast<int>(lines.length / (height * parts)), static_cast<int>(lines.length % (height * parts))};
 }
 
 }  // namespace
 
 void run(Stream stream, const array::Reduce& job) {
-  constexpr std::int64_t shortest_part = 16384;
-  std::int64_t parts = job.row_length / shortest_part;
-  if (parts > 1)
-    parts = std::min(parts,
-                     divide_up<std::int64_t>(32 * multiprocessors(stream.device_id()), job.rows));
-  const Layout layout{job.rows, job.row_length, std::max<int>(parts, 1), group_for(job.row_length)};
-
+  const int element_bytes = job.in_dtype.bits / 8;
   array::with_reduction<float>(job, [&]<class Op>(Op op) {
-    if (layout.parts == 1) return launch(stream, op, layout, job.in, job.out);
-    const Scratch<typename Op::State> states(stream, job.rows * parts, "reducing");
-    launch(stream, op, layout, job.in, states.data());
-    const int group = parts > warp_threads ? block_threads : group_for(parts);
-    launch(stream, Joining<Op>{op}, {job.rows, parts, 1, group}, states.data(), job.out);
+    if (job.lines.inner == 1 && job.lines.length >= knob("R_SHORT", 24)) return reduce_rows(stream, job, op);
+    const BoxLayout layout = layout_for(job.lines, element_bytes, multiprocessors(stream.device_id()));
+    const unsigned blocks = layout.across * layout.parts * layout.box.deep(job.lines);
+    const Mailboxes<typename Op::State> boxes(stream, layout.parts == 1 ? 0 : std::size_t{blocks} * layout.box.lines());
+    fold_boxes<<<blocks, reduce_threads, 0, stream>>>(op, job, layout, boxes.mail());
   });
 }
 

@@ -1,184 +1,285 @@
+// Any axis is scanned as the rows of (outer * length, inner), starting again at each segment.
 #include "core/array/folds.hpp"
 #include "cuda/array/array.hpp"
-#include "cuda/array/cub.cuh"
-#include "cuda/runtime/launch.cuh"
-#include "cuda/runtime/memory.hpp"
+#include "cuda/array/carries.cuh"
+#include "cuda/array/knob.hpp"
+#include "cuda/runtime/devices.hpp"
 
-#include <thrust/iterator/counting_iterator.h>
-#include <thrust/iterator/transform_iterator.h>
-#include <thrust/iterator/transform_output_iterator.h>
-#include <cub/block/block_scan.cuh>
-#include <cub/device/device_scan.cuh>
+#include <cuda_pipeline_primitives.h>
 
 namespace cuseal::cuda {
 namespace {
 
-constexpr int small_scan = 1024;
-constexpr int word_bits = 32;
+constexpr int scan_threads = 256;
 
-// One array of an operation, as its States.
+// A block takes `chunks * items` rows of `width` columns, and a thread `items` rows of one.
 template <class Op>
-struct ToState {
-  Op op;
-  __device__ typename Op::State operator()(typename Op::In element) const {
-    return op.add(op.empty(), element, 0);
-  }
+struct Tiling {
+  int items;  // Odd, which spreads the threads over the banks of shared memory.
+  unsigned strips;
+  int longest_reach;
+  bool moves_vectors;
+  TileTree<Op> tree;
 };
 
-template <class Op>
-struct ToResult {
-  Op op;
-  __device__ typename Op::Out operator()(typename Op::State state) const {
-    return op.result(state);
-  }
-};
+// Where segments start, among a thread's rows.
+struct Heads {
+  std::uint64_t mask = 0;
+  std::int64_t origin;  // Of the first row's segment.
 
-template <class Op>
-struct Join {
-  Op op;
-  __device__ typename Op::State operator()(typename Op::State first,
-                                           typename Op::State second) const {
-    return op.join(first, second);
-  }
-};
-
-// An operation that starts again at each head of a segment.
-template <class Op>
-struct Restarting {
-  struct State {
-    typename Op::State since_head;
-    int has_head;
-  };
-  using Out = typename Op::Out;
-
-  Op op;
-
-  [[nodiscard]] __device__ State join(State first, State second) const {
-    return second.has_head != 0
-               ? second
-               : State{op.join(first.since_head, second.since_head), first.has_head};
-  }
-  [[nodiscard]] __device__ Out result(State state) const { return op.result(state.since_head); }
-};
-
-// An exclusive scan is the inclusive one of the elements moved one place on.
-template <class Op>
-struct SegmentedElement {
-  Op op;
-  const typename Op::In* in;
-  const unsigned* heads;  // A bit for each element, or NULL for rows of a small array.
-  unsigned row_length;
-  bool exclusive;
-
-  __device__ typename Restarting<Op>::State operator()(std::int64_t i) const {
-    const bool is_head = heads == nullptr ? static_cast<unsigned>(i) % row_length == 0
-                                          : (heads[i / word_bits] >> (i % word_bits) & 1) != 0;
-    if (exclusive && is_head) return {op.empty(), 1};
-    return {op.add(op.empty(), in[exclusive ? i - 1 : i], 0), is_head ? 1 : 0};
-  }
-};
-
-struct MarkHead {
-  array::Segments segments;
-  unsigned* heads;
-
-  __device__ void operator()(std::int64_t segment) const {
-    const std::int64_t head = segments.start(segment);
-    if (0 <= head && head < segments.size)
-      atomicOr(&heads[head / word_bits], 1U << head % word_bits);
-  }
-};
-
-template <class Op>
-struct StoreEmpty {
-  Op op;
-  typename Op::Out* out;
-
-  __device__ void operator()(std::int64_t i) const { out[i] = op.result(op.empty()); }
-};
-
-// One launch and no scratch, where CUB would need two and some.
-template <class Op>
-__global__ void __launch_bounds__(small_scan)
-    scan_in_one_block(SegmentedElement<Op> element, typename Op::Out* out) {
-  const Restarting<Op> op{element.op};
-  auto state = element(threadIdx.x < element.row_length ? threadIdx.x : 0);
-  cub::BlockScan<decltype(state), small_scan, cub::BLOCK_SCAN_WARP_SCANS>().InclusiveScan(
-      state, state, Join<Restarting<Op>>{op});
-  if (threadIdx.x < element.row_length) out[threadIdx.x] = op.result(state);
-}
-
-// CUB's tunings apply only to plain pointers and its own sum.
-template <class In, class Total>
-void scan_whole(Stream stream, array::Sum<In, Total> /*op*/, const In* in, Total* out,
-                std::int64_t size) {
-  run_cub(stream, size, [&](void* scratch, std::size_t& bytes) {
-    if constexpr (std::is_same_v<In, Total>) {
-      return cub::DeviceScan::InclusiveSum(scratch, bytes, in, out, size, stream);
-    } else {
-      const auto wide = thrust::make_transform_iterator(in, ToState<array::Sum<In, Total>>{});
-      return cub::DeviceScan::InclusiveSum(scratch, bytes, wide, out, size, stream);
+  __device__ Heads(const array::Segments& segments, std::int64_t first, int count) {
+    const std::int64_t length = segments.lines.length;
+    if (segments.cuts == nullptr) {
+      origin = segments.lines.outer == 1 ? 0 : first - first % length;
+#pragma unroll 1
+      for (std::int64_t i = origin == first ? 0 : origin + length - first; i < count; i += length)
+        mask |= std::uint64_t{1} << i;
+      return;
     }
-  });
-}
+    // Cuts that do not rise must not lead outside the array.
+    std::int64_t segment = segments.segment_of(first);
+    origin = std::clamp<std::int64_t>(segments.start(segment), 0, first);
+    if (origin == first) mask = 1;
+#pragma unroll 1
+    for (std::int64_t row = first; segment < segments.cut_count;) {
+      row = std::max(segments.start(segment + 1), row + 1);
+      if (row >= first + count) break;
+      mask |= std::uint64_t{1} << (row - first);
+      const bool repeats = segments.start(segment + 2) <= row;
+      segment = repeats ? segments.segment_of(row) : segment + 1;
+    }
+  }
 
-template <class Op, class States>
-void scan_states(Stream stream, Op op, States states, typename Op::Out* out, std::int64_t size) {
-  run_cub(stream, size, [&](void* scratch, std::size_t& bytes) {
-    const auto results = thrust::make_transform_output_iterator(out, ToResult<Op>{op});
-    return cub::DeviceScan::InclusiveScan(scratch, bytes, states, results, Join<Op>{op}, size,
-                                          stream);
-  });
-}
-
-template <class Bits>
-void scan_whole(Stream stream, array::Extreme<Bits> op, const Bits* in, Bits* out,
-                std::int64_t size) {
-  const auto states = thrust::make_transform_iterator(in, ToState<array::Extreme<Bits>>{op});
-  scan_states(stream, op, states, out, size);
-}
+  [[nodiscard]] __device__ int last() const { return 63 - __clzll(mask | 1); }
+};
 
 template <class Op>
-void scan_segments(Stream stream, const array::Scan& job, Op op, const typename Op::In* in) {
-  const std::size_t words = divide_up<std::int64_t>(job.segments.size, word_bits);
-  const Scratch<unsigned> heads(stream, words, "scanning");
-  zero(stream, heads.data(), words * sizeof(unsigned));
-  for_each_index(stream, job.segments.count(), MarkHead{job.segments, heads.data()});
-  const auto states =
-      thrust::make_transform_iterator(thrust::counting_iterator<std::int64_t>(0),
-                                      SegmentedElement<Op>{op, in, heads.data(), 0, job.exclusive});
-  scan_states(stream, Restarting<Op>{op}, states, static_cast<typename Op::Out*>(job.out),
-              job.segments.size);
-}
+union alignas(std::max<std::size_t>(sizeof(typename Op::State), 4)) Slot {
+  typename Op::In in;
+  typename Op::State state;
+};
+
+// A thread's share in moving a tile: every `chunks`th row of its column.
+template <class Op>
+struct TileMover {
+  static constexpr int vector_slots = sizeof(uint4) / sizeof(Slot<Op>);
+
+  Slot<Op>* slots;
+  std::int64_t corner;
+  std::int64_t inner;
+  int height;
+  bool moves_vectors;  // The tile is contiguous and aligned, and its slots need no conversion.
+
+  __device__ void load(const typename Op::In* in) const {
+    if (moves_vectors) {
+      for_each_vector([&](int slot) { __pipeline_memcpy_async(slots + slot, in + corner + slot, 16); });
+    } else {
+      for_each_element([&](Slot<Op>& slot, std::int64_t i) {
+        if constexpr (sizeof *in >= 4) {
+          __pipeline_memcpy_async(&slot, in + i, sizeof *in);
+        } else {
+          slot.in = __ldg(in + i);
+        }
+      });
+    }
+    __pipeline_commit();
+    __pipeline_wait_prior(0);
+    __syncthreads();
+  }
+
+  template <class Result>
+  __device__ void store(Result result, void* untyped) const {
+    using Out = decltype(result(slots->state));
+    auto* const out = static_cast<Out*>(untyped);
+    if constexpr (sizeof(Out) == sizeof(Slot<Op>)) {
+      if (moves_vectors) {
+        return for_each_vector([&](int slot) {
+          using Vector = std::array<typename Op::State, vector_slots>;
+          const auto states = with_bits_of<Vector>(*reinterpret_cast<const uint4*>(slots + slot));
+          std::array<Out, vector_slots> results;
+#pragma unroll
+          for (int i = 0; i < vector_slots; ++i) results[i] = result(states[i]);
+          *reinterpret_cast<uint4*>(out + corner + slot) = with_bits_of<uint4>(results);
+        });
+      }
+    }
+    for_each_element([&](Slot<Op>& slot, std::int64_t i) { out[i] = result(slot.state); });
+  }
+
+ private:
+  template <class Body>
+  __device__ void for_each_element(const Body& body) const {
+    const int threads = blockDim.x * blockDim.y;
+    std::int64_t i = corner + threadIdx.y * inner + threadIdx.x;
+    const std::int64_t step = blockDim.y * inner;
+    Slot<Op>* slot = slots + threadIdx.y * blockDim.x + threadIdx.x;
+    int row = threadIdx.y;
+#pragma unroll 1
+    for (; row + 3 * static_cast<int>(blockDim.y) < height; row += 4 * blockDim.y) {
+#pragma unroll
+      for (int each = 0; each < 4; ++each, slot += threads, i += step) body(*slot, i);
+    }
+#pragma unroll 1
+    for (; row < height; row += blockDim.y, slot += threads, i += step) body(*slot, i);
+  }
+
+  template <class Body>
+  __device__ void for_each_vector(const Body& body) const {
+    const int step = blockDim.x * blockDim.y * vector_slots;
+    const int end = height * blockDim.x;
+#pragma unroll 1
+    for (int slot = (threadIdx.y * blockDim.x + threadIdx.x) * vector_slots; slot < end;
+         slot += step)
+      body(slot);
+  }
+};
 
 template <class Op>
-void scan(Stream stream, const array::Scan& job, Op op) {
-  const std::int64_t size = job.segments.size;
-  const bool is_whole = job.segments.count() == 1;
+__global__ void __launch_bounds__(scan_threads, resident_blocks(scan_threads, 6))
+    scan_tiles(Op op, array::Scan job, Tiling<Op> tiling) {
+  using State = typename Op::State;
+  __shared__ std::array<State, 2 * scan_threads> team_memory;
+  __shared__ std::array<std::int64_t, 2> origins;  // Of the tile's first and last segments.
+  const array::Lines& lines = job.segments.lines;
+  const int width = blockDim.x;
+  const int chunk = threadIdx.y;
+  const int full_height = blockDim.y * tiling.items;
+  const unsigned tile = blockIdx.x / tiling.strips;
+  const std::int64_t left = std::int64_t{blockIdx.x % tiling.strips} * width;
+  const std::int64_t top = std::int64_t{tile} * full_height;
+  const bool exists = left + threadIdx.x < lines.inner;
+  const int height = std::min<std::int64_t>(full_height, lines.rows() - top);
+  const TileMover<Op> mover{dynamic_shared<Slot<Op>>(), top * lines.inner + left, lines.inner,
+                            exists ? height : 0, tiling.moves_vectors && height == full_height};
+  mover.load(static_cast<const typename Op::In*>(job.in));
+
+  const int first = std::min(chunk * tiling.items, height - 1);
+  const int count = std::clamp(height - chunk * tiling.items, 0, tiling.items);
+  const Heads heads(job.segments, top + first, count);
+  Slot<Op>* const own = mover.slots + first * width + threadIdx.x;
+  State state = op.empty();
+#pragma unroll 4
+  for (int i = heads.last(); i < count; ++i) state = op.add(state, own[i * width].in, 0);
+
+  const std::int64_t origin = heads.mask == 0 ? heads.origin : top + first + heads.last();
+  if (threadIdx.x == 0 && chunk == 0) origins[0] = heads.origin;
+  if (threadIdx.x == 0 && chunk + 1 == blockDim.y) origins[1] = origin;
+  Team<Op> team(op, team_memory.data(), width, blockDim.y, threadIdx.x, chunk);
+  const int origin_chunk = origin <= top ? 0 : static_cast<int>(origin - top) / tiling.items;
+  team.scan(state, chunk - origin_chunk, tiling.longest_reach);
+  State carry = chunk == 0 ? op.empty() : team.scanned(chunk - 1);
+  if (tiling.tree.tiles > 1) {
+    const typename TileTree<Op>::Place place{tile, static_cast<unsigned>(origins[0] / full_height),
+                                             static_cast<std::size_t>(left + threadIdx.x),
+                                             static_cast<std::size_t>(lines.inner), exists};
+    const State earlier =
+        tiling.tree.exchange(team, place, team.scanned(team.chunks - 1), origins[1] >= top);
+    if (heads.origin < top) carry = op.join(earlier, carry);
+  }
+
+  // The carry is kept apart, so that it does not swallow the digits of small elements.
+  state = op.empty();
+  auto mask = heads.mask;
+#pragma unroll 4
+  for (int i = 0; i < count; ++i, mask >>= 1) {
+    if ((mask & 1) != 0) carry = state = op.empty();
+    const State next = op.add(state, own[i * width].in, 0);
+    own[i * width].state = op.join(carry, job.exclusive ? state : next);
+    state = next;
+  }
+  __syncthreads();
+  op.with_result([&](auto result) { mover.store(result, job.out); });
+}
+
+constexpr int line_threads = 128;
+constexpr int lines_per_thread = 4;
+
+// For many lines side by side, which need nothing from each other.
+template <class Op>
+__global__ void __launch_bounds__(line_threads, 8) scan_lines(Op op, array::Scan job) {
+  using State = typename Op::State;
+  constexpr int batch = sizeof(typename Op::In) == 8 ? 2 : 4;
+  const array::Lines& lines = job.segments.lines;
+  const std::int64_t first = std::int64_t{blockIdx.x} * lines_per_thread * blockDim.x + threadIdx.x;
+  std::array<std::int64_t, lines_per_thread> places;
+  std::array<int, lines_per_thread> lengths;
+  std::array<State, lines_per_thread> states;
+#pragma unroll
+  for (int k = 0; k < lines_per_thread; ++k) {
+    const std::int64_t line = first + k * blockDim.x;
+    places[k] = lines.outer == 1 ? line : lines.start(line);
+    lengths[k] = line < lines.count() ? lines.length : 0;
+    states[k] = op.empty();
+  }
   const auto* in = static_cast<const typename Op::In*>(job.in);
-  auto* const out = static_cast<typename Op::Out*>(job.out);
-  if (is_whole && size <= small_scan) {
-    const SegmentedElement<Op> element{op, in, nullptr, static_cast<unsigned>(size), job.exclusive};
-    return scan_in_one_block<<<1, small_scan, 0, stream>>>(element, out);
+#pragma unroll 1
+  while (lengths[0] > 0) {
+    std::array<std::array<typename Op::In, batch>, lines_per_thread> loaded;
+#pragma unroll
+    for (int k = 0; k < lines_per_thread; ++k) {
+      const auto* next = computed_once(in + places[k]);
+#pragma unroll
+      for (int i = 0; i < batch; ++i, next = computed_once(next + lines.inner)) loaded[k][i] = i < lengths[k] ? *next : 0;
+    }
+    op.with_result([&](auto result) {
+#pragma unroll
+      for (int k = 0; k < lines_per_thread; ++k) {
+        auto* out = computed_once(static_cast<decltype(result(op.empty()))*>(job.out) + places[k]);
+#pragma unroll
+        for (int i = 0; i < batch; ++i, out = computed_once(out + lines.inner)) {
+          const State next = op.add(states[k], loaded[k][i], 0);
+          if (i < lengths[k]) *out = result(job.exclusive ? states[k] : next);
+          states[k] = next;
+        }
+        places[k] += batch * lines.inner;
+        lengths[k] -= batch;
+      }
+    });
   }
+}
 
-  // Each result would overwrite the element that the next one needs.
-  const bool needs_copy = job.exclusive && job.in == job.out;
-  const Scratch<typename Op::In> kept(stream, needs_copy ? size : 0, "scanning in place");
-  if (needs_copy) {
-    copy(stream, in, kept.data(), size * sizeof *in);
-    in = kept.data();
-  }
-  if (!is_whole) return scan_segments(stream, job, op, in);
-  const int skipped = job.exclusive ? 1 : 0;
-  for_each_index(stream, skipped, StoreEmpty<Op>{op, out});
-  scan_whole(stream, op, in, out + skipped, size - skipped);
+template <class Op>
+void scan_in_tiles(Stream stream, const array::Scan& job, Op op) {
+  const array::Lines& lines = job.segments.lines;
+  const int strip = knob("S_STRIP", 32);
+  const int width = lines.inner <= 2 * strip ? lines.inner : strip;
+  const std::int64_t strips = divide_up<std::int64_t>(lines.inner, width);
+  const int most_chunks = std::max(scan_threads / width / 4 * 4, 1);
+
+  // A small array is spread thinly, since its time is that of one block.
+  const int most_items = knob("S_BYTES", 124) / sizeof(Slot<Op>) | 1;
+  const std::int64_t threads = std::int64_t{multiprocessors(stream.device_id())} * knob("S_FILL", 512);
+  int items = std::clamp<std::int64_t>(lines.size() / threads, knob("S_LEAST", 7), most_items) | 1;
+  const std::int64_t tiles = divide_up<std::int64_t>(lines.rows(), most_chunks * items);
+  items = divide_up(lines.rows(), tiles * most_chunks) | 1;
+  const int chunks = std::min<std::int64_t>(most_chunks, divide_up<std::int64_t>(lines.rows(), items));
+  const auto down = static_cast<unsigned>(divide_up<std::int64_t>(lines.rows(), chunks * items));
+
+  const bool has_cuts = job.segments.cuts != nullptr;
+  const int reach = std::min<std::int64_t>(chunks - 1, has_cuts ? chunks : lines.length / items + 1);
+  const auto addresses =
+      reinterpret_cast<std::uintptr_t>(job.in) | reinterpret_cast<std::uintptr_t>(job.out);
+  const bool moves_vectors = knob("S_VECTORS", 1) && strips == 1 && chunks % 4 == 0 && addresses % sizeof(uint4) == 0 &&
+                             sizeof(typename Op::In) == sizeof(Slot<Op>);
+  const Mailboxes<typename Op::State> boxes(stream, (down - 1) * lines.inner);
+  const int digit_bits = knob("S_DIGIT", width <= 4 ? 5 : width <= 16 ? 4 : 3);
+  scan_tiles<<<down * strips, dim3(width, chunks), width * chunks * items * sizeof(Slot<Op>), stream>>>(
+      op, job, Tiling<Op>{items, static_cast<unsigned>(strips), reach, moves_vectors, {boxes.mail(), digit_bits, down}});
 }
 
 }  // namespace
 
 void run(Stream stream, const array::Scan& job) {
-  array::with_fold<float>(job, [&](auto op) { scan(stream, job, op); });
+  const array::Lines& lines = job.segments.lines;
+  const bool has_many_lines =
+      lines.count() >= std::int64_t{multiprocessors(stream.device_id())} * knob("S_LINES", 2048);
+  const bool takes_lines = lines.inner >= warp_threads && lines.length <= INT32_MAX / 2 &&
+                           (has_many_lines || lines.rows() <= knob("S_ROWS", 24));
+  array::with_fold<float>(job, [&](auto op) {
+    if (!takes_lines) return scan_in_tiles(stream, job, op);
+    const auto blocks = divide_up<std::int64_t>(lines.count(), lines_per_thread * line_threads);
+    scan_lines<<<static_cast<unsigned>(blocks), line_threads, 0, stream>>>(op, job);
+  });
 }
 
 }  // namespace cuseal::cuda

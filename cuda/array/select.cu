@@ -1,104 +1,108 @@
-// Compaction and unique. CUB's run-length encoder counts in int, so both use its selection.
+// Compaction by a mask, taking by indices, and unique.
 #include "core/array/order.hpp"
 #include "cuda/array/array.hpp"
-#include "cuda/array/cub.cuh"
-#include "cuda/runtime/launch.cuh"
-
-#include <thrust/iterator/counting_iterator.h>
-#include <thrust/iterator/permutation_iterator.h>
-#include <thrust/iterator/transform_iterator.h>
-#include <cub/device/device_select.cuh>
+#include "cuda/array/compact.cuh"
 
 namespace cuseal::cuda {
 namespace {
 
-// Where an item goes, after those of the earlier parts.
-struct After {
-  const std::int64_t* earlier;  // NULL for the first part.
+template <class Word>
+struct Masked {
+  struct Loaded {
+    Word word;
+    std::uint8_t flag;
+  };
 
-  __device__ std::int64_t operator()(std::int64_t place) const {
-    return earlier == nullptr ? place : place + *earlier;
+  array::Compress job;
+
+  [[nodiscard]] __device__ Masked of_line(unsigned /*only*/) const { return *this; }
+  [[nodiscard]] __device__ auto loader(std::int64_t first) const {
+    return [words = computed_once(static_cast<const Word*>(job.in) + first), has_words = !gives_indices(),
+            flags = computed_once(job.mask + first)](int i) { return Loaded{has_words ? words[i] : Word{}, flags[i]}; };
   }
+  [[nodiscard]] __device__ bool gives_indices() const { return sizeof(Word) == 8 && job.in == nullptr; }
+  [[nodiscard]] __device__ static bool is_chosen(Loaded loaded) { return loaded.flag != 0; }
+  __device__ void put(std::int64_t place, std::int64_t index, Loaded loaded) const {
+    static_cast<Word*>(job.out)[place] = gives_indices() ? index : loaded.word;
+  }
+  __device__ void finish(std::int64_t count) const { *job.count = count; }
 };
 
-struct AddPart {
-  std::int64_t* total;
-  const std::int64_t* part;
+struct TakeAt {
+  array::Take job;
 
-  __device__ void operator()(std::int64_t /*only*/) const { *total += *part; }
-};
-
-// CUB faults once it has selected some billions of items, so it is given a part at a time.
-// select(scratch, bytes, first, size, out, count)
-template <class Item, class Select>
-void select_in_parts(Stream stream, std::int64_t size, Item* out, std::int64_t* count,
-                     const Select& select) {
-  constexpr std::int64_t longest_part = 1 << 30;
-  const Scratch<std::int64_t> later_count(stream, size > longest_part ? 1 : 0);
-  for (std::int64_t first = 0; first < size; first += longest_part) {
-    const auto part = static_cast<int>(std::min(longest_part, size - first));
-    const auto places = thrust::make_transform_iterator(thrust::counting_iterator<std::int64_t>(0),
-                                                        After{first == 0 ? nullptr : count});
-    run_cub(stream, part, [&](void* scratch, std::size_t& bytes) {
-      return select(scratch, bytes, first, part, thrust::make_permutation_iterator(out, places),
-                    first == 0 ? count : later_count.data());
+  __device__ void operator()(std::int64_t i) const {
+    const std::int64_t source = job.source_of(i / job.lines.inner) + i % job.lines.inner;
+    with_word(job.element_bytes, [&]<class Word>(Word) {
+      static_cast<Word*>(job.out)[i] = static_cast<const Word*>(job.in)[source];
     });
-    if (first > 0) for_each_index(stream, 1, AddPart{count, later_count.data()});
-  }
-}
-
-template <class Bits>
-struct StartsRun {
-  array::Order<Bits> order;
-  const Bits* sorted;
-
-  __device__ bool operator()(std::int64_t i) const {
-    return i == 0 || order.rank(sorted[i]) != order.rank(sorted[i - 1]);
   }
 };
 
-template <class Bits>
-struct DescribeRun {
-  array::Unique job;
-  const Bits* sorted;
-  const std::int64_t* starts;
+// The first of each run of equal keys.
+template <class Key>
+struct RunStarts {
+  struct Loaded {
+    Key key;
+    Key previous;  // For the first key, one of another rank.
+  };
 
-  __device__ void operator()(std::int64_t run) const {
-    const std::int64_t runs = *job.count;
-    if (run >= runs) return;
-    static_cast<Bits*>(job.values)[run] = sorted[starts[run]];
-    if (job.counts != nullptr)
-      job.counts[run] = (run + 1 < runs ? starts[run + 1] : job.size) - starts[run];
+  array::Unique job;
+  array::Order<Key> order;
+  const Key* sorted;
+  std::int64_t* starts;  // May be NULL.
+
+  [[nodiscard]] __device__ RunStarts of_line(unsigned /*only*/) const { return *this; }
+  [[nodiscard]] __device__ auto loader(std::int64_t first) const {
+    return [keys = computed_once(sorted + first), first, order = order](int i) {
+      return Loaded{keys[i], first + i > 0 ? keys[i - 1] : static_cast<Key>(order.rank(keys[0]) == order.zero)};
+    };
+  }
+  [[nodiscard]] __device__ bool is_chosen(Loaded loaded) const {
+    return order.rank(loaded.key) != order.rank(loaded.previous);
+  }
+  __device__ void put(std::int64_t run, std::int64_t index, Loaded loaded) const {
+    static_cast<Key*>(job.values)[run] = loaded.key;
+    if (starts != nullptr) starts[run] = index;
+  }
+  __device__ void finish(std::int64_t count) const { *job.count = count; }
+};
+
+struct DescribeRuns {
+  array::Unique job;
+  const std::int64_t* starts;
+  const std::int64_t* sources;
+
+  __device__ void operator()(std::int64_t i) const {
+    const array::Segments runs{{1, job.size, 1}, starts + 1, *job.count - 1};
+    if (job.inverse != nullptr) job.inverse[sources[i]] = runs.segment_of(i);
+    if (i >= runs.count()) return;
+    if (job.counts != nullptr) job.counts[i] = runs.start(i + 1) - starts[i];
+    if (job.first_indices != nullptr) job.first_indices[i] = sources[starts[i]];
   }
 };
 
 }  // namespace
 
 void run(Stream stream, const array::Compress& job) {
-  array::with_width(job.element_bytes, [&]<class Bits>(Bits) {
-    const auto select = [&](void* scratch, std::size_t& bytes, std::int64_t first, int size,
-                            auto out, std::int64_t* count) {
-      return cub::DeviceSelect::Flagged(scratch, bytes, static_cast<const Bits*>(job.in) + first,
-                                        job.mask + first, out, count, size, stream);
-    };
-    select_in_parts(stream, job.size, static_cast<Bits*>(job.out), job.count, select);
+  array::with_width(job.element_bytes, [&]<class Word>(Word) {
+    compact<sizeof(Word) == 8 ? 12 : 20>(stream, Masked<Word>{job}, job.size);
   });
 }
 
+void run(Stream stream, const array::Take& job) { for_each_index(stream, job.size(), TakeAt{job}); }
+
 void run(Stream stream, const array::Unique& job) {
-  array::with_width(job.dtype.bits / 8, [&]<class Bits>(Bits) {
-    const Scratch<Bits> sorted(stream, job.size, "sorting");
-    run(stream, array::Sort{{job.size, job.size}, job.dtype, false, job.in, sorted.data()});
-    const Scratch<std::int64_t> starts(stream, job.size, "finding the runs");
-    const StartsRun<Bits> starts_run{array::Order<Bits>::for_sorting(job.dtype, false),
-                                     sorted.data()};
-    const auto select = [&](void* scratch, std::size_t& bytes, std::int64_t first, int size,
-                            auto out, std::int64_t* count) {
-      return cub::DeviceSelect::If(scratch, bytes, thrust::counting_iterator<std::int64_t>(first),
-                                   out, count, size, starts_run, stream);
-    };
-    select_in_parts(stream, job.size, starts.data(), job.count, select);
-    for_each_index(stream, job.size, DescribeRun<Bits>{job, sorted.data(), starts.data()});
+  const bool needs_starts = job.needs_sources() || job.counts != nullptr;
+  const Scratch<std::int64_t> sources(stream, job.needs_sources() ? job.size : 0, "sorting");
+  array::with_width(job.dtype.bits / 8, [&]<class Key>(Key) {
+    const Scratch<Key> sorted(stream, job.size, "sorting");
+    run(stream, array::Sort{{{1, job.size, 1}}, job.dtype, false, job.in, sorted.data(),
+                            job.needs_sources() ? sizeof(std::int64_t) : 0, nullptr, sources.data()});
+    const Scratch<std::int64_t> starts(stream, needs_starts ? job.size : 0, "finding the runs");
+    const auto order = array::Order<Key>::for_sorting(job.dtype, false);
+    compact<8>(stream, RunStarts<Key>{job, order, sorted.data(), starts.data()}, job.size);
+    if (needs_starts) for_each_index(stream, job.size, DescribeRuns{job, starts.data(), sources.data()});
   });
 }
 

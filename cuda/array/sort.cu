@@ -1,95 +1,16 @@
-// Three ways to sort: short rows inside a block, long ones in turn, and any segments all at once.
-#include "core/array/order.hpp"
+// Chooses the way to sort, and brings long lines into the form that the radix sort takes.
 #include "cuda/array/array.hpp"
-#include "cuda/array/radix.hpp"
-#include "cuda/runtime/launch.cuh"
+#include "cuda/array/block.cuh"
+#include "cuda/array/sorts.hpp"
 #include "cuda/runtime/memory.hpp"
+#include "cuda/runtime/strided_copy.hpp"
 
 #include <cuseal/kit/dtype.hpp>
 #include <cuseal/kit/scratch.hpp>
 
-#include <cub/block/block_radix_sort.cuh>
-
 namespace cuseal::cuda {
 namespace {
 
-constexpr int tile_threads = 256;
-constexpr int block_items = 16;
-constexpr int block_size = tile_threads * block_items;
-// From here on a row fills the GPU by itself.
-constexpr std::int64_t long_row = 1 << 19;
-
-__device__ std::uint64_t load(const void* from, std::size_t bytes, std::int64_t index) {
-  return bytes == 4 ? static_cast<const std::uint32_t*>(from)[index]
-                    : static_cast<const std::uint64_t*>(from)[index];
-}
-
-__device__ void store(void* to, std::size_t bytes, std::int64_t index, std::uint64_t bits) {
-  if (bytes == 4) {
-    static_cast<std::uint32_t*>(to)[index] = bits;
-  } else {
-    static_cast<std::uint64_t*>(to)[index] = bits;
-  }
-}
-
-// NOLINTBEGIN(modernize-avoid-c-arrays): CUB takes them.
-// A block takes as many whole rows as fit, and sorts them by key and then by row.
-template <class Key>
-__global__ void __launch_bounds__(tile_threads)
-    sort_short_rows(array::Sort job, array::Order<Key> order, int rows_per_block) {
-  using BlockSort = cub::BlockRadixSort<Key, tile_threads, block_items, unsigned>;
-  __shared__ union {
-    typename BlockSort::TempStorage sort;
-    std::uint16_t sources[block_size];
-  } shared;
-  const auto length = static_cast<unsigned>(job.segments.row_length);
-  const std::int64_t start = std::int64_t{blockIdx.x} * rows_per_block * length;
-  const auto size = static_cast<unsigned>(
-      std::min<std::int64_t>(rows_per_block * length, job.segments.size - start));
-
-  Key ranks[block_items];
-  unsigned sources[block_items];
-#pragma unroll
-  for (int i = 0; i < block_items; ++i) {
-    sources[i] = threadIdx.x * block_items + i;
-    ranks[i] = sources[i] < size ? order.rank(static_cast<const Key*>(job.keys)[start + sources[i]])
-                                 : order.ones;
-  }
-#pragma unroll 1
-  for (int bits = 8 * sizeof(Key), round = size > length ? 2 : 1; round > 0; --round) {
-    BlockSort(shared.sort).Sort(ranks, sources, 0, bits);
-    __syncthreads();
-    bits = 32 - __clz(rows_per_block);
-#pragma unroll
-    for (int i = 0; i < block_items; ++i)
-      ranks[i] = sources[i] < size ? sources[i] / length : order.ones;
-  }
-#pragma unroll
-  for (int i = 0; i < block_items; ++i) shared.sources[threadIdx.x * block_items + i] = sources[i];
-  __syncthreads();
-
-  // Everything is read before anything is written, so the outputs may be the inputs.
-  std::uint64_t moved[2][block_items];
-#pragma unroll
-  for (int i = 0; i < block_items; ++i) {
-    const unsigned place = threadIdx.x + i * tile_threads;
-    if (place >= size) break;
-    const unsigned source = shared.sources[place];
-    moved[0][i] = static_cast<const Key*>(job.keys)[start + source];
-    moved[1][i] =
-        job.values == nullptr ? source % length : load(job.values, job.value_bytes, start + source);
-  }
-  __syncthreads();
-#pragma unroll
-  for (int i = 0; i < block_items; ++i) {
-    const unsigned place = threadIdx.x + i * tile_threads;
-    if (place >= size) break;
-    if (job.sorted_keys != nullptr) static_cast<Key*>(job.sorted_keys)[start + place] = moved[0][i];
-    if (job.value_bytes > 0) store(job.sorted_values, job.value_bytes, start + place, moved[1][i]);
-  }
-}
-
-// NOLINTEND(modernize-avoid-c-arrays)
 
 struct FindSegment {
   array::Segments segments;
@@ -100,73 +21,93 @@ struct FindSegment {
 };
 
 struct Gather {
-  array::Segments segments;
+  std::int64_t length;
   const std::int64_t* sources;
   std::size_t bytes;
   const void* from;  // NULL for the indices.
   void* to;
 
   __device__ void operator()(std::int64_t i) const {
-    const std::int64_t source = sources[i];
-    store(to, bytes, i,
-          from == nullptr ? source - segments.origin(source) : load(from, bytes, source));
+    with_word(bytes, [&]<class Word>(Word) {
+      static_cast<Word*>(to)[i] =
+          from == nullptr ? sources[i] : static_cast<const Word*>(from)[i - i % length + sources[i]];
+    });
   }
 };
 
-// Sorts the indices by key, and then by segment. The time does not depend on the segments' lengths.
-void sort_segments(Stream stream, const array::Sort& job) {
-  const std::int64_t size = job.segments.size;
+// For cuts, or narrow values. Sorts the indices by key, and then by segment, so the time does not
+// depend on the segments' lengths.
+void sort_by_indices(Stream stream, const array::Sort& job) {
+  const array::Lines& lines = job.segments.lines;
+  const std::int64_t size = lines.size();
   const Scratch<std::int64_t> sources(stream, size, "sorting");
-  radix_sort(
-      stream,
-      {{size, size}, job.dtype, job.descending, job.keys, nullptr, 8, nullptr, sources.data()},
-      static_cast<int>(job.key_bytes()));
-  {
+  radix_sort(stream, {{lines}, job.dtype, job.descending, job.keys, nullptr, 8, nullptr, sources.data()});
+  if (job.segments.cuts != nullptr) {
     const Scratch<std::uint32_t> segments(stream, size, "sorting");
     for_each_index(stream, size, FindSegment{job.segments, sources.data(), segments.data()});
-    radix_sort(stream,
-               {{size, size},
-                dtype_of<std::uint32_t>(),
-                false,
-                segments.data(),
-                segments.data(),
-                8,
-                sources.data(),
-                sources.data()},
-               job.segments.count() <= 1 << 16 ? 2 : 4);
+    radix_sort(stream, {{lines}, dtype_of<std::uint32_t>(), false, segments.data(), segments.data(), 8, sources.data(), sources.data()});
   }
   const auto gather = [&](const void* from, void* to, std::size_t bytes) {
     if (to == nullptr) return;
     const Scratch<char> kept(stream, from == to ? size * bytes : 0, "sorting in place");
     if (from == to) copy(stream, from, kept.data(), size * bytes);
-    for_each_index(
-        stream, size,
-        Gather{job.segments, sources.data(), bytes, from == to ? kept.data() : from, to});
+    for_each_index(stream, size, Gather{lines.length, sources.data(), bytes, from == to ? kept.data() : from, to});
   };
   gather(job.keys, job.sorted_keys, job.key_bytes());
   gather(job.values, job.sorted_values, job.value_bytes);
 }
 
+void sort_long_rows(Stream stream, const array::Sort& job) {
+  const bool has_narrow_values = job.value_bytes == 1 || job.value_bytes == 2;
+  job.segments.cuts != nullptr || has_narrow_values ? sort_by_indices(stream, job) : radix_sort(stream, job);
+}
+
+// From (outer, length, inner) to (outer, inner, length).
+void transpose(Stream stream, const array::Lines& lines, std::int64_t bytes, const void* from, void* to) {
+  if (from == nullptr || to == nullptr) return;
+  const cuseal_dtype word{CUSEAL_UINT, static_cast<std::uint8_t>(8 * bytes), 1};
+  const std::int64_t slab = lines.length * lines.inner * bytes;
+  run(stream, strided::Copy{{static_cast<const std::byte*>(from), static_cast<std::byte*>(to)},
+                            word,
+                            word,
+                            {{{lines.length, lines.inner * bytes, bytes},
+                              {lines.inner, bytes, lines.length * bytes},
+                              {lines.outer, slab, slab}}},
+                            true});
+}
+
+// A pass scatters a line's keys in short runs, which in a column would each cost a whole sector of
+// memory. So the passes work on rows, which the first and the last step make and unmake.
+void sort_long_columns(Stream stream, const array::Sort& job) {
+  const array::Lines& lines = job.segments.lines;
+  const Scratch<char> keys(stream, lines.size() * job.key_bytes(), "sorting");
+  const Scratch<char> values(stream, lines.size() * job.value_bytes, "sorting");
+  // An output that is not an input is free to hold the unsorted rows.
+  const auto as_rows = [&](const void* in, void* out, void* sorted, std::size_t bytes) {
+    void* const rows = in == nullptr ? nullptr : out == nullptr || out == in ? sorted : out;
+    transpose(stream, lines, bytes, in, rows);
+    return rows;
+  };
+  sort_long_rows(stream, {{{lines.count(), lines.length, 1}},
+                          job.dtype,
+                          job.descending,
+                          as_rows(job.keys, job.sorted_keys, keys.data(), job.key_bytes()),
+                          job.sorted_keys == nullptr ? nullptr : keys.data(),
+                          job.value_bytes,
+                          as_rows(job.values, job.sorted_values, values.data(), job.value_bytes),
+                          values.data()});
+  const array::Lines rows{lines.outer, lines.inner, lines.length};
+  transpose(stream, rows, job.key_bytes(), keys.data(), job.sorted_keys);
+  transpose(stream, rows, job.value_bytes, values.data(), job.sorted_values);
+}
+
 }  // namespace
 
 void run(Stream stream, const array::Sort& job) {
-  const std::int64_t length = job.segments.row_length;
-  const std::int64_t rows = job.segments.count();
-  const bool has_rows = job.segments.cuts == nullptr;
-  if (has_rows && length <= block_size) {
-    const int rows_per_block = block_size / static_cast<int>(length);
-    const auto blocks = static_cast<unsigned>(divide_up<std::int64_t>(rows, rows_per_block));
-    array::with_width(job.key_bytes(), [&]<class Key>(Key) {
-      sort_short_rows<<<blocks, tile_threads, 0, stream>>>(
-          job, array::Order<Key>::for_sorting(job.dtype, job.descending), rows_per_block);
-    });
-  } else if (has_rows && (rows == 1 || length >= long_row)) {
-    for (std::int64_t row = 0; row < rows; ++row) {
-      radix_sort(stream, job.part(row * length, length), static_cast<int>(job.key_bytes()));
-    }
-  } else {
-    sort_segments(stream, job);
-  }
+  const array::Lines& lines = job.segments.lines;
+  if (job.segments.cuts == nullptr && lines.length <= longest_merge_sort)
+    return merge_sort(stream, job, lines.length);
+  lines.inner == 1 ? sort_long_rows(stream, job) : sort_long_columns(stream, job);
 }
 
 }  // namespace cuseal::cuda

@@ -6,10 +6,27 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <type_traits>
 
 namespace cuseal::cuda {
 
 inline constexpr int warp_threads = 32;
+
+// The same value, with its origin hidden. Otherwise nvcc works out the address of each guarded access
+// anew inside its guard, which can take twenty instructions. A pointer is to global memory.
+template <class T>
+__device__ __forceinline__ T computed_once(T value) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_pointer_v<T>) {
+    return static_cast<T>(__cvta_global_to_generic(computed_once(__cvta_generic_to_global(value))));
+  } else if constexpr (sizeof(T) == 8) {
+    asm volatile("" : "+l"(value));
+  } else {
+    asm volatile("" : "+r"(value));
+  }
+#endif
+  return value;
+}
 
 template <class Step>
 __global__ void each_index(std::int64_t count, Step step) {

@@ -8,6 +8,15 @@
 
 namespace cuseal::engine {
 
+// The axes from `first` to `end` are taken as one.
+inline array::Lines lines_along(Extents shape, std::size_t first, std::size_t end) {
+  array::Lines lines{1, 1, 1};
+  for (std::size_t axis = 0; axis < shape.size(); ++axis)
+    (axis < first ? lines.outer : axis < end ? lines.length : lines.inner) *= shape[axis];
+  // Lines of one element are rows, wherever they lie.
+  return lines.length == 1 ? array::Lines{lines.count(), 1, 1} : lines;
+}
+
 // `make_job` is given the Placement, for the addresses of its tensors.
 template <class MakeJob>
 void run_array_job(Stream stream, const MakeJob& make_job) {

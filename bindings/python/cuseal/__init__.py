@@ -77,6 +77,7 @@ try:
         sort,
         sort_pairs,
         sum,
+        topk,
         unique,
     )
     from cuseal._caller.array import Array
@@ -150,6 +151,7 @@ __all__ = [
     "sort",
     "sort_pairs",
     "sum",
+    "topk",
     "torch_op",
     "trim_memory",
     "unique",

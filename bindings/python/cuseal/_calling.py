@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPERATORS = tuple(
-    f"array_{each}" for each in ("sort", "argsort", "sort_pairs", "scan", "reduce", "fft", "fftn")
+    f"array_{each}" for each in ("sort", "argsort", "sort_pairs", "topk", "scan", "reduce", "fft", "fftn")
 )
 
 
@@ -82,7 +82,7 @@ def run(
         except (InvalidArgumentError, WrongTypeError):
             pass  # It has written nothing. A usual call pays nothing for the conversions below.
         else:
-            return _adopted(result, arrays[0], widens)
+            return adopted(result, arrays[0], widens)
     return _run_slowly(name, arrays, others, out, stream, device, threads, widens)
 
 
@@ -138,14 +138,14 @@ def _convert_and_run(
     except InvalidArgumentError as refusal:
         raise _as_numpy_would(refusal) from None
     if out is None:
-        return _adopted(result, first, widens) if type(result) is Array else result
+        return adopted(result, first, widens) if type(result) is Array else result
     if written[0] is not out:
         out[...] = written[0]
     return out
 
 
 @public
-def _adopted(result: Array, source: Any, widens: bool) -> Any:
+def adopted(result: Array, source: Any, widens: bool) -> Any:
     return to_kind_of(result, as_array(source), widens)
 
 

@@ -1,7 +1,8 @@
-/* The module `array`: sort, scan, reduce, compress and unique.
+/* The module `array`: sort, top k, scan, reduce, compress and unique. results.h has them for any
+ * axis and layout.
  *
- * Numbers are int32, uint32, int64, uint64, float32 or float64, and are ordered as in NumPy: both
- * zeros are equal, and NaNs of either sign are equal and come after every other number.
+ * Numbers are booleans, integers of 8 to 64 bits, float16, bfloat16, float32 or float64. They are
+ * ordered as in NumPy: both zeros are equal, and NaNs are equal and come after every other number.
  * Tensors are contiguous, and on the host or on the stream's device. A CUDA stream takes host
  * memory through the GPU whole, and blocks if that memory is pageable. An output overlaps nothing,
  * unless its function says so.
@@ -26,7 +27,7 @@ extern "C" {
 cuseal_status cuseal_sort(cuseal_stream stream, const cuseal_tensor* input,
                           const cuseal_tensor* offsets, bool descending, cuseal_tensor* out);
 
-/* values:        the shape of `keys`, and any dtype of 4 or 8 bytes.
+/* values:        the shape of `keys`, and any dtype of 1, 2, 4 or 8 bytes.
  * sorted_keys:   as `keys`, which it may be. May be NULL.
  * sorted_values: as `values`, which it may be. */
 cuseal_status cuseal_sort_pairs(cuseal_stream stream, const cuseal_tensor* keys,
@@ -39,8 +40,19 @@ cuseal_status cuseal_sort_pairs(cuseal_stream stream, const cuseal_tensor* keys,
 cuseal_status cuseal_argsort(cuseal_stream stream, const cuseal_tensor* input,
                              const cuseal_tensor* offsets, bool descending, cuseal_tensor* out);
 
+/* The first k of each row as a sort gives them, which descends for the `largest`.
+ *
+ * values:  as `input`, but with k along the last axis.
+ * indices: int64, the shape of `values`. */
+cuseal_status cuseal_topk(cuseal_stream stream, const cuseal_tensor* input, bool largest,
+                          cuseal_tensor* values, cuseal_tensor* indices);
+
 /* The operations of a scan or a reduction. A NaN wins a minimum as well as a maximum. Sums of
- * integers wrap. The last two, which give the first such index, are for reductions alone. */
+ * integers wrap, and those of 16-bit floats are added up in at least 32 bits. The last two, which
+ * give the first such index, are for reductions alone.
+ *
+ * A sum of floats repeats bit for bit for one shape on one kind of GPU, and on any CPU with any
+ * number of threads. For a reduction on a GPU the input must also start alike within 16 bytes. */
 #define CUSEAL_SUM 0
 #define CUSEAL_MIN 1
 #define CUSEAL_MAX 2
@@ -48,16 +60,15 @@ cuseal_status cuseal_argsort(cuseal_stream stream, const cuseal_tensor* input,
 #define CUSEAL_ARGMAX 4
 
 /* An exclusive scan leaves each element out of its own result, and starts with zero, or with the
- * highest or the lowest number. Sums of floats repeat exactly on the CPU, with any number of
- * threads. On a GPU their rounding may differ from run to run.
+ * highest or the lowest number.
  *
- * out: as `input`, which it may be. For a sum of 32-bit integers it may have their 64-bit type. */
+ * out: as `input`, which it may be. For a sum it may be a wider integer, or a float of twice the
+ *      bits. For one of booleans it must be an integer. */
 cuseal_status cuseal_scan(cuseal_stream stream, const cuseal_tensor* input,
                           const cuseal_tensor* offsets, int32_t operation, bool exclusive,
                           cuseal_tensor* out);
 
 /* Reduces the axes of `input` that `out` lacks, taken as one. Only a sum can be of no elements.
- * Sums of floats repeat exactly on one device, for inputs that are aligned alike.
  *
  * out: the leading axes of `input`, or none of them. Its dtype is as for a scan, or int64 for an
  *      index. */
@@ -66,7 +77,7 @@ cuseal_status cuseal_reduce(cuseal_stream stream, const cuseal_tensor* input, in
 
 /* Packs the elements whose mask is set, in order. Shapes do not matter here, only sizes.
  *
- * input: any dtype of 4 or 8 bytes. Elements past the end of the mask are left out.
+ * input: any dtype of 1, 2, 4 or 8 bytes. Elements past the end of the mask are left out.
  * mask:  bool or uint8.
  * out:   the dtype of `input`, with as many elements as `mask`. Those past `count` are unspecified.
  * count: int64, one element. */

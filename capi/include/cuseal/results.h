@@ -41,8 +41,20 @@ typedef struct cuseal_pair_result {
   cuseal_pair value;
 } cuseal_pair_result;
 
-/* Here and in the next three, `offsets` may hold any integers, and with `axis` NULL the tensor is
- * flattened. */
+/* Those that were not asked for are NULL. All but the first are int64. */
+typedef struct cuseal_distinct {
+  cuseal_array* values;
+  cuseal_array* indices; /* Where each first occurs in the flattened input. */
+  cuseal_array* inverse; /* Which of them each element is, in the input's shape. */
+  cuseal_array* counts;
+} cuseal_distinct;
+
+typedef struct cuseal_distinct_result {
+  cuseal_status status;
+  cuseal_distinct value;
+} cuseal_distinct_result;
+
+/* In this module `offsets` may hold any integers, and with `axis` NULL the tensor is flattened. */
 cuseal_result cuseal_array_sort(cuseal_stream stream, const cuseal_tensor* a,
                                 const cuseal_tensor* offsets, const int64_t* axis, bool descending,
                                 cuseal_tensor* out);
@@ -58,30 +70,38 @@ cuseal_pair_result cuseal_array_sort_pairs(cuseal_stream stream, const cuseal_te
                                            const cuseal_tensor* offsets, const int64_t* axis,
                                            bool descending);
 
-/* A sum of 32-bit integers has 64 bits, unless `dtype` or `out` has their own.
+/* The values, and their int64 indices. Both have `k` along the axis. */
+cuseal_pair_result cuseal_array_topk(cuseal_stream stream, const cuseal_tensor* x,
+                                     const int64_t* axis, int64_t k, bool largest);
+
+/* A sum of integers or booleans has 64 bits, unless `out` has their own dtype.
  *
- * dtype: NumPy's name for the result's, such as "int32", or NULL. */
+ * dtype: NumPy's name for that of the result, such as "int32", or NULL. As in NumPy, the elements
+ *        are converted to it. */
 cuseal_result cuseal_array_scan(cuseal_stream stream, const cuseal_tensor* a,
                                 const cuseal_tensor* offsets, const int64_t* axis,
                                 int32_t operation, bool exclusive, const char* dtype,
                                 cuseal_tensor* out);
 
-/* axis:     those to reduce, or NULL for all. An index counts through them in this order.
+/* initial:  one more element for each result, or NULL. It has no dimensions, and any dtype.
+ * axis:     those to reduce, or NULL for all. An index counts through them in this order.
  * keepdims: they stay in the result, with an extent of 1.
  * dtype:    as for a scan. */
 cuseal_result cuseal_array_reduce(cuseal_stream stream, const cuseal_tensor* a,
-                                  const cuseal_integers* axis, int32_t operation, bool keepdims,
-                                  const char* dtype, cuseal_tensor* out);
+                                  const cuseal_tensor* initial, const cuseal_integers* axis,
+                                  int32_t operation, bool keepdims, const char* dtype,
+                                  cuseal_tensor* out);
 
 /* It blocks, to learn the result's length.
  *
- * condition: any numbers. If both tensors have several dimensions, they have one shape. */
+ * condition: any numbers, along the axis. With none it may also have the shape of `a`. */
 cuseal_result cuseal_array_compress(cuseal_stream stream, const cuseal_tensor* a,
-                                    const cuseal_tensor* condition);
+                                    const cuseal_tensor* condition, const int64_t* axis);
 
-/* The distinct numbers, and their counts or NULL. It blocks, to learn their length. */
-cuseal_pair_result cuseal_array_unique(cuseal_stream stream, const cuseal_tensor* ar,
-                                       bool return_counts);
+/* It blocks, to learn how many the values are. */
+cuseal_distinct_result cuseal_array_unique(cuseal_stream stream, const cuseal_tensor* ar,
+                                           bool return_index, bool return_inverse,
+                                           bool return_counts);
 
 /* The flags of a transform. With none it is numpy.fft.fft's. */
 #define CUSEAL_FFT_INVERSE 1

@@ -30,7 +30,7 @@ void run_with_clamped_cuts(Stream stream, Job job) {
   launch_on_host(stream, [job, given, starts = scratch.data()] {
     starts[0] = 0;
     for (std::int64_t i = 0; i < given.cut_count; ++i)
-      starts[i + 1] = std::clamp(given.cuts[i], starts[i], given.size);
+      starts[i + 1] = std::clamp(given.cuts[i], starts[i], given.lines.length);
     cpu::run(one_thread, job);
   });
 }
@@ -47,6 +47,8 @@ void run(Stream stream, const array::Sort& job) { run_with_clamped_cuts(stream, 
 void run(Stream stream, const array::Scan& job) { run_with_clamped_cuts(stream, job); }
 void run(Stream stream, const array::Reduce& job) { run_as_it_is(stream, job); }
 void run(Stream stream, const array::Compress& job) { run_as_it_is(stream, job); }
+void run(Stream stream, const array::TopK& job) { run_as_it_is(stream, job); }
+void run(Stream stream, const array::Take& job) { run_as_it_is(stream, job); }
 void run(Stream stream, const array::Unique& job) { run_as_it_is(stream, job); }
 
 void paint(Stream stream, const interleave::Job& job, const interleave::Pattern& pattern) {

@@ -31,9 +31,9 @@ def call(name: str, given: tuple[Any, ...], others: tuple[Any, ...]) -> Any:
     ]
     operation = _operation(name)
     values = [*arrays, *others, None][: len(operation.inputs)]
-    has_offsets = len(arrays) > 1 and arrays[-1] is not None
+    has_offsets_or_initial = len(arrays) > 1 and arrays[-1] is not None
     made = custom_call(
-        operation, values, likes, vmap_method="sequential" if has_offsets else "broadcast_all"
+        operation, values, likes, vmap_method="sequential" if has_offsets_or_initial else "broadcast_all"
     )
     made = [
         each[..., 0] if is_pair else each for each, is_pair in zip(made, are_pairs, strict=True)
@@ -52,8 +52,8 @@ def _with_axes_from_the_end(
         axes = transformed_axes(rank, *others[:2])
         return arrays, (others[0], [axis % rank - rank for axis in axes], *others[2:])
     if name == "array_reduce":
-        axes = list(range(rank) if others[0] is None else others[0])
+        axes = list(range(rank) if others[0] is None or rank == 0 else others[0])
         return arrays, ([axis % rank - rank for axis in axes], *others[1:])
-    if others[0] is None:
-        return [*(each.ravel() for each in arrays[:-1]), arrays[-1]], (-1, *others[1:])
+    if others[0] is None or rank == 0:
+        return [each if each is None else each.ravel() for each in arrays], (-1, *others[1:])
     return arrays, (others[0] % rank - rank, *others[1:])

@@ -14,11 +14,17 @@ Shape = list[Any]
 
 
 def _rows(shape: Shape, axis: int | None, *_: Any) -> Shape:
-    return [math.prod(shape)] if axis is None else shape
+    return [math.prod(shape)] if axis is None or not shape else shape
+
+
+def _first_k(shape: Shape, axis: int | None, k: Any, *_: Any) -> Shape:
+    result = list(_rows(shape, axis))
+    result[axis or 0] = k
+    return result
 
 
 def _reduced(shape: Shape, axes: Any, _: int, keepdims: bool, *__: Any) -> Shape:
-    gone = range(len(shape)) if axes is None else [int(axis) % len(shape) for axis in axes]
+    gone = range(len(shape)) if axes is None or not shape else [int(axis) % len(shape) for axis in axes]
     return [
         1 if axis in gone else extent
         for axis, extent in enumerate(shape)
@@ -58,7 +64,8 @@ RULES: dict[str, tuple[int, Callable[..., Shape]]] = {
     "array_argsort": (2, _rows),
     "array_sort_pairs": (3, _rows),
     "array_scan": (2, _rows),
-    "array_reduce": (1, _reduced),
+    "array_topk": (1, _first_k),
+    "array_reduce": (2, _reduced),
     "array_fft": (1, _transformed_once),
     "array_fftn": (1, _transformed),
 }
@@ -72,6 +79,8 @@ def results_of(name: str, *arguments: Any) -> list[tuple[Shape, str]]:
     small = list(others)
     if "fft" in name and others[0] is not None:
         small[0] = [2] * len(others[0]) if name == "array_fftn" else 2
+    if name == "array_topk":
+        small[1] = 1
     made = kernel(name)(*tiny, *[None] * (count > 1), *small)
     shape = rule(list(arrays[0].shape), *others)
     return [(shape, each.dtype) for each in (made if isinstance(made, tuple) else [made])]
