@@ -6,10 +6,10 @@
 #include "cpu/array/quicksort.hpp"
 #include "cpu/chunks.hpp"
 
-#include <atomic>
 #include <bit>
-#include <mutex>
+#include <numeric>
 #include <type_traits>
+#include <vector>
 
 namespace cuseal::cpu {
 namespace {
@@ -75,7 +75,37 @@ class LineSorter {
     return {uses_out ? static_cast<Word*>(out) + line_.start : spare + line_.length, spare};
   }
 
+  // Whether the line is long beside the number of ranks, which are then better counted.
+  [[nodiscard]] bool is_countable() const { return sizeof(Key) <= 2 && line_.length > static_cast<std::int64_t>(order_.ones / 4); }
+
+  // Where the keys of each rank start in the sorted line.
+  [[nodiscard]] std::vector<std::int64_t> starts_of_ranks() const {
+    std::vector<std::int64_t> starts(static_cast<std::size_t>(order_.ones) + 2);
+    in_turn([&, order = order_](std::int64_t /*i*/, Key key) { ++starts[order.rank(key) + std::size_t{1}]; });
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    return starts;
+  }
+
+  template <class Body>
+  void in_turn(const Body& body) const {
+    for (std::int64_t first = 0; first < line_.length; first += long_line) {
+      stream_.cancellation.throw_if_requested();
+      const std::int64_t end = std::min(first + long_line, line_.length);
+      for (std::int64_t i = first, step = step_; i < end; ++i) body(i, keys_[i * step]);
+    }
+  }
+
+  void count_ranks() const {
+    const std::vector<std::int64_t> starts = starts_of_ranks();
+    Key* const out = static_cast<Key*>(job_.sorted_keys) + line_.start;
+    for (std::size_t rank = 0; rank + 1 < starts.size(); ++rank) {
+      const Key key = order_.value_of(rank);
+      for (std::int64_t i = starts[rank], end = starts[rank + 1], step = step_; i < end; ++i) out[i * step] = key;
+    }
+  }
+
   void sort_ranks() {
+    if (is_countable()) return count_ranks();
     using Word = std::conditional_t<sizeof(Key) == 8, std::int64_t, std::int32_t>;
     constexpr Key flip = sizeof(Key) == sizeof(Word) ? array::Order<Key>::top_bit : 0;
     const auto both = buffers<Word>(sizeof(Key) == sizeof(Word) ? job_.sorted_keys : nullptr);
@@ -93,12 +123,16 @@ class LineSorter {
     const auto both = buffers<std::int64_t>(job_.wants_indices() ? job_.sorted_values : nullptr);
     std::int64_t* const words = both.first;
     index_bits_ = std::bit_width<std::uint64_t>(line_.length - 1);
-    int rank_bits = 8 * sizeof(Key);
-    lowest_ = 0;
-    if (rank_bits + index_bits_ > word_bits) rank_bits = find_lowest();
-    const Field field = top_of(rank_bits);
-    for_each([words, field, keys = keys_](std::int64_t i, std::int64_t place) { words[i] = field.word(keys[place], i); });
-    sort_words(words, both.second, line_.length, field.shift);
+    if (is_countable()) {
+      std::vector<std::int64_t> places = starts_of_ranks();
+      in_turn([&, order = order_](std::int64_t i, Key key) { words[places[order.rank(key)]++] = i; });
+    } else {
+      lowest_ = 0;
+      const int key_bits = 8 * sizeof(Key);
+      const Field field = top_of(key_bits + index_bits_ > word_bits ? find_lowest() : key_bits);
+      for_each([words, field, keys = keys_](std::int64_t i, std::int64_t place) { words[i] = field.word(keys[place], i); });
+      sort_words(words, both.second, line_.length, field.shift);
+    }
 
     const std::int64_t mask = index_mask();
     const auto permute = [&]<class Item>(Item, const void* from, void* to) {
@@ -121,13 +155,13 @@ class LineSorter {
   // Returns how many bits the ranks have, counted from the lowest.
   int find_lowest() {
     Key highest = 0;
-    lowest_ = order_.ones;
-    for (std::int64_t i = 0; i < line_.length; ++i) {
-      const Key rank = order_.rank(keys_[i * step_]);
-      lowest_ = std::min(lowest_, rank);
-      highest = std::max(highest, rank);
-    }
-    return std::bit_width<Key>(highest - lowest_);
+    Key lowest = order_.ones;
+    in_turn([&, order = order_](std::int64_t /*i*/, Key key) {
+      lowest = std::min(lowest, order.rank(key));
+      highest = std::max(highest, order.rank(key));
+    });
+    lowest_ = lowest;
+    return std::bit_width<Key>(highest - lowest);
   }
 
   static constexpr int word_bits = 63;

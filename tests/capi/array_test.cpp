@@ -2,6 +2,7 @@
 #include "numbers.hpp"
 
 #include <algorithm>
+#include <complex>
 #include <numeric>
 #include <random>
 
@@ -17,6 +18,13 @@ std::vector<std::int32_t> random_numbers(std::int64_t count) {
   for (std::int32_t& number : numbers)
     number = static_cast<std::int32_t>(random() % 2001 * 1000003) - 1000000000;
   return numbers;
+}
+
+template <class T>
+std::vector<T> first_of_rows(const std::vector<T>& rows, std::int64_t length, std::int64_t k) {
+  std::vector<T> firsts;
+  for (auto row = rows.begin(); row < rows.end(); row += length) firsts.insert(firsts.end(), row, row + k);
+  return firsts;
 }
 
 // Each takes another way through a back end.
@@ -50,6 +58,14 @@ TEST_CASE("rows are sorted stably, in place too") {
     CHECK(sorted.read() == expected);
     CHECK(keys.read() == expected);
     CHECK(values.read() == expected);
+
+    const std::int64_t k = (shape[1] + 49) / 50;
+    Numbers<std::int32_t> unsorted(shape, numbers);
+    Numbers<std::int32_t> largest({shape[0], k});
+    Numbers<std::int64_t> places({shape[0], k});
+    REQUIRE_OK(cuseal_topk(backend, unsorted, true, largest, places));
+    CHECK(largest.read() == first_of_rows(expected, shape[1], k));
+    CHECK(places.read() == first_of_rows(expected_indices, shape[1], k));
   }
 }
 
@@ -112,20 +128,20 @@ TEST_CASE("the array primitives name a bad argument") {
   Numbers<std::int32_t> input({2, 3}, {1, 2, 3, 4, 5, 6});
   Numbers<std::int32_t> other({2, 3});
   Numbers<std::int64_t> wide({3});
-  Numbers<std::int16_t> narrow({2, 3});
+  Numbers<std::complex<double>> complex({2, 3});
   Numbers<std::int32_t> nothing({0});
   Numbers<std::int32_t> one({});
-  CHECK_REFUSED(cuseal_sort(backend, narrow, nullptr, false, narrow),
-                "`input` must have dtype int32 or");
+  CHECK_REFUSED(cuseal_sort(backend, complex, nullptr, false, complex), "`input` must have dtype bool,");
   CHECK_REFUSED(cuseal_sort(backend, one, nullptr, false, one), "`input` must have an axis");
   CHECK_REFUSED(cuseal_sort(backend, input, wide, false, other), "`input` must have 1 dimensions");
   CHECK_REFUSED(cuseal_sort_pairs(backend, input, other, nullptr, false, other, input),
                 "must not overlap");
-  CHECK_REFUSED(cuseal_sort_pairs(backend, input, narrow, nullptr, false, other, narrow),
+  CHECK_REFUSED(cuseal_sort_pairs(backend, input, complex, nullptr, false, other, complex),
                 "`values`");
   CHECK_REFUSED(cuseal_scan(backend, input, nullptr, CUSEAL_ARGMIN, false, other), "`operation`");
   CHECK_REFUSED(cuseal_reduce(backend, input, CUSEAL_SUM, wide), "`out` must have shape (2,)");
   CHECK_REFUSED(cuseal_reduce(backend, input, CUSEAL_MAX, wide), "`out` must have dtype int32");
+  CHECK_REFUSED(cuseal_topk(backend, nothing, true, wide, wide), "`k` must be from 0");
   CHECK_REFUSED(cuseal_reduce(backend, nothing, CUSEAL_MAX, one), "`input` has no elements");
   CHECK_REFUSED(cuseal_compress(backend, input, input, other, wide), "`mask` must have dtype");
   CHECK_REFUSED(cuseal_unique(backend, input, other, nullptr, wide),

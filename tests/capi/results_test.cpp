@@ -37,10 +37,16 @@ TEST_CASE("a result is returned, for any axis") {
             cuseal_array_scan(backend, a, nullptr, nullptr, CUSEAL_SUM, false, "int32", nullptr)
                 .value,
             {6}) == Ints{5, 6, 10, 12, 18, 21});
+  Numbers<std::int8_t> initial({}, {10});
   const cuseal_integers axes{&first, 1};
   CHECK(taken<std::int64_t>(
-            cuseal_array_reduce(backend, a, &axes, CUSEAL_SUM, true, nullptr, nullptr).value,
-            {1, 3}) == Shape{7, 7, 7});
+            cuseal_array_reduce(backend, a, initial, &axes, CUSEAL_SUM, true, nullptr, nullptr).value,
+            {1, 3}) == Shape{17, 17, 17});
+  const cuseal_pair top = cuseal_array_topk(backend, a, &first, 1, true).value;
+  CHECK(taken<std::int32_t>(top.first, {1, 3}) == Ints{5, 6, 4});
+  CHECK(taken<std::int64_t>(top.second, {1, 3}) == Shape{0, 1, 0});
+  Numbers<float> condition({2}, {0, 0.5});
+  CHECK(taken<std::int32_t>(cuseal_array_compress(backend, a, condition, &first).value, {1, 3}) == Ints{2, 6, 3});
 
   using Complex = std::complex<double>;
   const cuseal_result spectrum = cuseal_array_fft(backend, a, nullptr, 0, CUSEAL_FFT_REAL, nullptr);
@@ -53,12 +59,14 @@ TEST_CASE("results whose length only the kernel knows") {
     Ints numbers(100);
     for (int i = 0; i < 100; ++i) numbers[i] = i % distinct;
     Numbers<std::int32_t> a({100}, numbers);
-    const cuseal_pair both = cuseal_array_unique(backend, a, true).value;
-    CHECK(taken<std::int32_t>(both.first, {distinct}) ==
+    const cuseal_distinct all = cuseal_array_unique(backend, a, false, true, true).value;
+    CHECK(taken<std::int32_t>(all.values, {distinct}) ==
           Ints(numbers.begin(), numbers.begin() + distinct));
-    CHECK(taken<std::int64_t>(both.second, {distinct}) == Shape(distinct, 100 / distinct));
+    CHECK(all.indices == nullptr);
+    CHECK(taken<std::int64_t>(all.inverse, {100}) == Shape(numbers.begin(), numbers.end()));
+    CHECK(taken<std::int64_t>(all.counts, {distinct}) == Shape(distinct, 100 / distinct));
     std::erase(numbers, 0);
-    CHECK(taken<std::int32_t>(cuseal_array_compress(backend, a, a).value, {std::ssize(numbers)}) ==
+    CHECK(taken<std::int32_t>(cuseal_array_compress(backend, a, a, nullptr).value, {std::ssize(numbers)}) ==
           numbers);
   }
 }

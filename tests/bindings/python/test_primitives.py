@@ -7,51 +7,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 
 import cuseal
+from support.arrays import DTYPES, bits, expected_scan, numbers, same, same_sums, stable_order
 
-DTYPES = ["int32", "uint32", "int64", "uint64", "float32", "float64"]
 each_dtype = pytest.mark.parametrize("dtype", DTYPES)
 # On either side of where a back end changes its method.
 SHAPES = [(1,), (96,), (1025,), (4096,), (4097,), (300, 33), (5, 2049), (3, 9001), (2, 600_001)]
-ACCUMULATE = {"sum": np.add, "min": np.minimum, "max": np.maximum}
-
-
-def numbers(shape, dtype, seed=0, special=True):
-    """Any bits, so NaNs of every kind too, with many ties among the extremes."""
-    generator = np.random.default_rng(seed)
-    dtype, size = np.dtype(dtype), int(np.prod(shape))
-    if dtype.kind == "f" and not special:
-        return generator.normal(0.1, 1, shape).astype(dtype)
-    array = np.frombuffer(generator.bytes(size * dtype.itemsize), dtype).copy()
-    if dtype.kind == "f":
-        ties = np.array([0.0, -0.0, np.inf, -np.inf, np.nan, -np.nan, 1], dtype)
-    else:
-        ties = np.array([0, 1, np.iinfo(dtype).min, np.iinfo(dtype).max], dtype)
-    return np.where(generator.random(size) < 0.3, generator.choice(ties, size), array).reshape(
-        shape
-    )
 
 
 def small_arrays(min_side=0):
     shapes = arrays.array_shapes(max_dims=3, min_side=min_side, max_side=6)
     return arrays.arrays(st.sampled_from(DTYPES), shapes)
-
-
-def same(ours, theirs):
-    assert isinstance(ours, np.ndarray)
-    assert_array_equal(ours, np.asarray(theirs), strict=True)
-
-
-def stable_order(a, axis, descending):
-    if not descending:
-        return np.argsort(a, axis, kind="stable")
-    return np.flip(a.shape[axis] - 1 - np.argsort(np.flip(a, axis), axis, kind="stable"), axis)
-
-
-def bits(a):
-    return np.ascontiguousarray(a).view(f"u{a.itemsize}")
 
 
 def check_sorts(a, axis, descending, device):
@@ -64,29 +32,6 @@ def check_sorts(a, axis, descending, device):
         keys, moved = cuseal.sort_pairs(a, values, **options)
         same(bits(keys), expected)
         same(moved, np.take_along_axis(values, order, axis))
-
-
-def expected_scan(a, operation, exclusive):
-    """Along the last axis, with floats in float64."""
-    is_float = a.dtype.kind == "f"
-    wide = a.astype(f"{a.dtype.kind}8") if operation == "sum" else a
-    with np.errstate(all="ignore"):
-        result = ACCUMULATE[operation].accumulate(wide, -1)
-    if exclusive:
-        low, high = (
-            (-np.inf, np.inf) if is_float else (np.iinfo(a.dtype).min, np.iinfo(a.dtype).max)
-        )
-        result = np.roll(result, 1, -1)
-        result[..., :1] = {"sum": 0, "min": high, "max": low}[operation]
-    return result
-
-
-def same_sums(ours, exact, a):
-    if a.dtype.kind != "f":
-        return same(ours, exact)
-    assert ours.dtype == a.dtype
-    tolerance = 1e-6 if a.itemsize == 4 else 1e-13
-    return assert_allclose(ours, exact, 0, tolerance * np.abs(a).sum(-1).max(initial=0))
 
 
 @each_dtype
@@ -138,7 +83,7 @@ def test_extremes_along_any_axis(device, a, axis, keepdims):
 @given(small_arrays(), st.sampled_from([None, 0, -1, (), (0, 2)]), st.booleans())
 def test_sums_along_any_axis(device, a, axis, keepdims):
     if a.dtype.kind == "f":
-        a = np.nan_to_num(a).clip(-99, 99).round()
+        a = np.nan_to_num(a).clip(-9, 9).round()
     if axis != (0, 2) or a.ndim == 3:
         same(
             cuseal.sum(a, axis, keepdims=keepdims, device=device),
@@ -209,14 +154,24 @@ def test_a_condition_may_be_short_and_of_any_type(device, a, condition):
     [
         (lambda: cuseal.min(np.zeros((3, 0)), 1), "no elements"),
         (lambda: cuseal.argmax([]), "no elements"),
-        (lambda: cuseal.sort(np.zeros(2, "f2")), "must have dtype int32 or .*, not float16"),
+        (lambda: cuseal.sort(np.zeros(2, "c8")), "must have dtype bool, .*, not complex64"),
         (lambda: cuseal.sort(["a"]), "`a` must hold plain numbers"),
         (lambda: cuseal.sort(np.zeros(2), 1), "axis 1 is out of bounds"),
         (lambda: cuseal.sum(np.zeros((2, 2)), (0, -2)), "repeats an axis"),
         (lambda: cuseal.sort([1, 2], offsets=[2, 1]), "`offsets` must not fall"),
         (lambda: cuseal.sort([1, 2], offsets=[3]), "from 0 to 2"),
         (lambda: cuseal.scan([1], "product"), "`operation`"),
-        (lambda: cuseal.cumsum([1], dtype="f4"), "`dtype` must be int64"),
+        (lambda: cuseal.cumsum([1], dtype="c8"), "`dtype` must be bool, .*, not complex64"),
+        (lambda: cuseal.topk([1, 2], 3), "`k` must be from 0 to the axis's length of 2, not 3"),
+        (lambda: cuseal.topk([1, 2], -1), "`k` must be from 0"),
+        (lambda: cuseal.sort([1], kind="bubble"), "`kind` must be one of"),
+        (lambda: cuseal.argsort([1], kind="stable", stable=True), "cannot both"),
+        (lambda: cuseal.sort(np.array(1)), "axis -1 is out of bounds"),
+        (lambda: cuseal.max(np.ones(2, "u1"), initial=-1), "which uint8 cannot hold"),
+        (lambda: cuseal.min([1], initial=np.inf), "which int64 cannot hold"),
+        (lambda: cuseal.sum([1], initial=[1, 2]), "`initial` must have 0 dimensions"),
+        (lambda: cuseal.argmax([1], initial=1), "`initial` has no index"),
+        (lambda: cuseal.compress([1, 1], [[1], [2]], 1), "the axis only 1"),
         (lambda: cuseal.sort([1, 2], out=np.zeros(3, int)), r"`out` must have shape \(2,\)"),
         (lambda: cuseal.sum(np.ones((2, 2)), out=np.zeros(2)), r"`out` must have shape \(\)"),
         (lambda: cuseal.compress([1, 1], [1]), "has 2 elements"),
@@ -234,7 +189,7 @@ def test_a_mistake_is_named(call, message):
     [
         (lambda x: cuseal.sum(x, 1, out=cuseal.empty(())), r"`out` must have shape \(2,\)"),
         (lambda x: cuseal.fft.Filter([1.0], 3)(x, cuseal.empty((2, 2))), "`out` must have shape"),
-        (lambda x: cuseal.sum(x, dtype="f4"), "`dtype` must be float64, not float32"),
+        (lambda x: cuseal.sum(x, None, "f4", np.zeros(())), "`dtype` is float32, but `out` has"),
     ],
 )
 def test_a_result_that_cannot_be_given_names_its_argument(call, message):
