@@ -16,8 +16,9 @@ class Chunks {
   // About a third of a millisecond of the simplest work, which is worth starting a thread for.
   static constexpr std::int64_t usual_length = 1 << 18;
 
-  explicit Chunks(std::int64_t size, std::int64_t length = usual_length)
-      : size_(size), length_(std::max<std::int64_t>(length, 1)) {}
+  // No thread is started for fewer than `per_thread` chunks.
+  explicit Chunks(std::int64_t size, std::int64_t length = usual_length, int per_thread = 1)
+      : size_(size), length_(std::max<std::int64_t>(length, 1)), per_thread_(per_thread) {}
 
   [[nodiscard]] std::size_t count() const { return divide_up(size_, length_); }
 
@@ -30,7 +31,9 @@ class Chunks {
     };
     if (size_ == 0) return;
     if (size_ <= length_) return run_chunk(0);
-    os::share_tasks(count(), stream.threads(), [&](os::Tasks& tasks) {
+    const std::size_t useful = count() / per_thread_;
+    const int threads = useful < 2 ? 1 : std::min<std::size_t>(stream.threads(), useful);
+    os::share_tasks(count(), threads, [&](os::Tasks& tasks) {
       while (const auto task = tasks.take()) run_chunk(static_cast<std::int64_t>(*task));
     });
   }
@@ -38,6 +41,7 @@ class Chunks {
  private:
   std::int64_t size_;
   std::int64_t length_;
+  int per_thread_;
 };
 
 }  // namespace cuseal::cpu

@@ -99,12 +99,12 @@ struct FloatSum {
   }
 };
 
-template <class Bits>
+template <class Bits, class Ranking = Order<Bits>>
 struct Extreme {
   using In = Bits;
   using State = Bits;
 
-  Order<Bits> order;
+  Ranking order;
 
   [[nodiscard]] CUSEAL_INLINE State empty() const { return order.lowest(); }
   [[nodiscard]] CUSEAL_INLINE State add(State state, In element, std::int64_t /*index*/) const {
@@ -121,16 +121,19 @@ struct Extreme {
   }
 };
 
+template <class Bits, class Index>
+struct RankAt {
+  Bits rank;
+  Index index;
+};
+
 // The first index of the extreme. One State must take its elements in the order of their indices.
-template <class Bits, class Index = std::int64_t>
+template <class Bits, class Index = std::int64_t, class Ranking = Order<Bits>>
 struct IndexOfExtreme {
   using In = Bits;
-  struct State {
-    Bits rank;
-    Index index;
-  };
+  using State = RankAt<Bits, Index>;
 
-  Order<Bits> order;
+  Ranking order;
 
   // If nothing beats it, all the elements are equal, and index 0 is right.
   [[nodiscard]] CUSEAL_INLINE State empty() const { return {0, 0}; }
@@ -152,9 +155,23 @@ struct IndexOfExtreme {
 template <class Op>
 concept FindsIndex = requires(typename Op::State state) { state.index; };
 
+// Calls `body` with an operation whose `add` is that of `op`, and as quick as it can be.
+template <class Op, class Body>
+CUSEAL_INLINE void with_quickest_add(const Op& op, const Body& body) {
+  using Bits = typename Op::In;
+  if constexpr (sizeof(Bits) < 4 || !requires { op.order; }) {
+    body(op);
+  } else if constexpr (FindsIndex<Op>) {
+    using Index = decltype(Op::State::index);
+    op.order.with_quickest([&]<class Ranking>(Ranking order) { body(IndexOfExtreme<Bits, Index, Ranking>{order}); });
+  } else {
+    op.order.with_quickest([&]<class Ranking>(Ranking order) { body(Extreme<Bits, Ranking>{order}); });
+  }
+}
+
 // Writes the results of `count` lines of a reduction.
 template <class Op>
-CUSEAL_INLINE void finish(const Op& op, const Reduce& job, std::int64_t first_line,
+CUSEAL_INLINE void finish(Op op, const Reduce& job, std::int64_t first_line,
                           const typename Op::State* states, std::int64_t count = 1) {
   op.with_result([&](auto result) {
     auto* const out = static_cast<decltype(result(*states))*>(job.out) + first_line;

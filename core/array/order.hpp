@@ -14,6 +14,15 @@ inline bool is_float(cuseal_dtype dtype) {
   return dtype.code == CUSEAL_FLOAT || dtype.code == CUSEAL_BFLOAT;
 }
 
+// What Order does for integers, in one instruction.
+template <class Bits>
+struct IntegerOrder {
+  Bits zero;
+
+  [[nodiscard]] CUSEAL_INLINE Bits rank(Bits bits) const { return bits ^ zero; }
+  [[nodiscard]] CUSEAL_INLINE Bits value_of(Bits rank) const { return rank ^ zero; }
+};
+
 template <class Bits>
 struct Order {
   static constexpr Bits ones = static_cast<Bits>(-1);
@@ -45,7 +54,7 @@ struct Order {
 
   [[nodiscard]] CUSEAL_INLINE Bits rank(Bits bits) const {
     const Bits magnitude = bits & ~sign;
-    const Bits number = (bits & sign) == rising ? zero + magnitude : zero - magnitude;
+    const Bits number = select((bits & sign) == rising, zero + magnitude, zero - magnitude);
     return magnitude > largest ? beyond : number;
   }
 
@@ -53,10 +62,10 @@ struct Order {
   [[nodiscard]] CUSEAL_INLINE Bits value_of(Bits rank) const {
     const Bits above = rank - zero;
     const Bits below = zero - rank;
-    const Bits integer = rising == 0 ? above : below;
-    const Bits number = rank > zero ? above | rising : below | (rising ^ sign);
-    const Bits real = rank == beyond ? largest | largest >> 1 : rank == zero ? 0 : number;
-    return sign == 0 ? integer : real;
+    const Bits integer = select(rising == 0, above, below);
+    const Bits number = select(rank > zero, above | rising, below | (rising ^ sign));
+    const Bits real = select(rank == beyond, largest | largest >> 1, select(rank == zero, 0, number));
+    return select(sign == 0, integer, real);
   }
 
   // Whether other bits have the same rank: those of a NaN or a negative zero.
@@ -64,10 +73,28 @@ struct Order {
     return (static_cast<Bits>(bits & ~sign) > largest) | ((bits == sign) & (sign != 0));
   }
 
+  [[nodiscard]] CUSEAL_INLINE bool is_of_integers() const { return largest == ones; }
+
+  // Calls `body` with the quickest thing that has this `rank`. It is for the innermost loops, of
+  // which it makes two copies.
+  template <class Body>
+  CUSEAL_INLINE void with_quickest(const Body& body) const {
+    is_of_integers() ? body(IntegerOrder<Bits>{zero}) : body(*this);
+  }
+
   // The lowest rank that a number has.
   [[nodiscard]] CUSEAL_INLINE Bits lowest() const { return sign == 0 ? 0 : zero - largest; }
 
  private:
+  // GCC would branch, and signs are not to be predicted.
+  CUSEAL_INLINE static Bits select(bool takes_first, Bits first, Bits second) {
+#ifdef __CUDA_ARCH__
+    return takes_first ? first : second;
+#else
+    return second ^ ((first ^ second) & -static_cast<Bits>(takes_first));
+#endif
+  }
+
   static Bits infinity(cuseal_dtype dtype) {
     const int exponent_bits = dtype.bits == 64                                  ? 11
                               : dtype.bits == 16 && dtype.code == CUSEAL_FLOAT ? 5

@@ -7,60 +7,75 @@
 #include <algorithm>
 #include <array>
 #include <type_traits>
+#include <utility>
 
 namespace cuseal::cpu {
 
-// Enough that no step waits for the one before.
-template <class State>
-inline constexpr int fold_lanes = std::max<int>(16, 64 / sizeof(State));
 inline constexpr std::int64_t shortest_vector_fold = 32;
 
-// `add(state, element)` and `join(state, state)` must keep `empty` as it is.
-template <class State, class In, class Add, class Join>
-State fold_in_lanes(const In* in, std::int64_t count, State empty, Add add, Join join) {
-  constexpr int lanes = fold_lanes<State>;
-  std::array<State, lanes> states;  // NOLINT(*-member-init)
-  states.fill(empty);
-  std::int64_t i = 0;
-  for (; i + lanes <= count; i += lanes) {
-#pragma GCC unroll 4
-    for (int lane = 0; lane < lanes; ++lane) states[lane] = add(states[lane], in[i + lane]);
-  }
-  State state = empty;
-  for (; i < count; ++i) state = add(state, in[i]);
-  for (const State part : states) state = join(state, part);
-  return state;
-}
-
+// A sum, in enough lanes that no step waits for the one before.
 template <class Op>
 typename Op::State fold_long(const Vectors& vectors, Op op, const typename Op::In* in, std::int64_t count) {
-  return vectors.run([=](auto /*width*/) {
-    return fold_in_lanes(in, count, op.empty(), [op](auto state, auto element) { return op.add(state, element, 0); },
-                         [op](auto first, auto second) { return op.join(first, second); });
+  return vectors.run([op, in, count](auto /*width*/) {
+    constexpr int lanes = std::max<int>(16, 32 / sizeof *in);
+    std::array<typename Op::State, lanes> states{};
+    std::int64_t i = 0;
+    for (; i + lanes <= count; i += lanes) {
+#pragma GCC unroll 8
+      for (int lane = 0; lane < lanes; ++lane) states[lane] = op.add(states[lane], in[i + lane], 0);
+    }
+    typename Op::State state = op.empty();
+    for (; i < count; ++i) state = op.add(state, in[i], 0);
+    for (const auto part : states) state = op.join(state, part);
+    return state;
   });
 }
 
-// No rank is worked out in the loops. Whatever the dtype, the extreme is one of its bits' own.
+// For each of `flips`, the element that is highest as a signed integer once those bits are flipped.
+// There must be a vector's worth of elements.
+template <int Bytes, class Bits, std::size_t Count>
+std::array<Bits, Count> highest_flipped(const Bits* in, std::int64_t count, std::array<Bits, Count> flips) {
+  using Signed = std::make_signed_t<Bits>;
+  using Words = Vector<Signed, Bytes>;
+  constexpr int chains = Count == 1 ? 4 : 2;
+  std::array<std::array<Words, chains>, Count> highest;  // NOLINT(*-member-init)
+  const auto take = [&](int chain, const Bits* from, bool is_first) {
+    const Words loaded = Words::at(from);
+    CUSEAL_UNROLL
+    for (std::size_t i = 0; i < Count; ++i) {
+      const Words flipped{loaded.lanes ^ static_cast<Signed>(flips[i])};
+      highest[i][chain] = is_first ? flipped : highest[i][chain].max(flipped);
+    }
+  };
+  // Seeing an element twice does no harm, which spares a loop over the last few.
+  CUSEAL_UNROLL
+  for (int chain = 0; chain < chains; ++chain) take(chain, in + count - Words::size, true);
+  std::int64_t first = 0;
+  for (; first + chains * Words::size <= count; first += chains * Words::size) {
+    CUSEAL_UNROLL
+    for (int chain = 0; chain < chains; ++chain) take(chain, in + first + chain * Words::size, false);
+  }
+  for (; first + Words::size < count; first += Words::size) take(0, in + first, false);
+  CUSEAL_UNROLL
+  for (std::size_t i = 0; i < Count; ++i) {
+    Words all = highest[i][0];
+    CUSEAL_UNROLL
+    for (int chain = 1; chain < chains; ++chain) all = all.max(highest[i][chain]);
+    flips[i] ^= all.highest();
+  }
+  return flips;
+}
+
+// No rank is worked out in the loop. A float's extreme is the most positive, the most negative or
+// the nearest to zero, where a NaN counts as furthest from it.
 template <class Bits>
 Bits fold_long(const Vectors& vectors, array::Extreme<Bits> op, const Bits* in, std::int64_t count) {
-  using Signed = std::make_signed_t<Bits>;
-  const array::Order<Bits> order = op.order;
-  return vectors.run([=](auto /*width*/) -> Bits {
-    if (order.largest == order.ones) {
-      const auto higher = [](Signed a, Signed b) { return a > b ? a : b; };
-      const Bits flip = order.zero ^ order.top_bit;
-      const auto add = [=](Signed state, Bits bits) { return higher(state, bits ^ flip); };
-      return fold_in_lanes<Signed>(in, count, order.top_bit, add, higher) ^ order.top_bit;
-    }
-    Signed most_positive = in[0];
-    Bits highest = in[0];
-    Bits lowest = in[0];
-    for (std::int64_t i = 0; i < count; ++i) {
-      most_positive = std::max<Signed>(most_positive, in[i]);
-      highest = std::max(highest, in[i]);
-      lowest = std::min(lowest, in[i]);
-    }
-    return std::max({order.rank(most_positive), order.rank(highest), order.rank(lowest)});
+  return vectors.run([order = op.order, in, count]<class Width>(Width) -> Bits {
+    constexpr Bits top = array::Order<Bits>::top_bit;
+    if (order.is_of_integers())
+      return order.rank(highest_flipped<Width::bytes, Bits, 1>(in, count, {static_cast<Bits>(order.zero ^ top)})[0]);
+    const auto [positive, negative, small] = highest_flipped<Width::bytes, Bits, 3>(in, count, {0, top, top - 1});
+    return std::max({order.rank(positive), order.rank(negative), order.rank(small)});
   });
 }
 
@@ -70,69 +85,110 @@ auto fold_long(const Vectors& vectors, array::IndexOfExtreme<Bits> op, const Bit
   constexpr std::int64_t block = 2048;
   auto state = op.empty();
   for (std::int64_t first = 0; first < count; first += block) {
-    const Bits rank = fold_long(vectors, array::Extreme<Bits>{op.order}, in + first, std::min(block, count - first));
-    state = op.join(state, {rank, first});
+    const std::int64_t start = std::min(first, count - shortest_vector_fold);
+    const Bits rank = fold_long(vectors, array::Extreme<Bits>{op.order}, in + start, std::min(block, count - start));
+    state = op.join(state, {rank, start});
   }
-  constexpr int step = 32;
   const Bits wanted = op.order.value_of(state.rank);
-  const bool has_one_spelling = op.order.largest == op.order.ones || (state.rank != op.order.zero && state.rank != op.order.beyond);
-  for (; has_one_spelling && state.index + step <= count; state.index += step) {
-    unsigned found = 0;
-#pragma GCC unroll 4
-    for (int i = 0; i < step; ++i) found |= in[state.index + i] == wanted ? 1 : 0;
-    if (found != 0) break;
-  }
-  while (state.index + 1 < count && op.order.rank(in[state.index]) != state.rank) ++state.index;
-  return state;
-}
-
-// Of the elements from `first` to `end`.
-template <class Op>
-typename Op::State fold_row(const Vectors& vectors, Op op, const typename Op::In* row, std::int64_t first, std::int64_t end) {
-  typename Op::State state = op.empty();
-  if (end - first < shortest_vector_fold) {
-    for (std::int64_t i = first; i < end; ++i) state = op.add(state, row[i], i);
+  if (!op.order.is_of_integers() && (state.rank == op.order.zero || state.rank == op.order.beyond)) {
+    while (state.index + 1 < count && op.order.rank(in[state.index]) != state.rank) ++state.index;
     return state;
   }
-  state = fold_long(vectors, op, row + first, end - first);
-  if constexpr (array::FindsIndex<Op>) state.index += first;
+  state.index = vectors.run([=]<class Width>(Width) {
+    constexpr int step = Width::bytes / sizeof(Bits);
+    for (std::int64_t first = state.index;; first += step) {
+      first = std::min(first, count - step);
+      const int lane = Width::find(in + first, wanted);
+      if (lane < step || first + step == count) return first + std::min(lane, step - 1);
+    }
+  });
   return state;
 }
 
-// The same for `width` columns, whose elements are `inner` apart.
+// Of `count` rows, which are `length` apart, from element `first` to `end`.
+template <class Op>
+void fold_rows(const Vectors& vectors, Op op, const typename Op::In* rows, std::int64_t first, std::int64_t end, std::int64_t length, int count, typename Op::State* states) {
+  if (end - first >= shortest_vector_fold) {
+    for (int row = 0; row < count; ++row) {
+      states[row] = fold_long(vectors, op, rows + row * length + first, end - first);
+      if constexpr (array::FindsIndex<Op>) states[row].index += first;
+    }
+    return;
+  }
+  array::with_quickest_add(op, [=](auto quick) {
+    for (int row = 0; row < count; ++row) {
+      typename Op::State state = op.empty();
+      for (std::int64_t i = first; i < end; ++i) state = quick.add(state, rows[row * length + i], i);
+      states[row] = state;
+    }
+  });
+}
+
+inline constexpr int widest_fold = 2048;
+
+// Of `height` rows of `width` columns, whose elements are `pitch` apart.
+template <class Op>
+void fold_wide(const Vectors& vectors, Op op, const typename Op::In* in, int height, std::int64_t pitch, int width, typename Op::State* states) {
+  using State = typename Op::State;
+  vectors.run([=](auto /*width*/) {
+    std::fill_n(states, width, op.empty());
+    array::with_quickest_add(op, [=](auto quick) {
+      // Four rows at a time spare the States most of their loads and stores.
+      const auto take = [=]<int... Row>(const auto* rows, std::integer_sequence<int, Row...>) {
+#pragma GCC ivdep
+        for (std::int64_t column = 0; column < width; ++column) {
+          State state = states[column];
+          ((state = quick.add(state, rows[Row * pitch + column], 0)), ...);
+          states[column] = state;
+        }
+      };
+      int row = 0;
+      for (; row + 4 <= height; row += 4) take(in + row * pitch, std::make_integer_sequence<int, 4>());
+      for (; row < height; ++row) take(in + row * pitch, std::make_integer_sequence<int, 1>());
+    });
+  });
+}
+
+// Vectors need the ranks apart from the indices.
+template <class Bits>
+void fold_wide(const Vectors& vectors, array::IndexOfExtreme<Bits> op, const Bits* in, int height, std::int64_t pitch, int width, array::RankAt<Bits, std::int64_t>* states) {
+  vectors.run([=](auto /*width*/) {
+    std::array<Bits, widest_fold> ranks;  // NOLINT(*-member-init)
+    std::array<int, widest_fold> rows;    // NOLINT(*-member-init)
+    std::fill_n(ranks.begin(), width, 0);
+    std::fill_n(rows.begin(), width, 0);
+    op.order.with_quickest([&](const auto order) {
+      for (int row = 0; row < height; ++row) {
+        const Bits* const elements = in + row * pitch;
+#pragma GCC ivdep
+        for (std::int64_t column = 0; column < width; ++column) {
+          const Bits rank = order.rank(elements[column]);
+          const Bits best = ranks[column];
+          rows[column] += (row - rows[column]) & -static_cast<int>(rank > best);
+          ranks[column] = rank > best ? rank : best;
+        }
+      }
+    });
+    for (int column = 0; column < width; ++column) states[column] = {ranks[column], rows[column]};
+  });
+}
+
+// Of `width` columns, from row `first` to `end`. A few columns are taken several rows abreast, so
+// `states` must have room for `widest_fold`.
 template <class Op>
 void fold_columns(const Vectors& vectors, Op op, const typename Op::In* columns, std::int64_t first, std::int64_t end, std::int64_t inner, int width, typename Op::State* states) {
-  using State = typename Op::State;
-  std::fill_n(states, width, op.empty());
-  const auto fold_with = [=](auto add) {
-    std::int64_t i = first;
-    for (; i + 4 <= end; i += 4) {
-      const auto* in = columns + i * inner;
-#pragma GCC ivdep
-      for (int column = 0; column < width; ++column) {
-        State state = states[column];
-        for (int row = 0; row < 4; ++row) state = add(state, in[row * inner + column], i + row);
-        states[column] = state;
-      }
-    }
-    for (; i < end; ++i) {
-#pragma GCC ivdep
-      for (int column = 0; column < width; ++column)
-        states[column] = add(states[column], columns[i * inner + column], i);
-    }
-  };
-  const auto add = [op](State state, auto element, std::int64_t i) { return op.add(state, element, i); };
+  constexpr int enough = 256;
+  const int abreast = width == inner && end - first >= 4 * enough ? std::max(enough / width, 1) : 1;
+  const int height = (end - first) / abreast;
+  fold_wide(vectors, op, columns + first * inner, height, abreast * inner, abreast * width, states);
   if constexpr (array::FindsIndex<Op>) {
-    fold_with(add);
-  } else {
-    vectors.run([=](auto /*width*/) {
-      if constexpr (std::is_same_v<Op, array::Extreme<State>>) {
-        // An integer's rank is one instruction away.
-        if (op.order.largest == op.order.ones)
-          return fold_with([op](State state, State bits, std::int64_t /*i*/) { return op.join(state, bits ^ op.order.zero); });
-      }
-      fold_with(add);
-    });
+    for (int row = 0, i = 0; row < abreast; ++row) {
+      for (int column = 0; column < width; ++column, ++i) states[i].index = first + states[i].index * abreast + row;
+    }
+  }
+  for (int i = abreast * width; i-- > width;) states[i - width] = op.join(states[i - width], states[i]);
+  for (std::int64_t row = first + height * abreast; row < end; ++row) {
+    for (int column = 0; column < width; ++column) states[column] = op.add(states[column], columns[row * inner + column], row);
   }
 }
 

@@ -3,18 +3,53 @@
 #include "cpu/array/fold.hpp"
 #include "cpu/chunks.hpp"
 
+#include <array>
+#include <type_traits>
 #include <vector>
 
 namespace cuseal::cpu {
 namespace {
+
+// A fold takes a chunk in less time than a thread takes to start.
+constexpr int chunks_per_thread = 8;
 
 template <class Op>
 void scan_rows(const Stream& stream, const array::Scan& job, Op op) {
   const array::Segments& segments = job.segments;
   const auto* in = static_cast<const typename Op::In*>(job.in);
   const std::int64_t size = segments.lines.rows();
-  const Chunks chunks(size);
   const Vectors vectors;
+  // Integers give the same result in any order, so one thread need not look ahead.
+  const bool is_exact = std::is_integral_v<typename Op::State>;
+  const bool goes_alone = is_exact && size > Chunks::usual_length && (size < chunks_per_thread * Chunks::usual_length || stream.threads() == 1);
+  const Chunks chunks(size, Chunks::usual_length, 2);
+
+  const auto scan_chunk = [&](typename Op::State state, std::int64_t first, std::int64_t end) {
+    op.with_result([&, op, in](auto result) {
+      auto* const out = static_cast<decltype(result(state))*>(job.out);
+      const bool exclusive = job.exclusive;
+      typename Op::State running = state;
+      for (std::int64_t segment = segments.segment_of(first), i = first; i < end; ++segment) {
+        const std::int64_t stop = segments.start(segment + 1);
+        for (const std::int64_t last = std::min(stop, end); i < last; ++i) {
+          const typename Op::State next = op.add(running, in[i], i);
+          out[i] = result(exclusive ? running : next);
+          running = next;
+        }
+        if (stop <= end) running = op.empty();
+      }
+      state = running;
+    });
+    return state;
+  };
+  if (goes_alone) {
+    typename Op::State state = op.empty();
+    for (std::int64_t first = 0; first < size; first += Chunks::usual_length) {
+      stream.cancellation.throw_if_requested();
+      state = scan_chunk(state, first, std::min(first + Chunks::usual_length, size));
+    }
+    return;
+  }
 
   // What each chunk hands to the next: the fold of that one's first segment so far.
   struct Carry {
@@ -22,30 +57,19 @@ void scan_rows(const Stream& stream, const array::Scan& job, Op op) {
     bool starts_here;
   };
   std::vector<Carry> carries(chunks.count() - 1);
-  Chunks(carries.size(), 1).run(stream, [&](std::int64_t chunk, std::int64_t, std::int64_t) {
+  Chunks(carries.size(), 1, chunks_per_thread).run(stream, [&](std::int64_t chunk, std::int64_t, std::int64_t) {
     const std::int64_t first = chunk * Chunks::usual_length;
     const std::int64_t end = first + Chunks::usual_length;
     const std::int64_t start = segments.start(segments.segment_of(end));
-    carries[chunk] = {fold_row(vectors, op, in, std::max(start, first), end), start >= first};
+    carries[chunk].starts_here = start >= first;
+    fold_rows(vectors, op, in, std::max(start, first), end, 0, 1, &carries[chunk].state);
   });
   for (std::size_t chunk = 1; chunk < carries.size(); ++chunk) {
     Carry& carry = carries[chunk];
     if (!carry.starts_here) carry.state = op.join(carries[chunk - 1].state, carry.state);
   }
-
   chunks.run(stream, [&](std::int64_t chunk, std::int64_t first, std::int64_t end) {
-    op.with_result([&, op, in, exclusive = job.exclusive](auto result) {
-      typename Op::State state = chunk == 0 ? op.empty() : carries[chunk - 1].state;
-      auto* const out = static_cast<decltype(result(state))*>(job.out);
-      for (std::int64_t segment = segments.segment_of(first), i = first; i < end; ++segment) {
-        for (const std::int64_t stop = std::min(segments.start(segment + 1), end); i < stop; ++i) {
-          const typename Op::State next = op.add(state, in[i], i);
-          out[i] = result(exclusive ? state : next);
-          state = next;
-        }
-        state = op.empty();
-      }
-    });
+    scan_chunk(chunk == 0 ? op.empty() : carries[chunk - 1].state, first, end);
   });
 }
 
@@ -81,27 +105,36 @@ void reduce(const Stream& stream, const array::Reduce& job, Op op) {
   using State = typename Op::State;
   const array::Lines& lines = job.lines;
   const Vectors vectors;
-  const Strips strips(lines, 2048);
+  // Rows too are taken many at a time, as if they were the columns of one slab.
+  const bool has_rows = lines.inner == 1;
+  const Strips strips = has_rows ? Strips({1, lines.length, lines.outer}, std::clamp<std::int64_t>(Chunks::usual_length / (lines.length + 1), 1, widest_fold))
+                                 : Strips(lines, widest_fold);
   const std::int64_t part_length = Chunks::usual_length / strips.width;
   const std::int64_t parts = std::max<std::int64_t>(divide_up(lines.length, part_length), 1);
   std::vector<State> of_parts(parts == 1 ? 0 : parts * lines.count());
+  const auto finish = [&](std::int64_t line, const State* states, std::int64_t count) {
+    vectors.run([=, &job](auto /*width*/) { array::finish(op, job, line, states, count); });
+  };
 
-  const Chunks chunks(strips.count() * parts, part_length / (lines.length + 1));
+  const Chunks chunks(strips.count() * parts, part_length / (lines.length + 1), chunks_per_thread);
   chunks.run(stream, [&](std::int64_t /*chunk*/, std::int64_t first, std::int64_t end) {
-    std::vector<State> whole(strips.width);
+    std::array<State, widest_fold> states;  // NOLINT(*-member-init)
     for (std::int64_t piece = first; piece < end; ++piece) {
       const std::int64_t part = parts == 1 ? 0 : piece % parts;
       const Strips::Strip strip = strips.at(parts == 1 ? piece : piece / parts);
-      const auto* in = static_cast<const typename Op::In*>(job.in) + strip.start;
+      const auto* in = static_cast<const typename Op::In*>(job.in);
       const std::int64_t top = part * part_length;
       const std::int64_t bottom = std::min(top + part_length, lines.length);
-      State* const states = parts == 1 ? whole.data() : &of_parts[part * lines.count() + strip.line];
-      if (lines.inner == 1) {
-        *states = fold_row(vectors, op, in, top, bottom);
+      if (has_rows) {
+        fold_rows(vectors, op, in + strip.line * lines.length, top, bottom, lines.length, strip.width, states.data());
       } else {
-        fold_columns(vectors, op, in, top, bottom, lines.inner, strip.width, states);
+        fold_columns(vectors, op, in + strip.start, top, bottom, lines.inner, strip.width, states.data());
       }
-      if (parts == 1) array::finish(op, job, strip.line, states, strip.width);
+      if (parts == 1) {
+        finish(strip.line, states.data(), strip.width);
+      } else {
+        std::copy_n(states.begin(), strip.width, &of_parts[part * lines.count() + strip.line]);
+      }
     }
   });
   if (parts == 1) return;
@@ -109,7 +142,7 @@ void reduce(const Stream& stream, const array::Reduce& job, Op op) {
     for (std::int64_t line = 0; line < lines.count(); ++line)
       of_parts[line] = op.join(of_parts[line], of_parts[part * lines.count() + line]);
   }
-  array::finish(op, job, 0, of_parts.data(), lines.count());
+  finish(0, of_parts.data(), lines.count());
 }
 
 }  // namespace

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cstring>
 #include <limits>
 #include <numeric>
 #include <utility>
@@ -22,26 +21,65 @@ class Network {
   static constexpr int lanes = Bytes / sizeof(Word);
   static constexpr int capacity = lanes * Rows;
 
+  // `size` is above half the capacity, unless that is the smallest.
   static void sort(const Word* from, Word* to, int size) {
     Network network;  // NOLINT(*-member-init)
-    std::array<Word, capacity> words;  // NOLINT(*-member-init)
-    words.fill(std::numeric_limits<Word>::max());
-    std::memcpy(words.data(), from, size * sizeof(Word));
-    std::memcpy(&network.rows_, words.data(), sizeof words);
+    network.load(from, size, std::make_integer_sequence<int, lanes>());
     network.template step<2, 1>();
-    std::memcpy(words.data(), &network.rows_, sizeof words);
-    std::array<Word, capacity> sorted;  // NOLINT(*-member-init)
-    for (int row = 0; row < Rows; ++row) {
-      for (int lane = 0; lane < lanes; ++lane) sorted[lane * Rows + row] = words[row * lanes + lane];
-    }
-    std::memcpy(to, sorted.data(), size * sizeof(Word));
+    network.transpose(std::make_integer_sequence<int, lanes>());
+    network.store(to, size);
   }
 
  private:
-  struct Row {
-    typedef Word Vector __attribute__((vector_size(Bytes)));  // NOLINT(modernize-use-using): GCC needs this.
-    Vector words;
-  };
+  using Row = Vector<Word, Bytes>;
+  static constexpr Word highest = std::numeric_limits<Word>::max();
+
+  // The order does not matter yet. Rows past the end hold the last words again, and are padded over.
+  template <int... Lane>
+  void load(const Word* from, int size, std::integer_sequence<int, Lane...> /*lanes*/) {
+    const Row padding{{(static_cast<void>(Lane), highest)...}};
+    if (Rows == 2 && size < lanes) {
+      rows_ = {Row{{(Lane < size ? from[Lane] : highest)...}}, padding};
+      return;
+    }
+    CUSEAL_UNROLL
+    for (int row = 0; row < Rows; ++row) {
+      const int first = Rows > 2 && row < Rows / 2 ? row * lanes : std::min(row * lanes, size - lanes);
+      const auto repeats = typename Row::Lanes{Lane...} < row * lanes - first;
+      rows_[row] = {repeats ? padding.lanes : Row::at(from + first).lanes};
+    }
+  }
+
+  void store(Word* to, int size) const {
+    const auto* const sorted = reinterpret_cast<const char*>(&rows_);
+    if (Rows == 2 && size < lanes) {
+      CUSEAL_UNROLL
+      for (int i = 0; i < lanes - 1; ++i) {
+        if (i < size) to[i] = rows_[0].lanes[i];
+      }
+      return;
+    }
+    CUSEAL_UNROLL
+    for (int row = 0; row < Rows; ++row) {
+      const int first = Rows > 2 && row < Rows / 2 ? row * lanes : std::min(row * lanes, size - lanes);
+      Row::at(sorted + first * sizeof(Word)).store(to + first);
+    }
+  }
+
+  // Into the order of memory. Each perfect shuffle moves one bit from the row to the lane.
+  template <int... Lane>
+  void transpose(std::integer_sequence<int, Lane...> /*lanes*/) {
+    CUSEAL_UNROLL
+    for (int moved = 1; moved < Rows; moved *= 2) {
+      const std::array<Row, Rows> before = rows_;
+      CUSEAL_UNROLL
+      for (int row = 0; row < Rows / 2; ++row) {
+        const Row& other = before[row + Rows / 2];
+        rows_[2 * row] = before[row].template shuffled<(Lane / 2 + Lane % 2 * lanes)...>(other);
+        rows_[2 * row + 1] = before[row].template shuffled<((Lane + lanes) / 2 + Lane % 2 * lanes)...>(other);
+      }
+    }
+  }
 
   // In merging runs of `Merged` words, the first step mirrors them and the others halve them.
   template <int Merged, int Distance>
@@ -63,22 +101,11 @@ class Network {
   // Lane i of `first` meets lane i ^ Flip of `second`. Where i has the bit `Upper`, it gets the higher.
   template <int Flip, int Upper, int... Lane>
   static void exchange(Row& first, Row& second, std::integer_sequence<int, Lane...> /*lanes*/) {
-    const auto a = first.words;
-    const auto b = shuffled<(Lane ^ Flip)...>(second, second).words;
-    const Row low{a < b ? a : b};
-    const Row high{a > b ? a : b};
-    second = shuffled<((Lane ^ Flip) + (((Lane ^ Flip) & Upper) != 0 ? lanes : 0))...>(high, low);
-    first = shuffled<(Lane + ((Lane & Upper) != 0 ? lanes : 0))...>(low, high);
-  }
-
-  // The lanes of `second` count on from those of `first`.
-  template <int... Lane>
-  CUSEAL_INLINE static Row shuffled(const Row& first, const Row& second) {
-#ifdef __clang__
-    return {__builtin_shufflevector(first.words, second.words, Lane...)};
-#else
-    return {__builtin_shuffle(first.words, second.words, typename Row::Vector{Lane...})};
-#endif
+    const Row partner = second.template shuffled<(Lane ^ Flip)...>(second);
+    const Row low = first.min(partner);
+    const Row high = first.max(partner);
+    second = high.template shuffled<((Lane ^ Flip) + (((Lane ^ Flip) & Upper) != 0 ? lanes : 0))...>(low);
+    first = low.template shuffled<(Lane + ((Lane & Upper) != 0 ? lanes : 0))...>(high);
   }
 
   std::array<Row, Rows> rows_;
@@ -134,19 +161,24 @@ std::int64_t partition(const Range<Word>& range, Word pivot) {
   return low - start;
 }
 
+template <class Width, int Rows = 2, class Word>
+void sort_short(const Word* from, Word* to, int length, std::int64_t count) {
+  using Sorter = Network<Word, Width::bytes, Rows>;
+  if constexpr (Rows < most_rows) {
+    if (length > Sorter::capacity) return sort_short<Width, 2 * Rows>(from, to, length, count);
+  }
+  Width::run([=](Width /*width*/) {
+    for (std::int64_t first = 0; first < count * length; first += length) Sorter::sort(from + first, to + first, length);
+  });
+}
+
 // Sorts a short range, or else gives the two parts that are still to be sorted.
 template <class Width, class Word>
 std::array<Range<Word>, 2> advance(const Range<Word>& range) {
   constexpr int lanes = Width::bytes / sizeof(Word);
   const Word* const from = range.current();
   if (range.size <= most_rows * lanes) {
-    const auto sort_in = [&]<int Rows>(std::integral_constant<int, Rows> /*rows*/) {
-      if (range.size > Rows * lanes) return false;
-      Network<Word, Width::bytes, Rows>::sort(from, range.words, range.size);
-      return true;
-    };
-    sort_in(std::integral_constant<int, 2>()) || sort_in(std::integral_constant<int, 4>()) ||
-        sort_in(std::integral_constant<int, 8>()) || sort_in(std::integral_constant<int, most_rows>());
+    sort_short<Width>(from, range.words, range.size, 1);
     return {};
   }
 
@@ -158,49 +190,53 @@ std::array<Range<Word>, 2> advance(const Range<Word>& range) {
     const auto [lowest, highest] = std::minmax_element(from, from + range.size);
     pivot = std::midpoint(*highest, *lowest);
   }
-  const std::int64_t below = partition<Width>(range, pivot);
+  const auto count_below = [&](Word bound) { return Width::run([&](Width /*width*/) { return partition<Width>(range, bound); }); };
+  const std::int64_t below = count_below(pivot);
   if (below > 0) return {range.moved(0, below), range.moved(below, range.size)};
 
   // The pivot is the lowest, so all that equal it are done.
   const bool is_highest = pivot == std::numeric_limits<Word>::max();
-  const std::int64_t equal = is_highest ? range.size : partition<Width, Word>(range, pivot + 1);
+  const std::int64_t equal = is_highest ? range.size : count_below(pivot + 1);
   std::fill_n(range.words, equal, pivot);
   return {Range<Word>{}, range.moved(equal, range.size)};
 }
 
-template <class Word>
-std::array<Range<Word>, 2> advance(const Vectors& vectors, const Range<Word>& range) {
-  return vectors.run([&]<class Width>(Width) { return advance<Width>(range); });
-}
-
-template <class Word>
-void sort_alone(const Vectors& vectors, Range<Word> range) {
+template <class Width, class Word>
+void sort_alone(Range<Word> range) {
   while (range.size > 0) {
-    const auto [low, high] = advance(vectors, range);
-    if (low.size > 0) sort_alone(vectors, low);
+    const auto [low, high] = advance<Width>(range);
+    if (low.size > 0) sort_alone<Width>(low);
     range = high;
   }
 }
 
-}  // namespace
-
-template <class Word>
-void quicksort(const Stream& stream, const Vectors& vectors, Word* words, Word* spare, std::int64_t size) {
+template <class Width, class Word>
+void sort_row(const Stream& stream, Word* words, Word* spare, std::int64_t size) {
   constexpr std::int64_t longest_alone = Chunks::usual_length / 2;
   const Range<Word> all{words, spare, size, false, 2 * static_cast<int>(std::bit_width<std::uint64_t>(size))};
-  if (size <= longest_alone) return sort_alone(vectors, all);
+  if (size <= longest_alone) return sort_alone<Width>(all);
   for (std::vector<Range<Word>> ranges{all}; !ranges.empty();) {
     std::vector<Range<Word>> parts(2 * ranges.size());
     Chunks(ranges.size(), 1).run(stream, [&](std::int64_t i, std::int64_t, std::int64_t) {
-      if (ranges[i].size <= longest_alone) return sort_alone(vectors, ranges[i]);
-      std::ranges::copy(advance(vectors, ranges[i]), &parts[2 * i]);
+      if (ranges[i].size <= longest_alone) return sort_alone<Width>(ranges[i]);
+      std::ranges::copy(advance<Width>(ranges[i]), &parts[2 * i]);
     });
     std::erase_if(parts, [](const Range<Word>& part) { return part.size == 0; });
     ranges = std::move(parts);
   }
 }
 
-template void quicksort(const Stream&, const Vectors&, std::int32_t*, std::int32_t*, std::int64_t);
-template void quicksort(const Stream&, const Vectors&, std::int64_t*, std::int64_t*, std::int64_t);
+}  // namespace
+
+template <class Word>
+void quicksort(const Stream& stream, const Vectors& vectors, Word* words, Word* spare, std::int64_t length, std::int64_t count) {
+  vectors.choose([&]<class Width>(Width) {
+    if (length * sizeof(Word) <= most_rows * Width::bytes) return sort_short<Width>(words, words, length, count);
+    for (std::int64_t row = 0; row < count; ++row) sort_row<Width>(stream, words + row * length, spare, length);
+  });
+}
+
+template void quicksort(const Stream&, const Vectors&, std::int32_t*, std::int32_t*, std::int64_t, std::int64_t);
+template void quicksort(const Stream&, const Vectors&, std::int64_t*, std::int64_t*, std::int64_t, std::int64_t);
 
 }  // namespace cuseal::cpu

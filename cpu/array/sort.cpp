@@ -1,11 +1,14 @@
-// A line's ranks are sorted as plain integers. Where equal keys can be told apart, each also holds
-// its index. Threads share a long line, and take short ones whole.
+// A line's ranks are sorted as plain integers. Where values go with them, each also holds its
+// index. Threads share a long line, and take short ones a group at a time.
+#include "cpu/array/sort.hpp"
+
 #include "core/array/order.hpp"
 #include "core/os/memory.hpp"
 #include "cpu/array/array.hpp"
 #include "cpu/array/quicksort.hpp"
 #include "cpu/chunks.hpp"
 
+#include <array>
 #include <bit>
 #include <numeric>
 #include <type_traits>
@@ -16,47 +19,111 @@ namespace {
 
 constexpr std::int64_t long_line = Chunks::usual_length;
 
-struct Line {
+// Neighbouring lines, in an input or an output.
+struct Group {
   std::int64_t start;
   std::int64_t length;
-  std::int64_t first_index;
+  std::int64_t step;  // From one element of a line to the next.
+  std::int64_t count;
+
+  [[nodiscard]] std::int64_t start_of(std::int64_t line) const { return start + line * (step == 1 ? length : 1); }
+};
+
+// As many of a rank's bits as fit above an index.
+template <class Key>
+struct Packing {
+  static constexpr int word_bits = 63;
+
+  Packing(array::Order<Key> order, Key lowest, int rank_bits, int index_bits)
+      : order(order), lowest(lowest), dropped(std::max(rank_bits + index_bits - word_bits, 0)), index_bits(index_bits) {}
+
+  [[nodiscard]] std::int64_t word(Key key, std::int64_t index) const {
+    const std::uint64_t rank = static_cast<Key>(order.rank(key) - lowest);
+    return (rank >> dropped << index_bits | index) & INT64_MAX;
+  }
+  [[nodiscard]] std::int64_t index_mask() const { return (std::int64_t{1} << index_bits) - 1; }
+  [[nodiscard]] Packing of_dropped_bits() const { return {order, lowest, dropped, index_bits}; }
+
+  array::Order<Key> order;
+  Key lowest;
+  int dropped;
+  int index_bits;
 };
 
 template <class Key>
-class LineSorter {
+class GroupSorter {
  public:
-  LineSorter(const Stream& stream, const array::Sort& job)
-      : stream_(stream),
-        job_(job),
-        order_(array::Order<Key>::for_sorting(job.dtype, job.descending)),
-        step_(job.segments.lines.inner) {}
+  GroupSorter(const Stream& stream, const array::Sort& job)
+      : stream_(stream), job_(job), order_(array::Order<Key>::for_sorting(job.dtype, job.descending)), keys_(static_cast<const Key*>(job.keys)) {}
 
-  void sort(const Line& line) {
-    line_ = line;
-    keys_ = static_cast<const Key*>(job_.keys) + line.start;
-    job_.value_bytes > 0 || has_unusual_keys() ? sort_with_indices() : sort_ranks();
+  void sort(const Group& in, const Group& out, std::int64_t first_index) {
+    in_ = in;
+    out_ = out;
+    if (job_.value_bytes > 0) return sort_with_indices(first_index);
+    if (!has_unusual_keys()) return sort_keys();
+    // Zeros and NaNs lose their bits as ranks, and get them back in their first order.
+    std::array<std::vector<Key>, 2> kept;
+    for_each_ambiguous(keys_, [&](const Key& key, bool is_zero) { kept[is_zero].push_back(key); });
+    sort_keys();
+    std::array next{kept[0].begin(), kept[1].begin()};
+    for_each_ambiguous(static_cast<Key*>(job_.sorted_keys), [&](Key& key, bool is_zero) { key = *next[is_zero]++; });
   }
 
  private:
-  // body(i, place), where that is counted from the line's start. It should capture by value.
+  // body(word, i, place), for element i of a line.
   template <class Body>
-  void for_each(const Body& body) const {
-    const auto run = [&](std::int64_t /*chunk*/, std::int64_t first, std::int64_t end) {
-      if (step_ == 1 && end - first >= 16) {
-        return vectors_.run([first, end, body](auto /*width*/) {
-          for (std::int64_t i = first; i < end; ++i) body(i, i);
-        });
+  void for_each(const Group& group, const Body& body) const {
+    Chunks(group.length).run(stream_, [&](std::int64_t /*chunk*/, std::int64_t first, std::int64_t end) {
+      const auto loop = [=, pitch = in_.length](std::int64_t step) {
+        const Body own = body;  // Which the compiler knows that no store changes.
+        for (std::int64_t line = 0; line < group.count; ++line) {
+          const std::int64_t start = group.start_of(line);
+#pragma GCC ivdep
+          for (std::int64_t i = first; i < end; ++i) own(line * pitch + i, i, start + i * step);
+        }
+      };
+      group.step == 1 ? vectors_.run([=](auto /*width*/) { loop(1); }) : loop(group.step);
+    });
+  }
+
+  // body(word, place). Rows are then one loop, however short.
+  template <class Body>
+  void for_each_place(const Body& body) const {
+    const Group all = in_.step == 1 ? Group{in_.start, in_.length * in_.count, 1, 1} : in_;
+    for_each(all, [body](std::int64_t word, std::int64_t, std::int64_t place) { body(word, place); });
+  }
+
+  // body(i, key), on this thread.
+  template <class Body>
+  void in_turn(std::int64_t line, const Body& body) const {
+    const Key* const keys = keys_ + in_.start_of(line);
+    for (std::int64_t first = 0; first < in_.length; first += long_line) {
+      stream_.cancellation.throw_if_requested();
+      const std::int64_t end = std::min(first + long_line, in_.length);
+      for (std::int64_t i = first, step = in_.step; i < end; ++i) body(i, keys[i * step]);
+    }
+  }
+
+  template <class AnyKey, class Body>
+  void for_each_ambiguous(AnyKey* keys, const Body& body) const {
+    const array::Order<Key> order = order_;
+    for (std::int64_t line = 0; line < in_.count; ++line) {
+      for (std::int64_t i = 0, place = in_.start_of(line); i < in_.length; ++i, place += in_.step) {
+        const Key rank = order.rank(keys[place]);
+        if (rank == order.zero || rank == order.beyond) body(keys[place], rank == order.zero);
       }
-      for (std::int64_t i = first; i < end; ++i) body(i, i * step_);
-    };
-    Chunks(line_.length).run(stream_, run);
+    }
   }
 
   [[nodiscard]] bool has_unusual_keys() const {
-    if (order_.largest == order_.ones) return false;
-    return vectors_.run([this](auto /*width*/) {
+    if (order_.is_of_integers()) return false;
+    const bool has_rows = in_.step == 1;
+    return vectors_.run([order = order_, keys = keys_ + in_.start, step = in_.step, runs = has_rows ? 1 : in_.length,
+                         run = has_rows ? in_.length * in_.count : in_.count](auto /*width*/) {
       Key found = 0;
-      for (std::int64_t i = 0; i < line_.length; ++i) found |= order_.is_unusual(keys_[i * step_]) ? 1 : 0;
+      for (std::int64_t row = 0; row < runs; ++row) {
+        for (std::int64_t i = 0; i < run; ++i) found |= order.is_unusual(keys[row * step + i]) ? 1 : 0;
+      }
       return found != 0;
     });
   }
@@ -64,178 +131,191 @@ class LineSorter {
   // The words to sort, which are `out` if that will do, and as many to spare.
   template <class Word>
   std::pair<Word*, Word*> buffers(void* out) {
-    const bool uses_out = out != nullptr && step_ == 1;
-    const std::size_t bytes = (uses_out ? 1 : 2) * line_.length * sizeof(Word);
+    const bool uses_out = out != nullptr && in_.step == 1 && out_.length == in_.length;
+    const std::int64_t size = in_.length * in_.count;
+    const std::size_t bytes = (uses_out ? 1 : 2) * size * sizeof(Word);
     if (bytes > capacity_) {
       memory_.reset();
       memory_ = os::allocate(bytes, "sorting");
       capacity_ = bytes;
     }
     auto* const spare = static_cast<Word*>(memory_.get());
-    return {uses_out ? static_cast<Word*>(out) + line_.start : spare + line_.length, spare};
+    return {uses_out ? static_cast<Word*>(out) + out_.start : spare + size, spare};
   }
 
-  // Whether the line is long beside the number of ranks, which are then better counted.
-  [[nodiscard]] bool is_countable() const { return sizeof(Key) <= 2 && line_.length > static_cast<std::int64_t>(order_.ones / 4); }
+  // Whether a line is long beside the number of ranks, which are then better counted.
+  [[nodiscard]] bool is_countable() const {
+    return sizeof(Key) <= 2 && in_.length > static_cast<std::int64_t>(order_.ones / 4);
+  }
 
   // Where the keys of each rank start in the sorted line.
-  [[nodiscard]] std::vector<std::int64_t> starts_of_ranks() const {
+  [[nodiscard]] std::vector<std::int64_t> starts_of_ranks(std::int64_t line) const {
     std::vector<std::int64_t> starts(static_cast<std::size_t>(order_.ones) + 2);
-    in_turn([&, order = order_](std::int64_t /*i*/, Key key) { ++starts[order.rank(key) + std::size_t{1}]; });
+    in_turn(line, [&, order = order_](std::int64_t /*i*/, Key key) { ++starts[order.rank(key) + std::size_t{1}]; });
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
     return starts;
   }
 
-  template <class Body>
-  void in_turn(const Body& body) const {
-    for (std::int64_t first = 0; first < line_.length; first += long_line) {
-      stream_.cancellation.throw_if_requested();
-      const std::int64_t end = std::min(first + long_line, line_.length);
-      for (std::int64_t i = first, step = step_; i < end; ++i) body(i, keys_[i * step]);
-    }
-  }
-
   void count_ranks() const {
-    const std::vector<std::int64_t> starts = starts_of_ranks();
-    Key* const out = static_cast<Key*>(job_.sorted_keys) + line_.start;
-    for (std::size_t rank = 0; rank + 1 < starts.size(); ++rank) {
-      const Key key = order_.value_of(rank);
-      for (std::int64_t i = starts[rank], end = starts[rank + 1], step = step_; i < end; ++i) out[i * step] = key;
+    for (std::int64_t line = 0; line < in_.count; ++line) {
+      const std::vector<std::int64_t> starts = starts_of_ranks(line);
+      Key* const out = static_cast<Key*>(job_.sorted_keys) + out_.start_of(line);
+      for (std::size_t rank = 0; rank + 1 < starts.size(); ++rank) {
+        const Key key = order_.value_of(rank);
+        for (std::int64_t i = starts[rank], end = starts[rank + 1], step = in_.step; i < end; ++i) out[i * step] = key;
+      }
     }
   }
 
-  void sort_ranks() {
-    if (is_countable()) return count_ranks();
+  void sort_keys() {
+    if constexpr (sizeof(Key) <= 2) {
+      if (is_countable()) return count_ranks();
+    }
     using Word = std::conditional_t<sizeof(Key) == 8, std::int64_t, std::int32_t>;
     constexpr Key flip = sizeof(Key) == sizeof(Word) ? array::Order<Key>::top_bit : 0;
     const auto both = buffers<Word>(sizeof(Key) == sizeof(Word) ? job_.sorted_keys : nullptr);
     Word* const words = both.first;
-    for_each([words, keys = keys_, order = order_](std::int64_t i, std::int64_t place) {
-      words[i] = order.rank(keys[place]) ^ flip;
+    order_.with_quickest([&](auto order) {
+      for_each_place([words, keys = keys_, order](std::int64_t word, std::int64_t place) { words[word] = order.rank(keys[place]) ^ flip; });
     });
-    quicksort(stream_, vectors_, words, both.second, line_.length);
-    for_each([words, out = static_cast<Key*>(job_.sorted_keys) + line_.start, order = order_](std::int64_t i, std::int64_t place) {
-      out[place] = order.value_of(words[i] ^ flip);
+    quicksort(stream_, vectors_, words, both.second, in_.length, in_.count);
+    order_.with_quickest([&](auto order) {
+      for_each_place([words, out = static_cast<Key*>(job_.sorted_keys), order](std::int64_t word, std::int64_t place) {
+        out[place] = order.value_of(words[word] ^ flip);
+      });
     });
   }
 
-  void sort_with_indices() {
-    const auto both = buffers<std::int64_t>(job_.wants_indices() ? job_.sorted_values : nullptr);
-    std::int64_t* const words = both.first;
-    index_bits_ = std::bit_width<std::uint64_t>(line_.length - 1);
+  void sort_with_indices(std::int64_t first_index) {
+    using Index = std::int64_t;
+    const auto both = buffers<Index>(job_.wants_indices() ? job_.sorted_values : nullptr);
+    Index* const words = both.first;
+    const Packing<Key> packing = packing_for_group();
     if (is_countable()) {
-      std::vector<std::int64_t> places = starts_of_ranks();
-      in_turn([&, order = order_](std::int64_t i, Key key) { words[places[order.rank(key)]++] = i; });
+      for (Index line = 0; line < in_.count; ++line) {
+        std::vector<Index> places = starts_of_ranks(line);
+        in_turn(line, [&, order = order_](Index i, Key key) { words[line * in_.length + places[order.rank(key)]++] = i; });
+      }
     } else {
-      lowest_ = 0;
-      const int key_bits = 8 * sizeof(Key);
-      const Field field = top_of(key_bits + index_bits_ > word_bits ? find_lowest() : key_bits);
-      for_each([words, field, keys = keys_](std::int64_t i, std::int64_t place) { words[i] = field.word(keys[place], i); });
-      sort_words(words, both.second, line_.length, field.shift);
+      for_each(in_, [words, packing, keys = keys_](Index word, Index i, Index place) { words[word] = packing.word(keys[place], i); });
+      quicksort(stream_, vectors_, words, both.second, in_.length, in_.count);
+      for (Index line = 0; line < in_.count; ++line)
+        break_ties(packing, keys_ + in_.start_of(line), words + line * in_.length, both.second, in_.length);
     }
 
-    const std::int64_t mask = index_mask();
-    const auto permute = [&]<class Item>(Item, const void* from, void* to) {
-      // Through the spare buffer, so that the output may be the input.
-      const Item* in = static_cast<const Item*>(from) + line_.start;
-      Item* const out = static_cast<Item*>(to) + line_.start;
-      auto* const kept = reinterpret_cast<Item*>(both.second);
-      for_each([=, step = step_](std::int64_t i, std::int64_t /*place*/) { kept[i] = in[(words[i] & mask) * step]; });
-      for_each([=](std::int64_t i, std::int64_t place) { out[place] = kept[i]; });
-    };
-    if (job_.sorted_keys != nullptr) permute(Key{}, job_.keys, job_.sorted_keys);
+    const Index mask = packing.index_mask();
+    if (job_.sorted_keys != nullptr) permute<Key>(job_.keys, job_.sorted_keys, words, mask, both.second);
     if (job_.wants_indices()) {
-      for_each([=, out = static_cast<std::int64_t*>(job_.sorted_values) + line_.start, first = line_.first_index](
-                   std::int64_t i, std::int64_t place) { out[place] = first + (words[i] & mask); });
+      for_each(out_, [=, out = static_cast<Index*>(job_.sorted_values)](Index word, Index, Index place) {
+        out[place] = first_index + (words[word] & mask);
+      });
     } else if (job_.value_bytes > 0) {
-      array::with_width(job_.value_bytes, [&](auto item) { permute(item, job_.values, job_.sorted_values); });
+      array::with_width(job_.value_bytes, [&]<class Value>(Value) { permute<Value>(job_.values, job_.sorted_values, words, mask, both.second); });
     }
   }
 
-  // Returns how many bits the ranks have, counted from the lowest.
-  int find_lowest() {
-    Key highest = 0;
-    Key lowest = order_.ones;
-    in_turn([&, order = order_](std::int64_t /*i*/, Key key) {
-      lowest = std::min(lowest, order.rank(key));
-      highest = std::max(highest, order.rank(key));
+  // Through `spare`, so that the output may be the input.
+  template <class Item>
+  void permute(const void* from, void* to, const std::int64_t* words, std::int64_t mask, void* spare) const {
+    auto* const kept = static_cast<Item*>(spare);
+    Chunks(out_.length).run(stream_, [&](std::int64_t /*chunk*/, std::int64_t first, std::int64_t end) {
+      for (std::int64_t line = 0; line < in_.count; ++line) {
+        const Item* const in = static_cast<const Item*>(from) + in_.start_of(line);
+        for (std::int64_t word = line * in_.length + first, stop = word + end - first; word < stop; ++word)
+          kept[word] = in[(words[word] & mask) * in_.step];
+      }
     });
-    lowest_ = lowest;
-    return std::bit_width<Key>(highest - lowest);
+    Chunks(out_.length).run(stream_, [&](std::int64_t /*chunk*/, std::int64_t first, std::int64_t end) {
+      for (std::int64_t line = 0; line < in_.count; ++line) {
+        Item* const out = static_cast<Item*>(to) + out_.start_of(line);
+        for (std::int64_t i = first; i < end; ++i) out[i * out_.step] = kept[line * in_.length + i];
+      }
+    });
   }
 
-  static constexpr int word_bits = 63;
-
-  // As many of a rank's bits as fit above the index.
-  struct Field {
-    array::Order<Key> order;
-    Key lowest;
-    int shift;
-    int index_bits;
-
-    [[nodiscard]] std::int64_t word(Key key, std::int64_t index) const {
-      const std::uint64_t rank = static_cast<Key>(order.rank(key) - lowest);
-      return (rank >> shift << index_bits | index) & INT64_MAX;
+  // Wide keys seldom use all their bits.
+  [[nodiscard]] Packing<Key> packing_for_group() const {
+    const int index_bits = std::bit_width<std::uint64_t>(in_.length - 1);
+    const Packing<Key> whole(order_, 0, 8 * sizeof(Key), index_bits);
+    if (whole.dropped == 0) return whole;
+    Key lowest = order_.ones;
+    Key highest = 0;
+    for (std::int64_t line = 0; line < in_.count; ++line) {
+      in_turn(line, [&, order = order_](std::int64_t /*i*/, Key key) {
+        lowest = std::min(lowest, order.rank(key));
+        highest = std::max(highest, order.rank(key));
+      });
     }
-  };
-
-  [[nodiscard]] Field top_of(int rank_bits) const {
-    return {order_, lowest_, std::max(rank_bits + index_bits_ - word_bits, 0), index_bits_};
+    return {order_, lowest, static_cast<int>(std::bit_width<Key>(highest - lowest)), index_bits};
   }
-  [[nodiscard]] std::int64_t index_mask() const { return (std::int64_t{1} << index_bits_) - 1; }
 
-  // Those that tie are then sorted by the bits that were left out.
-  void sort_words(std::int64_t* words, std::int64_t* spare, std::int64_t size, int bits_left) const {
-    quicksort(stream_, vectors_, words, spare, size);
-    if (bits_left == 0) return;
-    const Field field = top_of(bits_left);
-    const std::int64_t mask = index_mask();
+  // Sorts the words that tie by the bits that were dropped.
+  void break_ties(const Packing<Key>& packing, const Key* keys, std::int64_t* words, std::int64_t* spare, std::int64_t size) const {
+    if (packing.dropped == 0) return;
+    const Packing<Key> rest = packing.of_dropped_bits();
+    const std::int64_t mask = packing.index_mask();
     for (std::int64_t first = 0, end = 1; first < size; first = end++) {
       while (end < size && (words[end] ^ words[first]) <= mask) ++end;
       if (end - first == 1) continue;
-      for (std::int64_t i = first; i < end; ++i) words[i] = field.word(keys_[(words[i] & mask) * step_], words[i] & mask);
-      sort_words(words + first, spare, end - first, field.shift);
+      for (std::int64_t i = first; i < end; ++i) words[i] = rest.word(keys[(words[i] & mask) * in_.step], words[i] & mask);
+      quicksort(stream_, vectors_, words + first, spare, end - first, 1);
+      break_ties(rest, keys, words + first, spare, end - first);
     }
   }
 
   const Stream& stream_;
   const array::Sort& job_;
   array::Order<Key> order_;
-  std::int64_t step_;
+  const Key* keys_;
   Vectors vectors_;
   std::size_t capacity_ = 0;
   os::Memory memory_;
-  Line line_{};
-  const Key* keys_ = nullptr;
-  int index_bits_ = 0;
-  Key lowest_ = 0;
+  Group in_{};
+  Group out_{};
 };
 
 template <class Key>
-void sort_as(const Stream& stream, const array::Sort& job) {
-  const array::Segments& segments = job.segments;
-  const array::Lines& lines = segments.lines;
-  const bool has_cuts = segments.cuts != nullptr;
-  const std::int64_t count = has_cuts ? segments.count() : lines.count();
-  // With lines to spare, even long ones are best taken whole.
-  const bool shares = has_cuts || count < 4 * stream.threads();
-  const auto sort_some = [&](const Stream& on, std::int64_t first, std::int64_t end, bool if_shared) {
-    LineSorter<Key> sorter(on, job);
-    for (std::int64_t i = first; i < end; ++i) {
-      const std::int64_t start = has_cuts ? segments.start(i) : lines.start(i);
-      const Line line{start, has_cuts ? segments.start(i + 1) - start : lines.length, has_cuts ? start : 0};
-      if (line.length > 0 && (shares && line.length >= long_line) == if_shared) sorter.sort(line);
+void sort_lines(const Stream& stream, const array::Sort& job, std::int64_t kept) {
+  const array::Lines& lines = job.segments.lines;
+  const std::int64_t most_in_group = std::max<std::int64_t>(2048 / lines.length, 1);
+  const auto sort_some = [&](const Stream& on, std::int64_t line, std::int64_t end) {
+    GroupSorter<Key> sorter(on, job);
+    while (line < end) {
+      const std::int64_t neighbours = lines.inner == 1 ? end - line : lines.inner - line % lines.inner;
+      const std::int64_t count = std::min({most_in_group, neighbours, end - line});
+      sorter.sort({lines.start(line), lines.length, lines.inner, count}, {lines.with_length(kept).start(line), kept, lines.inner, count}, 0);
+      line += count;
     }
   };
-  Chunks(count, Chunks::usual_length / 8 / divide_up(lines.size(), count))
+  // With lines to spare, even long ones are best taken whole.
+  if (lines.length >= long_line && lines.count() < 4 * stream.threads()) return sort_some(stream, 0, lines.count());
+  Chunks(lines.count(), Chunks::usual_length / 8 / lines.length)
+      .run(stream, [&](std::int64_t, std::int64_t first, std::int64_t end) { sort_some({1, {}}, first, end); });
+}
+
+template <class Key>
+void sort_between_cuts(const Stream& stream, const array::Sort& job) {
+  const array::Segments& segments = job.segments;
+  const auto sort_some = [&](const Stream& on, std::int64_t first, std::int64_t end, bool if_long) {
+    GroupSorter<Key> sorter(on, job);
+    for (std::int64_t segment = first; segment < end; ++segment) {
+      const Group group{segments.start(segment), segments.start(segment + 1) - segments.start(segment), 1, 1};
+      if (group.length > 0 && (group.length >= long_line) == if_long) sorter.sort(group, group, group.start);
+    }
+  };
+  Chunks(segments.count(), Chunks::usual_length / 8 / divide_up(segments.lines.length, segments.count()))
       .run(stream, [&](std::int64_t, std::int64_t first, std::int64_t end) { sort_some({1, {}}, first, end, false); });
-  if (shares && lines.length >= long_line) sort_some(stream, 0, count, true);
+  sort_some(stream, 0, segments.count(), true);
 }
 
 }  // namespace
 
-void run(const Stream& stream, const array::Sort& job) {
-  array::with_width(job.key_bytes(), [&]<class Key>(Key) { sort_as<Key>(stream, job); });
+void sort(const Stream& stream, const array::Sort& job, std::int64_t kept) {
+  array::with_width(job.key_bytes(), [&]<class Key>(Key) {
+    job.segments.cuts == nullptr ? sort_lines<Key>(stream, job, kept) : sort_between_cuts<Key>(stream, job);
+  });
 }
+
+void run(const Stream& stream, const array::Sort& job) { sort(stream, job, job.segments.lines.length); }
 
 }  // namespace cuseal::cpu

@@ -2,6 +2,7 @@
 // sorts the k that are left.
 #include "core/array/order.hpp"
 #include "cpu/array/array.hpp"
+#include "cpu/array/sort.hpp"
 #include "cpu/chunks.hpp"
 
 #include <algorithm>
@@ -17,7 +18,7 @@ class Selector {
       : stream_(stream),
         job_(job),
         order_(array::Order<Key>::for_sorting(job.dtype, job.descending)),
-        ranks_(std::min(2 * job.k + 64, job.segments.lines.length)),
+        ranks_(2 * job.k + 16),
         indices_(ranks_.size()) {}
 
   void select(std::int64_t line) {
@@ -79,6 +80,8 @@ class Selector {
 
 void run(const Stream& stream, const array::TopK& job) {
   const array::Lines& lines = job.segments.lines;
+  // Sorting uses vectors, so it wins unless it would sort many times more.
+  if (lines.length < 12 * job.k + 64) return sort(stream, job, job.k);
   array::with_width(job.key_bytes(), [&]<class Key>(Key) {
     Chunks(lines.count(), Chunks::usual_length / 4 / lines.length)
         .run(stream, [&](std::int64_t /*chunk*/, std::int64_t first, std::int64_t end) {

@@ -3,6 +3,8 @@
 
 #include "cpu/vectors.hpp"
 
+#include <cuseal/kit/portable.hpp>
+
 #include <immintrin.h>
 
 #include <array>
@@ -10,8 +12,64 @@
 
 namespace cuseal::cpu {
 
+// In a struct, since passing a bare vector that the baseline lacks draws a warning.
+template <class T, int Bytes>
+struct Vector {
+  static constexpr int size = Bytes / sizeof(T);
+  // NOLINTBEGIN(modernize-use-using): GCC would drop the attributes.
+  typedef T Lanes __attribute__((vector_size(Bytes)));
+  typedef T Unaligned __attribute__((vector_size(Bytes), aligned(1), may_alias));
+  // NOLINTEND(modernize-use-using)
+
+  Lanes lanes;
+
+  CUSEAL_INLINE static Vector at(const void* address) { return {*static_cast<const Unaligned*>(address)}; }
+  CUSEAL_INLINE void store(void* address) const { *static_cast<Unaligned*>(address) = lanes; }
+  [[nodiscard]] CUSEAL_INLINE Vector min(const Vector& other) const {
+    const Lanes a = lanes;
+    const Lanes b = other.lanes;
+    return {a < b ? a : b};
+  }
+  [[nodiscard]] CUSEAL_INLINE Vector max(const Vector& other) const {
+    const Lanes a = lanes;
+    const Lanes b = other.lanes;
+    return {b < a ? a : b};
+  }
+
+  [[nodiscard]] CUSEAL_INLINE T highest() const {
+    if constexpr (Bytes == sizeof(T)) {
+      return lanes[0];
+    } else {
+      using Half = Vector<T, Bytes / 2>;
+      return Half::at(this).max(Half::at(reinterpret_cast<const char*>(this) + Bytes / 2)).highest();
+    }
+  }
+
+  // The lanes of `other` count on from these.
+  template <int... Lane>
+  [[nodiscard]] CUSEAL_INLINE Vector shuffled(const Vector& other) const {
+#ifdef __clang__
+    return {__builtin_shufflevector(lanes, other.lanes, Lane...)};
+#else
+    return {__builtin_shuffle(lanes, other.lanes, Lanes{Lane...})};
+#endif
+  }
+};
+
 struct AnyVectors {
   static constexpr int bytes = 16;
+
+  // The first lane of the vector there that is `wanted`, or else the number of lanes.
+  template <class Word>
+  static int find(const Word* from, Word wanted) {
+    const auto equal = Vector<Word, bytes>::at(from).lanes == wanted;
+    return __builtin_ctz(_mm_movemask_epi8(reinterpret_cast<__m128i>(equal)) | 1 << bytes) / sizeof(Word);
+  }
+
+  template <class Body>
+  [[gnu::flatten]] static auto run(const Body& body) {
+    return body(AnyVectors());
+  }
 };
 
 struct Avx2 {
@@ -34,6 +92,13 @@ struct Avx2 {
     const std::int64_t count = _mm_popcnt_u32(below);
     low += count;
     high += count - lanes;
+  }
+
+  template <class Word>
+  [[gnu::target("avx2")]] static int find(const Word* from, Word wanted) {
+    const auto equal = Vector<Word, bytes>::at(from).lanes == wanted;
+    const unsigned mask = _mm256_movemask_epi8(reinterpret_cast<__m256i>(equal));
+    return __builtin_ctzll(mask | 1ULL << bytes) / sizeof(Word);
   }
 
   template <class Body>
@@ -62,8 +127,14 @@ struct Avx2 {
 class Vectors {
  public:
   template <class Body>
+  auto choose(const Body& body) const {
+    return has_avx2_ ? body(Avx2()) : body(AnyVectors());
+  }
+
+  // Compiles all that `body` calls for that choice.
+  template <class Body>
   auto run(const Body& body) const {
-    return has_avx2_ ? Avx2::run(body) : body(AnyVectors());
+    return has_avx2_ ? Avx2::run(body) : AnyVectors::run(body);
   }
 
  private:

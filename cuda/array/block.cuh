@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/runtime/launch.cuh"
+#include "cuda/runtime/overlapped_launch.cuh"
 
 #include <array>
 #include <cstdint>

@@ -18,13 +18,14 @@ struct Counting {
 };
 
 // `selection.of_line(line)` has:
-//   loader(index)             a function that loads what the next two need, at an offset from there
+//   loader(index)   gives load(offset), for what the others need of the element so far from there
 //   is_chosen(loaded)
-//   put(place, index, loaded) for each chosen one
+//   packer(place)   gives pack(offset, index, loaded), which puts a chosen one so far from there
 //   finish(count)
 template <int Items, class Selection>
 __global__ void __launch_bounds__(compact_threads, 4)
     compact_tiles(Selection selection, std::int64_t length, unsigned lines, TileTree<Counting> tree) {
+  follow_earlier_kernels();
   __shared__ std::array<std::int64_t, 2 * compact_threads> team_memory;
   __shared__ unsigned total;
   const unsigned line = blockIdx.x % lines;
@@ -32,7 +33,7 @@ __global__ void __launch_bounds__(compact_threads, 4)
   const auto chooser = selection.of_line(line);
   const std::int64_t first = std::int64_t{tile} * compact_threads * Items +
                              warp_index() * warp_threads * Items + lane_index();
-  const int left = std::clamp<std::int64_t>(length - first, 0, Items * warp_threads);
+  const int left = computed_once<int>(std::clamp<std::int64_t>(length - first, 0, Items * warp_threads));
 
   const auto load = chooser.loader(first);
   using Loaded = decltype(load(0));
@@ -42,7 +43,7 @@ __global__ void __launch_bounds__(compact_threads, 4)
   unsigned chosen = 0;
 #pragma unroll
   for (int i = 0; i < Items; ++i) chosen |= chooser.is_chosen(loaded[i]) ? 1U << i : 0;
-  chosen &= (1U << divide_up(left, warp_threads)) - 1;
+  chosen = computed_once(chosen & ((1U << divide_up<unsigned>(left, warp_threads)) - 1));
   const auto before = sum_before<unsigned>(__popc(chosen));
   if (threadIdx.x == compact_threads - 1) total = before + __popc(chosen);
   __syncthreads();
@@ -50,13 +51,15 @@ __global__ void __launch_bounds__(compact_threads, 4)
   Team<Counting> team({}, team_memory.data(), 1, compact_threads, 0, threadIdx.x);
   const std::int64_t earlier = tree.exchange(team, {tile, 0, line, lines, true}, total, false);
   if (threadIdx.x == 0 && tile + 1 == tree.tiles) chooser.finish(earlier + total);
+  const unsigned earlier_lanes = computed_once(lanes_before());
+  const auto pack = chooser.packer(earlier);
   unsigned place = __shfl_sync(all_lanes, before, 0);
 #pragma unroll
   for (int i = 0; i < Items; ++i) {
     const bool is_chosen = (chosen >> i & 1) != 0;
     const unsigned lanes = __ballot_sync(all_lanes, is_chosen);
-    if (is_chosen)
-      chooser.put(earlier + place + __popc(lanes & lanes_before()), first + i * warp_threads, loaded[i]);
+    const unsigned offset = computed_once(place + __popc(lanes & earlier_lanes));
+    if (is_chosen) pack(offset, first + i * warp_threads, loaded[i]);
     place += __popc(lanes);
   }
 }
@@ -65,7 +68,7 @@ template <int Items, class Selection>
 void compact(Stream stream, const Selection& selection, std::int64_t length, unsigned lines = 1) {
   const auto tiles = static_cast<unsigned>(divide_up<std::int64_t>(length, compact_threads * Items));
   const Mailboxes<std::int64_t> boxes(stream, std::size_t{tiles - 1} * lines);
-  compact_tiles<Items><<<tiles * lines, compact_threads, 0, stream>>>(
+  launch<compact_tiles<Items, Selection>>(stream, Grid(tiles * lines, compact_threads), 
       selection, length, lines, TileTree<Counting>{boxes.mail(), 5, tiles});
 }
 

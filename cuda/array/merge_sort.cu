@@ -228,6 +228,7 @@ class MergeSorter {
 template <class Key>
 __global__ void __launch_bounds__(merge_threads, sizeof(Key) == 8 ? 3 : 4)
     merge_lines(array::Sort job, array::Order<Key> order, MergeLayout layout) {
+  follow_earlier_kernels();
   MergeSorter<Key>(job, order, layout).run();
 }
 
@@ -250,7 +251,7 @@ void merge_sort(Stream stream, const array::Sort& job, int kept) {
   const int threads = divide_up(in.lines() * pitch, run_length);
   const int shared_bytes = slots_for(threads) * (slot_bytes + sizeof(std::uint16_t)) + 1;
   array::with_width(job.key_bytes(), [&]<class Key>(Key) {
-    merge_lines<<<layout.across * in.deep(lines), threads, shared_bytes, stream>>>(
+    launch<merge_lines<Key>>(stream, Grid(layout.across * in.deep(lines), threads, shared_bytes), 
         job, array::Order<Key>::for_sorting(job.dtype, job.descending), layout);
   });
 }

@@ -22,7 +22,9 @@ using Count = unsigned long long;  // The type of atomicAdd.
 
 template <class Key>
 __device__ unsigned digit_of(Key rank, int pass) {
-  return static_cast<unsigned>(rank >> (pass * digit_bits)) % digits;
+  const std::uint64_t wide = rank;
+  const unsigned word = sizeof(Key) == 8 && pass >= 4 ? wide >> 32 : wide;
+  return __byte_perm(word, 0, 0x4440 + pass % 4);
 }
 
 // It starts as zeros.
@@ -40,6 +42,7 @@ template <class Key>
 __global__ void __launch_bounds__(counting_threads)
     count_digits(const Key* keys, array::Order<Key> order, std::int64_t length, unsigned parts,
                  Tallies tallies) {
+  follow_earlier_kernels();
   constexpr int bins = passes<Key> * digits;
   __shared__ std::array<unsigned, bins> own;
 #pragma unroll
@@ -96,14 +99,21 @@ struct Progress {
         counted((2ULL * pass + 1) << stage_shift),
         placed((2ULL * pass + 2) << stage_shift) {}
 
-  // The keys of this digit in earlier tiles, and of smaller digits in all.
-  [[nodiscard]] __device__ Count look_back() const {
+  // The keys of this digit in the `tiles` before, and of smaller digits in all.
+  [[nodiscard]] __device__ Count look_back(int tiles) const {
+    constexpr int batch = 4;  // Read at once, since each read waits as long as all.
     Count before = 0;
-    for (volatile Count* earlier = word - digits;; earlier -= digits) {
-      Count message = *earlier;
-      while (message < counted) message = *earlier;
-      before += message & count_mask;
-      if (message >= placed) return before;
+    for (volatile Count* earlier = word - digits;; earlier -= batch * digits, tiles -= batch) {
+      std::array<Count, batch> messages;
+#pragma unroll
+      for (int i = 0; i < batch; ++i) messages[i] = i == 0 || i < tiles ? earlier[-i * digits] : 0;
+#pragma unroll
+      for (int i = 0; i < batch; ++i) {
+#pragma unroll 1
+        while (messages[i] < counted) messages[i] = earlier[-i * digits];
+        before += messages[i] & count_mask;
+        if (messages[i] >= placed) return before;
+      }
     }
   }
 };
@@ -217,7 +227,7 @@ class Sweep {
     if constexpr (has_values) load_values(values);
     Count before = tile_ == 0 ? start_of_digit() : 0;
     if (has_digit) {
-      if (tile_ > 0) before = progress.look_back();
+      if (tile_ > 0) before = progress.look_back(tile_);
       if (has_readers) *progress.word = progress.placed | (before + count);
       shared_.destinations[threadIdx.x] = before - first_place;
     }
@@ -251,6 +261,15 @@ class Sweep {
     return is_first_ ? buffers.in : later_passes_ % 2 == 0 ? buffers.spare : buffers.out;
   }
 
+  template <class Body>
+  __device__ __forceinline__ void with_quickest_order(const Body& body) const {
+    if constexpr (sizeof(Key) < 4) {
+      body(pass_.order);
+    } else {
+      pass_.order.with_quickest(body);
+    }
+  }
+
   // A warp holds consecutive items, which keeps the ranking stable.
   [[nodiscard]] __device__ static int place_of(int item) {
     return (warp_index() * Tile::items + item) * warp_threads + lane_index();
@@ -280,12 +299,16 @@ class Sweep {
     for (int i = 0; i < digits; i += warp_threads) counts[i + lane_index()] = 0;
     __syncwarp();
     if (has_work()) {
+      with_quickest_order([&](auto order) {
 #pragma unroll
-      for (int i = 0; i < Tile::items; ++i) {
-        const unsigned digit = computed_once(digit_of(pass_.order.rank(keys[i]), pass_.number));
-        digit_at[i] = exists(i) ? digit : digits - 1;
-        atomicAdd(&counts[digit_at[i]], 1);
+        for (int i = 0; i < Tile::items; ++i) digit_at[i] = digit_of(order.rank(keys[i]), pass_.number);
+      });
+      if (size_ < Tile::size) {
+#pragma unroll
+        for (int i = 0; i < Tile::items; ++i) digit_at[i] = computed_once(digit_at[i] | (exists(i) ? 0 : digits - 1));
       }
+#pragma unroll
+      for (const unsigned digit : digit_at) atomicAdd(&counts[digit], 1);
     }
     __syncthreads();
   }
@@ -331,15 +354,17 @@ class Sweep {
     Key* const out = computed_once(target(pass_.keys) + threadIdx.x);
     const bool is_wanted = !has_values || !pass_.drops_keys || later_passes_ > 0;
     PackedDigits digit_at{};
+    const int left = computed_once(is_wanted ? size_ - static_cast<int>(threadIdx.x) : 0);
+    with_quickest_order([&](auto order) {
 #pragma unroll
-    for (int i = 0; i < Tile::items; ++i) {
-      const int place = threadIdx.x + i * Tile::threads;
-      const Key key = shared_.keys[place];
-      const unsigned digit = digit_of(pass_.order.rank(key), pass_.number);
-      digit_at[i / 4] |= digit << (i % 4 * digit_bits);
-      const Count start = computed_once(shared_.destinations[digit]);
-      if (place < size_ && is_wanted) out[start + i * Tile::threads] = key;
-    }
+      for (int i = 0; i < Tile::items; ++i) {
+        const Key key = shared_.keys[threadIdx.x + i * Tile::threads];
+        const unsigned digit = digit_of(order.rank(key), pass_.number);
+        digit_at[i / 4] |= digit << (i % 4 * digit_bits);
+        const Count start = computed_once(shared_.destinations[digit]);
+        if (i * Tile::threads < left) out[start + i * Tile::threads] = key;
+      }
+    });
     return digit_at;
   }
 
@@ -368,6 +393,7 @@ class Sweep {
 template <class Tile, class Key, class Value>
 __global__ void __launch_bounds__(Tile::threads, resident_blocks(Tile::threads, Tile::resident))
     sweep(Pass<Key, Value> pass) {
+  follow_earlier_kernels();
   using Work = Sweep<Tile, Key, Value>;
   __shared__ typename Work::Shared shared;
   const unsigned running = pass.passes_that_run();

@@ -48,9 +48,9 @@ void sort_as(Stream stream, const array::Sort& job) {
       job.value_bytes > sizeof(Value)};
   const std::int64_t to_fill = (lines.outer == 1 ? 4 : 16) * multiprocessors(stream.device_id());
   const unsigned parts = std::min<std::int64_t>(tiles_per_line, divide_up(to_fill, lines.outer));
-  count_digits<<<lines.outer * parts, counting_threads, 0, stream>>>(pass.keys.in, pass.order, lines.length, parts, pass.tallies);
+  launch<count_digits<Key>>(stream, Grid(lines.outer * parts, counting_threads), pass.keys.in, pass.order, lines.length, parts, pass.tallies);
   for (; pass.number < passes<Key>; ++pass.number)
-    sweep<Tile><<<lines.outer * tiles_per_line, Tile::threads, 0, stream>>>(pass);
+    launch<sweep<Tile, Key, Value>>(stream, Grid(lines.outer * tiles_per_line, Tile::threads), pass);
 }
 
 }  // namespace

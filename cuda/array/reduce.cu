@@ -2,17 +2,18 @@
 #include "core/array/folds.hpp"
 #include "cuda/array/array.hpp"
 #include "cuda/array/box.cuh"
-#include "cuda/array/knob.hpp"
 #include "cuda/array/mail.cuh"
 #include "cuda/runtime/devices.hpp"
 
 #include <array>
 #include <bit>
+#include <cmath>
 
 namespace cuseal::cuda {
 namespace {
 
 constexpr int reduce_threads = 256;
+constexpr int blocks_per_multiprocessor = 4;
 
 // The loops count a thread's own elements, in 32 bits.
 template <class Op>
@@ -61,12 +62,14 @@ __device__ typename Op::State fold_share(Op op, const typename Op::In* row, std:
     std::array<Vector, vectors_in_flight> loaded;
 #pragma unroll
     for (int k = 0; k < vectors_in_flight; ++k, next += lanes) loaded[k] = k * lanes < near ? *next : Vector{};
+    array::with_quickest_add(own_op, [&](auto quick) {
 #pragma unroll
-    for (int k = 0; k < vectors_in_flight; ++k) {
-      if (k * lanes >= near) break;
+      for (int k = 0; k < vectors_in_flight; ++k) {
+        if (k * lanes >= near) break;
 #pragma unroll
-      for (const In element : loaded[k].elements) own = own_op.add(own, element, taken++);
-    }
+        for (const In element : loaded[k].elements) own = quick.add(own, element, taken++);
+      }
+    });
   }
   const auto state = renumbered<Op>(own, [&](unsigned number) {
     return head + (std::int64_t{number / width} * lanes + lane) * width + number % width;
@@ -85,6 +88,7 @@ __device__ typename Op::State fold_share(Op op, const typename Op::In* row, std:
 template <class Op>
 __global__ void __launch_bounds__(reduce_threads)
     fold_rows(Op op, array::Reduce job, int group, unsigned parts, Mail<typename Op::State> mail) {
+  follow_earlier_kernels();
   using State = typename Op::State;
   const std::int64_t piece =
       (std::int64_t{blockIdx.x} * reduce_threads + threadIdx.x) >> (__ffs(group) - 1);
@@ -105,20 +109,21 @@ __global__ void __launch_bounds__(reduce_threads)
 
 template <class Op>
 void reduce_rows(Stream stream, const array::Reduce& job, Op op) {
-  const std::int64_t rows = job.lines.outer;
-  const std::int64_t batches =
-      divide_up<std::int64_t>(job.lines.length, vector_width<typename Op::In> * vectors_in_flight);
-  const std::int64_t blocks_wanted = knob("R_BLOCKS", 16) * multiprocessors(stream.device_id());
-  // With rows to spare, a thread takes several batches for each joining of its group.
-  const std::int64_t each = std::clamp<std::int64_t>(
-      rows * batches / (blocks_wanted * reduce_threads), 1, knob("R_EACH", 2));
-  const int group = std::bit_ceil<std::uint64_t>(std::min<std::int64_t>(divide_up(batches, each), reduce_threads));
-  const unsigned parts = std::clamp<std::int64_t>(batches / (knob("R_PART", 2) * reduce_threads), 1,
-                                                  divide_up(blocks_wanted, rows));
+  using Count = std::int64_t;
+  const Count rows = job.lines.outer;
+  const Count batches = divide_up<Count>(job.lines.length, vector_width<typename Op::In> * vectors_in_flight);
+  const Count resident = Count{blocks_per_multiprocessor} * multiprocessors(stream.device_id());
+  // With rows to spare, a thread takes several batches for each joining of its group. But eight
+  // threads side by side read whole lines of the cache.
+  const Count each = std::clamp<Count>(rows * batches / (resident * reduce_threads), 1, 8);
+  const Count threads = std::max(divide_up(batches, each), std::min<Count>(divide_up<Count>(batches, 2), 8));
+  const int group = std::bit_ceil<std::uint64_t>(std::min<Count>(threads, reduce_threads));
+  constexpr Count shortest_part = 8192;
+  const unsigned parts = group < reduce_threads ? 1 : std::clamp<Count>(job.lines.length / shortest_part, 1, divide_up(4 * resident, rows));
   const auto blocks =
       static_cast<unsigned>(divide_up<std::int64_t>(rows * parts * group, reduce_threads));
   const Mailboxes<typename Op::State> boxes(stream, parts == 1 ? 0 : blocks);
-  fold_rows<<<blocks, reduce_threads, 0, stream>>>(op, job, group, parts, boxes.mail());
+  launch<fold_rows<Op>>(stream, Grid(blocks, reduce_threads), op, job, group, parts, boxes.mail());
 }
 
 constexpr int cells_per_thread = 4;
@@ -180,7 +185,7 @@ class BoxFolder {
   }
 
  private:
-  static constexpr int batch = sizeof(In) == 8 ? 2 : 4;
+  static constexpr int batch = sizeof(In) == 8 && requires(Op op) { op.order; } ? 2 : 4;  // As many rounds as the registers hold.
 
   [[nodiscard]] __device__ static int number(int k) { return k * reduce_threads + threadIdx.x; }
 
@@ -224,13 +229,15 @@ class BoxFolder {
 #pragma unroll
         for (int k = 0; k < cells_per_thread; ++k) loaded[i][k] = is_wanted(i, k) ? corner[offsets[k]] : 0;
       }
+      array::with_quickest_add(own_op, [&](auto quick) {
 #pragma unroll
-      for (int i = 0; i < batch; ++i) {
+        for (int i = 0; i < batch; ++i) {
 #pragma unroll
-        for (int k = 0; k < cells_per_thread; ++k) {
-          if (is_wanted(i, k)) own[k] = own_op.add(own[k], loaded[i][k], round + i);
+          for (int k = 0; k < cells_per_thread; ++k) {
+            if (is_wanted(i, k)) own[k] = quick.add(own[k], loaded[i][k], round + i);
+          }
         }
-      }
+      });
     };
     int round = 0;
 #pragma unroll 1
@@ -282,28 +289,40 @@ class BoxFolder {
 
 // For lines that lie side by side, or are short.
 template <class Op>
-__global__ void __launch_bounds__(reduce_threads, 4)
+__global__ void __launch_bounds__(reduce_threads, blocks_per_multiprocessor)
     fold_boxes(Op op, array::Reduce job, BoxLayout layout, Mail<typename Op::State> mail) {
+  follow_earlier_kernels();
   BoxFolder<Op>(op, job, layout).run(mail);
 }
 
 BoxLayout layout_for(const array::Lines& lines, int element_bytes, int multiprocessors) {
   using Count = std::int64_t;
-  // A line gets enough cells to fill the GPU and to keep a warp's loads together.
-  const Count to_fill = divide_up(knob("B_BLOCKS", 8) * multiprocessors * Count{box_cells}, lines.count());
-  const Count wanted = std::max(to_fill, divide_up<Count>(warp_threads, lines.inner));
-  const Count most = std::max<Count>(divide_up<Count>(lines.length, knob("B_LEAST", 8)), 1);
-  const Count cells = std::min(wanted, most);
+  const Count resident = blocks_per_multiprocessor * multiprocessors;
+  // A line gets enough cells to fill the GPU once, or three times where once would come out uneven.
+  Count to_fill = resident * box_cells / lines.count();
+  if (to_fill <= 2) to_fill = divide_up(3 * resident * box_cells, lines.count());
+  // A warp's loads stay together, and a cell is worth its joining.
+  const bool is_narrow = lines.inner < warp_threads;
+  const Count most = is_narrow ? divide_up<Count>(lines.length, 8) : lines.length / 12;
+  const Count cells = std::max<Count>(std::min(std::max(to_fill, divide_up<Count>(warp_threads, lines.inner)), most), 1);
 
-  const Count narrowest = std::max<Count>(knob("B_WIDTH", 128) / element_bytes, warp_threads);
-  const Count widest = std::max(box_cells / cells, narrowest);
+  // Memory likes wide boxes, and up to the root one step of the tree joins all the parts. But a
+  // small array is done soonest with no tree, and a box for each multiprocessor.
+  const Count cache_line = 128 / element_bytes;
+  const Count each_gets = lines.count() / multiprocessors;
+  const bool needs_no_tree = lines.size() * element_bytes <= 48 << 20 && std::min(each_gets, lines.inner) >= cache_line;
+  const Count narrowest = needs_no_tree ? cache_line : std::max<Count>(cache_line, warp_threads);
+  const Count liked = needs_no_tree ? each_gets : static_cast<Count>(std::sqrt(2 * static_cast<double>(lines.inner)));
+  const Count widest = std::max({box_cells / cells, narrowest, std::min<Count>(liked, box_cells / 4)});
   const bool is_whole = lines.inner <= std::max(widest, 2 * narrowest);
   const int width = is_whole ? lines.inner : std::bit_floor<std::uint64_t>(widest);
   const int depth = is_whole ? std::clamp<Count>(box_cells / (width * cells), 1, lines.outer) : 1;
-  const int height = std::min<Count>(box_cells / (width * depth), most);
-  const Count by_size = lines.length / (height * knob("B_PART", 16));
-  const unsigned parts = std::max<Count>(std::min(cells / height, by_size), 1);
+  const int height = std::clamp<Count>(most, 1, box_cells / (width * depth));
   const Box box{depth, Divisor(height), Divisor(width)};
+
+  // The parts all run at once, since a second wave would be mostly idle.
+  const Count room = resident / (Count{box.across(lines)} * box.deep(lines));
+  const unsigned parts = needs_no_tree || height == 1 ? 1 : std::max<Count>(std::min(room, lines.length / (height * 16)), 1);
   return {box, box.across(lines), parts, static_cast<int>(lines.length / (height * parts)), static_cast<int>(lines.length % (height * parts))};
 }
 
@@ -312,11 +331,11 @@ BoxLayout layout_for(const array::Lines& lines, int element_bytes, int multiproc
 void run(Stream stream, const array::Reduce& job) {
   const int element_bytes = job.in_dtype.bits / 8;
   array::with_reduction<float>(job, [&]<class Op>(Op op) {
-    if (job.lines.inner == 1 && job.lines.length >= knob("R_SHORT", 24)) return reduce_rows(stream, job, op);
+    if (job.lines.inner == 1 && job.lines.length >= (element_bytes == 8 ? 6 : 16)) return reduce_rows(stream, job, op);
     const BoxLayout layout = layout_for(job.lines, element_bytes, multiprocessors(stream.device_id()));
     const unsigned blocks = layout.across * layout.parts * layout.box.deep(job.lines);
     const Mailboxes<typename Op::State> boxes(stream, layout.parts == 1 ? 0 : std::size_t{blocks} * layout.box.lines());
-    fold_boxes<<<blocks, reduce_threads, 0, stream>>>(op, job, layout, boxes.mail());
+    launch<fold_boxes<Op>>(stream, Grid(blocks, reduce_threads), op, job, layout, boxes.mail());
   });
 }
 

@@ -2,7 +2,6 @@
 #include "core/array/folds.hpp"
 #include "cuda/array/array.hpp"
 #include "cuda/array/carries.cuh"
-#include "cuda/array/knob.hpp"
 #include "cuda/runtime/devices.hpp"
 
 #include <cuda_pipeline_primitives.h>
@@ -19,6 +18,7 @@ struct Tiling {
   unsigned strips;
   int longest_reach;
   bool moves_vectors;
+  int look_ahead;  // In elements.
   TileTree<Op> tree;
 };
 
@@ -83,8 +83,6 @@ struct TileMover {
       });
     }
     __pipeline_commit();
-    __pipeline_wait_prior(0);
-    __syncthreads();
   }
 
   template <class Result>
@@ -134,9 +132,24 @@ struct TileMover {
   }
 };
 
+// Keeps memory busy while the resident blocks wait for each other. The next wave's loads are then
+// short and alike, and so are its waits.
+template <class In>
+__device__ void prefetch(const In* in, std::int64_t first, int count, std::int64_t size) {
+  constexpr int step = 128 / sizeof(In);
+  const int end = std::clamp<std::int64_t>(size - first, 0, count);
+#pragma unroll 1
+  for (int i = (threadIdx.y * blockDim.x + threadIdx.x) * step; i < end; i += blockDim.x * blockDim.y * step) {
+#ifdef __CUDA_ARCH__
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(in + first + i));
+#endif
+  }
+}
+
 template <class Op>
-__global__ void __launch_bounds__(scan_threads, resident_blocks(scan_threads, 6))
+__global__ void __launch_bounds__(scan_threads, resident_blocks(scan_threads, 5))
     scan_tiles(Op op, array::Scan job, Tiling<Op> tiling) {
+  follow_earlier_kernels();
   using State = typename Op::State;
   __shared__ std::array<State, 2 * scan_threads> team_memory;
   __shared__ std::array<std::int64_t, 2> origins;  // Of the tile's first and last segments.
@@ -144,19 +157,22 @@ __global__ void __launch_bounds__(scan_threads, resident_blocks(scan_threads, 6)
   const int width = blockDim.x;
   const int chunk = threadIdx.y;
   const int full_height = blockDim.y * tiling.items;
-  const unsigned tile = blockIdx.x / tiling.strips;
-  const std::int64_t left = std::int64_t{blockIdx.x % tiling.strips} * width;
+  const unsigned tile = tiling.strips == 1 ? blockIdx.x : blockIdx.x / tiling.strips;
+  const std::int64_t left = std::int64_t{blockIdx.x - tile * tiling.strips} * width;
   const std::int64_t top = std::int64_t{tile} * full_height;
   const bool exists = left + threadIdx.x < lines.inner;
   const int height = std::min<std::int64_t>(full_height, lines.rows() - top);
   const TileMover<Op> mover{dynamic_shared<Slot<Op>>(), top * lines.inner + left, lines.inner,
                             exists ? height : 0, tiling.moves_vectors && height == full_height};
   mover.load(static_cast<const typename Op::In*>(job.in));
+  if (tiling.look_ahead > 0) prefetch(static_cast<const typename Op::In*>(job.in), mover.corner + tiling.look_ahead, full_height * width, lines.size());
 
   const int first = std::min(chunk * tiling.items, height - 1);
   const int count = std::clamp(height - chunk * tiling.items, 0, tiling.items);
   const Heads heads(job.segments, top + first, count);
   Slot<Op>* const own = mover.slots + first * width + threadIdx.x;
+  __pipeline_wait_prior(0);
+  __syncthreads();
   State state = op.empty();
 #pragma unroll 4
   for (int i = heads.last(); i < count; ++i) state = op.add(state, own[i * width].in, 0);
@@ -169,7 +185,7 @@ __global__ void __launch_bounds__(scan_threads, resident_blocks(scan_threads, 6)
   team.scan(state, chunk - origin_chunk, tiling.longest_reach);
   State carry = chunk == 0 ? op.empty() : team.scanned(chunk - 1);
   if (tiling.tree.tiles > 1) {
-    const typename TileTree<Op>::Place place{tile, static_cast<unsigned>(origins[0] / full_height),
+    const typename TileTree<Op>::Place place{tile, origins[0] == 0 ? 0 : static_cast<unsigned>(origins[0] / full_height),
                                              static_cast<std::size_t>(left + threadIdx.x),
                                              static_cast<std::size_t>(lines.inner), exists};
     const State earlier =
@@ -179,13 +195,21 @@ __global__ void __launch_bounds__(scan_threads, resident_blocks(scan_threads, 6)
 
   // The carry is kept apart, so that it does not swallow the digits of small elements.
   state = op.empty();
-  auto mask = heads.mask;
-#pragma unroll 4
-  for (int i = 0; i < count; ++i, mask >>= 1) {
-    if ((mask & 1) != 0) carry = state = op.empty();
+  const auto step = [&](int i) {
     const State next = op.add(state, own[i * width].in, 0);
     own[i * width].state = op.join(carry, job.exclusive ? state : next);
     state = next;
+  };
+  if (origins[1] < top) {
+#pragma unroll 4
+    for (int i = 0; i < count; ++i) step(i);
+  } else {
+    auto mask = heads.mask;
+#pragma unroll 4
+    for (int i = 0; i < count; ++i, mask >>= 1) {
+      if ((mask & 1) != 0) carry = state = op.empty();
+      step(i);
+    }
   }
   __syncthreads();
   op.with_result([&](auto result) { mover.store(result, job.out); });
@@ -194,9 +218,10 @@ __global__ void __launch_bounds__(scan_threads, resident_blocks(scan_threads, 6)
 constexpr int line_threads = 128;
 constexpr int lines_per_thread = 4;
 
-// For many lines side by side, which need nothing from each other.
+// For many short lines side by side, which need nothing from each other.
 template <class Op>
 __global__ void __launch_bounds__(line_threads, 8) scan_lines(Op op, array::Scan job) {
+  follow_earlier_kernels();
   using State = typename Op::State;
   constexpr int batch = sizeof(typename Op::In) == 8 ? 2 : 4;
   const array::Lines& lines = job.segments.lines;
@@ -238,47 +263,69 @@ __global__ void __launch_bounds__(line_threads, 8) scan_lines(Op op, array::Scan
   }
 }
 
+using Count = std::int64_t;
+
+// How the rows are cut into tiles.
+struct TileShape {
+  TileShape(const array::Lines& lines, int slot_bytes, int multiprocessors) {
+    // A small array's time is that of one block, so its blocks are small and many.
+    const bool is_small = lines.size() <= 1 << 21;
+    // Memory likes wide strips, and the tree narrow ones. The more strips, the fewer tiles down each.
+    const int strip_bytes = is_small || lines.inner < 2048 ? 128 : lines.inner < 50'000 ? 256 : 512;
+    width = lines.inner <= 2 * warp_threads ? lines.inner : std::max(strip_bytes / slot_bytes, warp_threads);
+    strips = divide_up<Count>(lines.inner, width);
+    const int fitting = (is_small ? scan_threads / 2 : scan_threads) / width;
+    const int most_chunks = fitting >= 8 ? fitting / 4 * 4 : fitting;  // Vectors need a multiple of 4.
+
+    // Strips come through the first-level cache, which is what shared memory leaves.
+    const int tile_bytes = (strips == 1 ? 39 : 31) << 10;
+    const int most_items = (std::min(tile_bytes / (width * most_chunks * slot_bytes), 63) - 1) | 1;
+    const Count to_fill = lines.size() / (3 * multiprocessors * width * most_chunks);
+    const bool fills_across = strips >= multiprocessors;
+    items = fills_across ? most_items : std::min<Count>(std::max<Count>(to_fill, 7) | 1, most_items);
+    const Count tiles = divide_up<Count>(lines.rows(), most_chunks * items);
+    items = divide_up(lines.rows(), tiles * most_chunks) | 1;
+    chunks = std::min<Count>(most_chunks, divide_up<Count>(lines.rows(), items));
+    down = divide_up<Count>(lines.rows(), chunks * items);
+  }
+
+  int width;
+  int chunks;
+  int items;
+  unsigned strips;
+  unsigned down;
+};
+
 template <class Op>
 void scan_in_tiles(Stream stream, const array::Scan& job, Op op) {
   const array::Lines& lines = job.segments.lines;
-  const int strip = knob("S_STRIP", 32);
-  const int width = lines.inner <= 2 * strip ? lines.inner : strip;
-  const std::int64_t strips = divide_up<std::int64_t>(lines.inner, width);
-  const int most_chunks = std::max(scan_threads / width / 4 * 4, 1);
-
-  // A small array is spread thinly, since its time is that of one block.
-  const int most_items = knob("S_BYTES", 124) / sizeof(Slot<Op>) | 1;
-  const std::int64_t threads = std::int64_t{multiprocessors(stream.device_id())} * knob("S_FILL", 512);
-  int items = std::clamp<std::int64_t>(lines.size() / threads, knob("S_LEAST", 7), most_items) | 1;
-  const std::int64_t tiles = divide_up<std::int64_t>(lines.rows(), most_chunks * items);
-  items = divide_up(lines.rows(), tiles * most_chunks) | 1;
-  const int chunks = std::min<std::int64_t>(most_chunks, divide_up<std::int64_t>(lines.rows(), items));
-  const auto down = static_cast<unsigned>(divide_up<std::int64_t>(lines.rows(), chunks * items));
-
+  const int multiprocessor_count = multiprocessors(stream.device_id());
+  const auto [width, chunks, items, strips, down] = TileShape(lines, sizeof(Slot<Op>), multiprocessor_count);
   const bool has_cuts = job.segments.cuts != nullptr;
   const int reach = std::min<std::int64_t>(chunks - 1, has_cuts ? chunks : lines.length / items + 1);
   const auto addresses =
       reinterpret_cast<std::uintptr_t>(job.in) | reinterpret_cast<std::uintptr_t>(job.out);
-  const bool moves_vectors = knob("S_VECTORS", 1) && strips == 1 && chunks % 4 == 0 && addresses % sizeof(uint4) == 0 &&
+  const bool moves_vectors = strips == 1 && chunks % 4 == 0 && addresses % sizeof(uint4) == 0 &&
                              sizeof(typename Op::In) == sizeof(Slot<Op>);
   const Mailboxes<typename Op::State> boxes(stream, (down - 1) * lines.inner);
-  const int digit_bits = knob("S_DIGIT", width <= 4 ? 5 : width <= 16 ? 4 : 3);
-  scan_tiles<<<down * strips, dim3(width, chunks), width * chunks * items * sizeof(Slot<Op>), stream>>>(
-      op, job, Tiling<Op>{items, static_cast<unsigned>(strips), reach, moves_vectors, {boxes.mail(), digit_bits, down}});
+  // An array that the cache holds gains nothing.
+  const Count ahead = (40 << 10) * multiprocessor_count / sizeof(typename Op::In);
+  const int look_ahead = strips == 1 && lines.size() > 4 * ahead ? ahead : 0;
+  const int digit_bits = width <= 4 ? 5 : width <= 16 ? 4 : 3;
+  launch<scan_tiles<Op>>(stream, Grid(Count{down} * strips, dim3(width, chunks), width * chunks * items * sizeof(Slot<Op>)), 
+      op, job, Tiling<Op>{items, strips, reach, moves_vectors, look_ahead, {boxes.mail(), digit_bits, down}});
 }
 
 }  // namespace
 
 void run(Stream stream, const array::Scan& job) {
   const array::Lines& lines = job.segments.lines;
-  const bool has_many_lines =
-      lines.count() >= std::int64_t{multiprocessors(stream.device_id())} * knob("S_LINES", 2048);
-  const bool takes_lines = lines.inner >= warp_threads && lines.length <= INT32_MAX / 2 &&
-                           (has_many_lines || lines.rows() <= knob("S_ROWS", 24));
+  const bool has_many_lines = lines.count() >= Count{multiprocessors(stream.device_id())} * 512;
+  const bool takes_lines = lines.inner >= warp_threads && (has_many_lines ? lines.length : lines.rows()) <= 24;
   array::with_fold<float>(job, [&](auto op) {
     if (!takes_lines) return scan_in_tiles(stream, job, op);
     const auto blocks = divide_up<std::int64_t>(lines.count(), lines_per_thread * line_threads);
-    scan_lines<<<static_cast<unsigned>(blocks), line_threads, 0, stream>>>(op, job);
+    launch<scan_lines<decltype(op)>>(stream, Grid(blocks, line_threads), op, job);
   });
 }
 

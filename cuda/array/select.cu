@@ -10,7 +10,7 @@ template <class Word>
 struct Masked {
   struct Loaded {
     Word word;
-    std::uint8_t flag;
+    unsigned flag;
   };
 
   array::Compress job;
@@ -22,8 +22,10 @@ struct Masked {
   }
   [[nodiscard]] __device__ bool gives_indices() const { return sizeof(Word) == 8 && job.in == nullptr; }
   [[nodiscard]] __device__ static bool is_chosen(Loaded loaded) { return loaded.flag != 0; }
-  __device__ void put(std::int64_t place, std::int64_t index, Loaded loaded) const {
-    static_cast<Word*>(job.out)[place] = gives_indices() ? index : loaded.word;
+  [[nodiscard]] __device__ auto packer(std::int64_t place) const {
+    return [out = computed_once(static_cast<Word*>(job.out) + place), has_words = !gives_indices()](unsigned i, std::int64_t index, Loaded loaded) {
+      out[i] = has_words ? loaded.word : index;
+    };
   }
   __device__ void finish(std::int64_t count) const { *job.count = count; }
 };
@@ -61,9 +63,11 @@ struct RunStarts {
   [[nodiscard]] __device__ bool is_chosen(Loaded loaded) const {
     return order.rank(loaded.key) != order.rank(loaded.previous);
   }
-  __device__ void put(std::int64_t run, std::int64_t index, Loaded loaded) const {
-    static_cast<Key*>(job.values)[run] = loaded.key;
-    if (starts != nullptr) starts[run] = index;
+  [[nodiscard]] __device__ auto packer(std::int64_t run) const {
+    return [values = computed_once(static_cast<Key*>(job.values) + run), starts = starts, run](unsigned i, std::int64_t index, Loaded loaded) {
+      values[i] = loaded.key;
+      if (starts != nullptr) starts[run + i] = index;
+    };
   }
   __device__ void finish(std::int64_t count) const { *job.count = count; }
 };

@@ -3,7 +3,6 @@
 #include "core/array/order.hpp"
 #include "cuda/array/array.hpp"
 #include "cuda/array/compact.cuh"
-#include "cuda/array/knob.hpp"
 #include "cuda/array/sorts.hpp"
 #include "cuda/runtime/devices.hpp"
 
@@ -121,6 +120,7 @@ __device__ Window<Key, unsigned> window_in_tile(const std::array<Key, keys_per_t
 template <class Key>
 __global__ void __launch_bounds__(longest_tile / keys_per_thread)
     select_in_tiles(Source<Key> source, Target<Key> target, int k) {
+  follow_earlier_kernels();
   const std::int64_t inner = source.lines.inner;
   const auto lines = static_cast<unsigned>(source.lines.count());
   const unsigned line = blockIdx.x % lines;
@@ -203,6 +203,7 @@ struct Search {  // It starts as zeros.
 template <class Key>
 __global__ void __launch_bounds__(counting_threads)
     count_in_windows(Source<Key> source, Search<Key>* searches, std::int64_t k) {
+  follow_earlier_kernels();
   __shared__ std::array<unsigned, 1 << line_bits> bins;
   const auto lines = static_cast<unsigned>(source.lines.count());
   Search<Key>& search = searches[blockIdx.x % lines];
@@ -245,6 +246,7 @@ __global__ void __launch_bounds__(counting_threads)
 
 template <class Key>
 __global__ void narrow_windows(Search<Key>* searches, std::int64_t k) {
+  follow_earlier_kernels();
   Search<Key>& search = searches[blockIdx.x];
   const auto window = search.window_for(k);
   if (window.is_final) return;
@@ -278,10 +280,12 @@ struct ByWindows {
       const Key rank = order.rank(key);
       return low <= rank && rank <= high;
     }
-    __device__ void put(std::int64_t place, std::int64_t index, Key key) const {
-      if (place >= wanted) return;
-      chosen_keys[place * inner] = key;
-      chosen_indices[place * inner] = index;
+    [[nodiscard]] __device__ auto packer(std::int64_t place) const {
+      return [*this, place](unsigned i, std::int64_t index, Key key) {
+        if (place + i >= wanted) return;
+        chosen_keys[(place + i) * inner] = key;
+        chosen_indices[(place + i) * inner] = index;
+      };
     }
     __device__ void finish(std::int64_t /*count*/) const {}
   };
@@ -316,15 +320,15 @@ void select_in_lines(Stream stream, const Source<Key>& source, const Target<Key>
   const unsigned parts = std::min(divide_up<std::int64_t>(source.lines.length, longest_tile / 2),
                                   divide_up<std::int64_t>(8 * multiprocessors(stream.device_id()), lines));
   for (int bits = 8 * sizeof(Key); bits > 0; bits -= line_bits) {
-    count_in_windows<<<lines * parts, counting_threads, 0, stream>>>(source, searches.data(), k);
-    narrow_windows<<<lines, 1024, 0, stream>>>(searches.data(), k);
+    launch<count_in_windows<Key>>(stream, Grid(lines * parts, counting_threads), source, searches.data(), k);
+    launch<narrow_windows<Key>>(stream, Grid(lines, 1024), searches.data(), k);
   }
   compact<keys_per_thread>(stream, ByWindows<Key>{source, target, searches.data()}, source.lines.length, 2 * lines);
 }
 
 // The keys of each tile, for a line of this length.
 int tile_for(std::int64_t length, std::int64_t k) {
-  const std::int64_t usual = std::clamp<std::int64_t>(8 * k, knob("K_TILE", 4096), longest_tile);
+  const std::int64_t usual = std::clamp<std::int64_t>(8 * k, longest_tile / 4, longest_tile);
   // A line that one block can finish saves a launch.
   const std::int64_t tiles = length <= std::min<std::int64_t>(2 * usual, longest_tile) ? 1 : divide_up(length, usual);
   constexpr std::int64_t of_warp = warp_threads * keys_per_thread;
@@ -334,7 +338,7 @@ int tile_for(std::int64_t length, std::int64_t k) {
 template <class Key>
 void top_k(Stream stream, const array::TopK& job, const Source<Key>& source) {
   const array::Lines& lines = source.lines;
-  if (lines.length <= std::clamp<std::int64_t>(2 * job.k, knob("K_SORT", 256), longest_merge_sort)) {
+  if (lines.length <= std::clamp<std::int64_t>(2 * job.k, 256, longest_merge_sort)) {
     array::Sort sort = job;
     sort.segments = {lines};
     sort.keys = source.keys;
@@ -345,7 +349,7 @@ void top_k(Stream stream, const array::TopK& job, const Source<Key>& source) {
   const int tile = tile_for(lines.length, job.k);
   const std::int64_t tiles = divide_up<std::int64_t>(lines.length, tile);
   const auto select_into = [&](const Target<Key>& target) {
-    select_in_tiles<<<tiles * lines.count(), tile / keys_per_thread, job.k * sizeof(std::uint16_t), stream>>>(source, target, job.k);
+    launch<select_in_tiles<Key>>(stream, Grid(tiles * lines.count(), tile / keys_per_thread, job.k * sizeof(std::uint16_t)), source, target, job.k);
   };
   if (tiles > 1 && job.k <= longest_tile / 4) {
     const std::int64_t last = lines.length - (tiles - 1) * tile;

@@ -130,7 +130,9 @@ class Call {
         size *= static_cast<double>(tensor.shape[axis]);
       elements += size;
     });
-    return elements >= 1 << 20;
+    // These two take a million elements in less time than the thread would take to start.
+    const std::string& name = callee_.description.name;
+    return elements >= (name == "array_reduce" || name == "array_scan" ? 1 << 25 : 1 << 20);
   }
 
   // Nothing else would keep Python from the memory of an array that has no stream to wait on.

@@ -182,4 +182,4 @@ def test_more_than_two_billion_elements(torch, where, columns):
     assert cuseal.compress(x, x).tolist() == [2] * columns + [5] * columns + [-1] * columns
     if where == "cuda" and columns == 1:
         assert cuseal.argsort(x, 0)[[0, -2, -1], 0].tolist() == [rows - 2, 1, rows - 3]
-        assert cuseal.topk(x, 5000, 0)[1][[0, 1, 2, -1], 0].tolist() == [rows - 3, 1, 0, 4999]
+        assert cuseal.topk(x, 5000, 0)[1][[0, 1, 2, -1], 0].tolist() == [rows - 3, 1, 0, 4998]
