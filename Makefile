@@ -51,6 +51,8 @@ bench: bench-programs
 	cd build && python ../bench/plot_files.py
 	python bench/startup.py
 	python bench/arrays.py build/libpeers.so
+	-python bench/sweep.py
+	python bench/sweep_cpu.py
 	python bench/fft.py --csv build/fft.csv
 	python bench/interleave.py
 	build/cargo/release/bench-calls

@@ -1,11 +1,12 @@
 """The array primitives and the copies, beside their peers.
 
-Usage: arrays.py LIBPEERS [primitives|copies|calls|small|host]...
-The GPU's parts need PyTorch and CuPy.
+Usage: arrays.py LIBPEERS [primitives|bandwidth|copies|calls]...
+It needs a GPU, PyTorch and CuPy. sweep.py and sweep_cpu.py time other shapes.
 """
 
 import ctypes
 import importlib
+import itertools
 import os
 import sys
 from functools import partial
@@ -81,14 +82,25 @@ def primitives() -> None:
         PyTorch=partial(torch.masked_select, integers, mask),
         CuPy=partial(cupy.from_dlpack(integers).__getitem__, cupy.from_dlpack(mask)),
     )
-    for length in (64, 4096, 65536):
-        rows = floats[: size // 4].view(-1, length)
-        for name in ("sort", "cumsum", "sum"):
-            on_gpu(
-                f"{name} of 2^26 float32 in rows of {length}",
-                cuseal=partial(getattr(cuseal, name), rows, -1),
-                PyTorch=partial(getattr(torch, name), rows, -1),
-            )
+
+
+def bandwidth() -> None:
+    """As a share of a copy's, counting what must be read and written."""
+    x = torch.randn(1 << 27, device="cuda")
+    copy = partial(torch.empty_like(x).copy_, x)
+    for columns, axis in [(x.numel(), 1), *itertools.product((13, 1001, 100_001), (1, 0))]:
+        matrix = x[: x.numel() // columns * columns].view(-1, columns)
+        works = {
+            name: partial(getattr(cuseal, name), matrix, axis)
+            for name in ("sum", "argmax", "cumsum")
+        }
+        seconds = seconds_per_call(works | {"copy": copy}, calls=20, wait=torch.cuda.synchronize)
+        shares = {
+            name: (matrix.nbytes + work().nbytes) / seconds[name] * seconds["copy"] / (2 * x.nbytes)
+            for name, work in works.items()
+        }
+        figures = ", ".join(f"{name} {share:.0%}" for name, share in shares.items())
+        print(f"{tuple(matrix.shape)} along axis {axis}: {figures}", flush=True)
 
 
 def copies() -> None:
@@ -134,46 +146,7 @@ def calls() -> None:
     report("cumsum of a small PyTorch tensor", {k: v / count for k, v in seconds.items()}, "us")
 
 
-def small() -> None:
-    """Each call allocates its result."""
-    for shape in [(256,), (16, 1000), (4, 4096)]:
-        x = torch.rand(shape, device="cuda")
-        z = torch.complex(x, x)
-        cases: list[tuple[str, Any, Any, Any, Any]] = [
-            ("sort", cuseal.sort, torch.sort, cupy.sort, x),
-            ("sum", cuseal.sum, torch.sum, cupy.sum, x),
-            ("cumsum", cuseal.cumsum, torch.cumsum, cupy.cumsum, x),
-            ("fft", cuseal.fft.fft, torch.fft.fft, cupy.fft.fft, z),
-            ("rfft", cuseal.fft.rfft, torch.fft.rfft, cupy.fft.rfft, x),
-        ]
-        for name, ours, of_torch, of_cupy, a in cases:
-            axis = () if "fft" in name else (-1,)
-            contenders: dict[str, Any] = {
-                "cuseal": partial(ours, a, *axis),
-                "PyTorch": partial(of_torch, a, *axis),
-                "cuseal with CuPy's arrays": partial(ours, cupy.from_dlpack(a), *axis),
-                "CuPy": partial(of_cupy, cupy.from_dlpack(a), *axis),
-            }
-            seconds = seconds_per_call(
-                contenders, calls=100, rounds=11, wait=torch.cuda.synchronize
-            )
-            report(f"{name} of {shape}", seconds, "us")
-
-
-def host() -> None:
-    peers: dict[str, Any] = {"sort": partial(np.sort, kind="stable"), "cumsum": np.cumsum}
-    generator = np.random.default_rng(0)
-    for x in (generator.integers(-(2**31), 2**31, 1 << 24, "i4"), generator.random(1 << 24, "f4")):
-        for name, theirs in peers.items():
-            contenders = {"cuseal": partial(getattr(cuseal, name), x), "NumPy": partial(theirs, x)}
-            report(
-                f"{name} of 2^24 {x.dtype} on the CPU",
-                seconds_per_call(contenders, rounds=1 + 4 * (name != "sort")),
-                "ms",
-            )
-
-
 if __name__ == "__main__":
-    for part in [primitives, copies, calls, small] * HAS_GPU + [host]:
+    for part in [primitives, bandwidth, copies, calls] * HAS_GPU:
         if part.__name__ in sys.argv or len(sys.argv) == 2:
             part()

@@ -50,7 +50,9 @@ def compared(name: str, threads: int | None) -> tuple[float, str]:
 def main(seed: str = "0", threads: str = "0", *families: str) -> None:
     for family in families or FAMILIES:
         random.seed(f"{seed} {family}")
-        found = sorted(compared(random.choice(FAMILIES[family]), int(threads) or None) for _ in range(24))
+        found = sorted(
+            compared(random.choice(FAMILIES[family]), int(threads) or None) for _ in range(24)
+        )
         mean = statistics.geometric_mean(ratio for ratio, _ in found)
         print(f"{family:12} mean {mean:5.2f}  worst {found[0][0]:.2f}")
         for ratio, label in found[:4]:

@@ -60,8 +60,10 @@ int last_axis(const Tensor& input) {
   return input.rank() - 1;
 }
 
-array::Segments segments_of(Placement& place, const Tensor& input, int axis, const Offsets& offsets) {
-  return {engine::lines_along(input.shape(), axis, axis + 1), place(offsets), offsets ? offsets->size() : 0};
+array::Segments segments_of(Placement& place, const Tensor& input, int axis,
+                            const Offsets& offsets) {
+  return {engine::lines_along(input.shape(), axis, axis + 1), place(offsets),
+          offsets ? offsets->size() : 0};
 }
 
 void require_result_of(Operation operation, const Tensor& input, const Tensor& out) {
@@ -75,13 +77,15 @@ void require_result_of(Operation operation, const Tensor& input, const Tensor& o
 
 void require_number_type(const Tensor& tensor) {
   if (std::ranges::find(number_types, tensor.dtype(), &NumberType::dtype) == number_types.end()) {
-    refuse(tensor.name(), "must have dtype bool, an integer one, or a float of 16 to 64 bits, not ", describe(tensor.dtype()));
+    refuse(tensor.name(), "must have dtype bool, an integer one, or a float of 16 to 64 bits, not ",
+           describe(tensor.dtype()));
   }
 }
 
 void require_word_type(const Tensor& tensor) {
   if (!std::has_single_bit(tensor.element_bytes()) || tensor.element_bytes() > 8)
-    refuse(tensor.name(), "must have a dtype of 1, 2, 4 or 8 bytes, not ", describe(tensor.dtype()));
+    refuse(tensor.name(), "must have a dtype of 1, 2, 4 or 8 bytes, not ",
+           describe(tensor.dtype()));
 }
 
 cuseal_dtype usual_result(Operation operation, cuseal_dtype elements) {
@@ -97,27 +101,31 @@ Operation checked_operation(int32_t number, Operation last) {
 }
 
 void require_k_within(int64_t k, int64_t length) {
-  if (k < 0 || k > length) refuse("k", "must be from 0 to the axis's length of ", length, ", not ", k);
+  if (k < 0 || k > length)
+    refuse("k", "must be from 0 to the axis's length of ", length, ", not ", k);
 }
 
-void sort_along(Stream stream, int axis, const In& input, const Offsets& offsets, bool descending, const Out& out) {
+void sort_along(Stream stream, int axis, const In& input, const Offsets& offsets, bool descending,
+                const Out& out) {
   require_numbers(input);
   require_like(out, input);
   check_offsets(stream, input, offsets, out);
   if (input.size() == 0) return;
   run_array_job(stream, [&](Placement& place) {
-    return array::Sort{segments_of(place, input, axis, offsets), input.dtype(), descending, place(input),
-                       place(out)};
+    return array::Sort{segments_of(place, input, axis, offsets), input.dtype(), descending,
+                       place(input), place(out)};
   });
 }
 
-static void sort(Stream stream, const In& input, const Offsets& offsets, bool descending, const Out& out) {
+static void sort(Stream stream, const In& input, const Offsets& offsets, bool descending,
+                 const Out& out) {
   sort_along(stream, last_axis(input), input, offsets, descending, out);
 }
 CUSEAL_EXPORT(sort, "Sorts rows or segments.", input, offsets, descending, out);
 
-void sort_pairs_along(Stream stream, int axis, const In& keys, const In& values, const Offsets& offsets,
-                bool descending, const std::optional<Out>& sorted_keys, const Out& sorted_values) {
+void sort_pairs_along(Stream stream, int axis, const In& keys, const In& values,
+                      const Offsets& offsets, bool descending,
+                      const std::optional<Out>& sorted_keys, const Out& sorted_values) {
   require_numbers(keys);
   require_words(values);
   values.require_shape(keys.shape());
@@ -142,14 +150,17 @@ void sort_pairs_along(Stream stream, int axis, const In& keys, const In& values,
   });
 }
 
-static void sort_pairs(Stream stream, const In& keys, const In& values, const Offsets& offsets, bool descending, const std::optional<Out>& sorted_keys, const Out& sorted_values) {
-  sort_pairs_along(stream, last_axis(keys), keys, values, offsets, descending, sorted_keys, sorted_values);
+static void sort_pairs(Stream stream, const In& keys, const In& values, const Offsets& offsets,
+                       bool descending, const std::optional<Out>& sorted_keys,
+                       const Out& sorted_values) {
+  sort_pairs_along(stream, last_axis(keys), keys, values, offsets, descending, sorted_keys,
+                   sorted_values);
 }
 CUSEAL_EXPORT(sort_pairs, "Sorts values by their keys.", keys, values, offsets, descending,
               sorted_keys, sorted_values);
 
-void argsort_along(Stream stream, int axis, const In& input, const Offsets& offsets, bool descending,
-             const Integers& out) {
+void argsort_along(Stream stream, int axis, const In& input, const Offsets& offsets,
+                   bool descending, const Integers& out) {
   require_numbers(input);
   out.require_shape(input.shape());
   out.require_apart_from(input);
@@ -167,7 +178,8 @@ void argsort_along(Stream stream, int axis, const In& input, const Offsets& offs
   });
 }
 
-static void argsort(Stream stream, const In& input, const Offsets& offsets, bool descending, const Integers& out) {
+static void argsort(Stream stream, const In& input, const Offsets& offsets, bool descending,
+                    const Integers& out) {
   argsort_along(stream, last_axis(input), input, offsets, descending, out);
 }
 CUSEAL_EXPORT(argsort, "The indices that would sort.", input, offsets, descending, out);
@@ -194,13 +206,15 @@ void topk_along(Stream stream, int axis, const In& input, bool largest, const Ou
   });
 }
 
-static void topk(Stream stream, const In& input, bool largest, const Out& values, const Integers& indices) {
+static void topk(Stream stream, const In& input, bool largest, const Out& values,
+                 const Integers& indices) {
   topk_along(stream, last_axis(input), input, largest, values, indices);
 }
-CUSEAL_EXPORT(topk, "The largest or the smallest of each row, in order.", input, largest, values, indices);
+CUSEAL_EXPORT(topk, "The largest or the smallest of each row, in order.", input, largest, values,
+              indices);
 
-void scan_along(Stream stream, int axis, const In& input, const Offsets& offsets, Operation operation,
-                bool exclusive, const Out& out) {
+void scan_along(Stream stream, int axis, const In& input, const Offsets& offsets,
+                Operation operation, bool exclusive, const Out& out) {
   require_result_of(operation, input, out);
   out.require_shape(input.shape());
   check_offsets(stream, input, offsets, out);
@@ -212,8 +226,10 @@ void scan_along(Stream stream, int axis, const In& input, const Offsets& offsets
   });
 }
 
-static void scan(Stream stream, const In& input, const Offsets& offsets, int32_t operation, bool exclusive, const Out& out) {
-  scan_along(stream, last_axis(input), input, offsets, checked_operation(operation, Operation::max), exclusive, out);
+static void scan(Stream stream, const In& input, const Offsets& offsets, int32_t operation,
+                 bool exclusive, const Out& out) {
+  scan_along(stream, last_axis(input), input, offsets, checked_operation(operation, Operation::max),
+             exclusive, out);
 }
 CUSEAL_EXPORT(scan, "Running sums, minima or maxima.", input, offsets, operation, exclusive, out);
 
@@ -259,7 +275,7 @@ void compress(Stream stream, const In& input, const In& mask, const Out& out,
 CUSEAL_EXPORT(compress, "Packs the elements whose mask is set.", input, mask, out, count);
 
 static void unique(Stream stream, const In& input, const Out& values,
-            const std::optional<Integers>& counts, const Integers& count) {
+                   const std::optional<Integers>& counts, const Integers& count) {
   require_numbers(input);
   values.require_dtype(input.dtype());
   require_words(values);
@@ -268,8 +284,8 @@ static void unique(Stream stream, const In& input, const Out& values,
   require_size(count, 1);
   if (input.size() == 0) return engine::zero(stream, View<void>(count));
   run_array_job(stream, [&](Placement& place) {
-    return array::Unique{input.size(),  input.dtype(), place(input),
-                         place(values), place(count), place(counts), nullptr, nullptr};
+    return array::Unique{input.size(), input.dtype(), place(input), place(values),
+                         place(count), place(counts), nullptr,      nullptr};
   });
 }
 CUSEAL_EXPORT(unique, "The distinct numbers, and their counts.", input, values, counts, count);

@@ -26,7 +26,8 @@ int checked_axis(int64_t axis, const Tensor& tensor) {
 // A contiguous tensor and one of its axes. With no axis, it is flattened.
 class Along {
  public:
-  Along(Stream stream, const Tensor& tensor, Axis axis) : Along(stream, tensor, axis, tensor.dtype()) {}
+  Along(Stream stream, const Tensor& tensor, Axis axis)
+      : Along(stream, tensor, axis, tensor.dtype()) {}
   Along(Stream stream, const Tensor& tensor, Axis axis, cuseal_dtype dtype)
       : axis_(axis ? checked_axis(*axis, tensor) : 0),
         input_(stream, tensor, dtype),
@@ -80,7 +81,8 @@ cuseal_dtype result_dtype(const Tensor& a, Operation operation, DtypeName name, 
 
   const auto* const asked = std::ranges::find(number_types, *name, &NumberType::name);
   if (asked == number_types.end() || (is_index && asked->dtype != usual)) {
-    refuse("dtype", "must be ", is_index ? "int64" : "bool, an integer or a float of 16 to 64 bits", ", not ", *name);
+    refuse("dtype", "must be ", is_index ? "int64" : "bool, an integer or a float of 16 to 64 bits",
+           ", not ", *name);
   }
   if (out && out->dtype() != asked->dtype)
     refuse("dtype", "is ", *name, ", but `out` has ", describe(out->dtype()));
@@ -113,18 +115,27 @@ Array<void> compressed_along(Stream stream, const Along& a, const In& mask) {
   mask.require_rank(1);
   if (mask.size() > a.length())
     refuse(mask.name(), "has ", mask.size(), " elements, and the axis only ", a.length());
-  const engine::Buffer memory = engine::make_buffer(stream, mask.size() * sizeof(int64_t), "indices");
+  const engine::Buffer memory =
+      engine::make_buffer(stream, mask.size() * sizeof(int64_t), "indices");
   auto* const indices = static_cast<int64_t*>(memory.get());
   Count count;
   if (mask.size() > 0) {
     engine::run_array_job(stream, [&](engine::Placement& place) {
-      return array::Compress{mask.size(), sizeof(int64_t), nullptr, static_cast<const uint8_t*>(place(mask)), indices, place(count.view())};
+      return array::Compress{mask.size(), sizeof(int64_t),
+                             nullptr,     static_cast<const uint8_t*>(place(mask)),
+                             indices,     place(count.view())};
     });
   }
-  Array<void> taken = engine::empty_beside(stream, a.view(), a.shape_with(count.value), a.view().dtype());
+  Array<void> taken =
+      engine::empty_beside(stream, a.view(), a.shape_with(count.value), a.view().dtype());
   if (taken.size() == 0) return taken;
   engine::run_array_job(stream, [&](engine::Placement& place) {
-    return array::Take{engine::lines_along(a.shape(), a.axis(), a.axis() + 1), taken.element_bytes(), place(a.view()), indices, count.value, place(taken)};
+    return array::Take{engine::lines_along(a.shape(), a.axis(), a.axis() + 1),
+                       taken.element_bytes(),
+                       place(a.view()),
+                       indices,
+                       count.value,
+                       place(taken)};
   });
   return taken;
 }
@@ -153,7 +164,8 @@ static Made array_argsort(Stream stream, const AnyIn& a, const std::optional<Any
   Output indices(stream, given(out), a, along.shape(), dtype_of<int64_t>());
   indices.keep_apart_from(along.view());
   cuts.keep_apart_from(indices);
-  argsort_along(stream, along.axis(), along.view(), cuts.view(), descending, indices.whole<int64_t>());
+  argsort_along(stream, along.axis(), along.view(), cuts.view(), descending,
+                indices.whole<int64_t>());
   return indices.finish();
 }
 CUSEAL_EXPORT(array_argsort, "The indices that would sort along an axis.", a, offsets, axis,
@@ -169,7 +181,8 @@ static MadePair array_sort_pairs(Stream stream, const AnyIn& keys, const AnyIn& 
   const Cuts cuts(stream, offsets);
   Array<void> sorted_keys = engine::empty_beside(stream, keys, along.shape(), keys.dtype());
   Array<void> sorted_values = engine::empty_beside(stream, values, along.shape(), values.dtype());
-  sort_pairs_along(stream, along.axis(), along.view(), of_values.view(), cuts.view(), descending, Out(sorted_keys), Out(sorted_values));
+  sort_pairs_along(stream, along.axis(), along.view(), of_values.view(), cuts.view(), descending,
+                   Out(sorted_keys), Out(sorted_values));
   return {std::move(sorted_keys), std::move(sorted_values)};
 }
 CUSEAL_EXPORT(array_sort_pairs, "Sorts keys and their values along an axis.", keys, values, offsets,
@@ -184,7 +197,8 @@ static MadePair array_topk(Stream stream, const AnyIn& x, Axis axis, int64_t k, 
   topk_along(stream, along.axis(), along.view(), largest, Out(values), Integers(indices));
   return {std::move(values), std::move(indices)};
 }
-CUSEAL_EXPORT(array_topk, "The k largest or smallest along an axis, and their indices.", x, axis, k, largest);
+CUSEAL_EXPORT(array_topk, "The k largest or smallest along an axis, and their indices.", x, axis, k,
+              largest);
 
 static Made array_scan(Stream stream, const AnyIn& a, const std::optional<AnyIn>& offsets,
                        Axis axis, int32_t operation, bool exclusive, DtypeName dtype,
@@ -197,7 +211,8 @@ static Made array_scan(Stream stream, const AnyIn& a, const std::optional<AnyIn>
   Output running(stream, given(out), a, along.shape(), chosen);
   running.may_be(along.view());
   cuts.keep_apart_from(running);
-  scan_along(stream, along.axis(), along.view(), cuts.view(), folding.operation, exclusive, running.whole());
+  scan_along(stream, along.axis(), along.view(), cuts.view(), folding.operation, exclusive,
+             running.whole());
   return running.finish();
 }
 CUSEAL_EXPORT(array_scan, "Running sums, minima or maxima along an axis.", a, offsets, axis,
@@ -213,8 +228,10 @@ static Made array_reduce(Stream stream, const AnyIn& a, const std::optional<AnyI
     require_number_type(*initial);
     initial->require_rank(0);
   }
-  const bool is_all = !axis || (a.rank() == 0 && axis->size() == 1 && checked_axis(axis->front(), a) == 0);
-  const PerAxis reduced = is_all ? engine::other_axes({}, a.rank()) : engine::checked_axes("axis", *axis, a);
+  const bool is_all =
+      !axis || (a.rank() == 0 && axis->size() == 1 && checked_axis(axis->front(), a) == 0);
+  const PerAxis reduced =
+      is_all ? engine::other_axes({}, a.rank()) : engine::checked_axes("axis", *axis, a);
   PerAxis shape;
   for (int each = 0; each < a.rank(); ++each) {
     if (!reduced.contains(each)) {
@@ -227,8 +244,8 @@ static Made array_reduce(Stream stream, const AnyIn& a, const std::optional<AnyI
   engine::reduce(stream, asked, a, reduced, initial ? &*initial : nullptr, result);
   return result.finish();
 }
-CUSEAL_EXPORT(array_reduce, "Sums, extremes or their indices over any axes.", a, initial, axis, operation,
-              keepdims, dtype, out = std::nullopt);
+CUSEAL_EXPORT(array_reduce, "Sums, extremes or their indices over any axes.", a, initial, axis,
+              operation, keepdims, dtype, out = std::nullopt);
 
 static Made array_compress(Stream stream, const AnyIn& a, const AnyIn& condition, Axis axis) {
   require_word_type(a);
@@ -243,14 +260,17 @@ static Made array_compress(Stream stream, const AnyIn& a, const AnyIn& condition
   compress(stream, along.view(), mask, Out(packed), count.view());
   return first_of(stream, std::move(packed), count.value);
 }
-CUSEAL_EXPORT(array_compress, "The elements or slices where a condition holds.", a, condition, axis);
+CUSEAL_EXPORT(array_compress, "The elements or slices where a condition holds.", a, condition,
+              axis);
 
-static MadeFour array_unique(Stream stream, const AnyIn& ar, bool return_index, bool return_inverse, bool return_counts) {
+static MadeFour array_unique(Stream stream, const AnyIn& ar, bool return_index, bool return_inverse,
+                             bool return_counts) {
   require_number_type(ar);
   const Input input(stream, ar);
   const PerAxis flat{ar.size()};
   const auto integers_if = [&](bool is_wanted, Extents shape) {
-    return is_wanted ? Made(engine::empty_beside(stream, ar, shape, dtype_of<int64_t>())) : std::nullopt;
+    return is_wanted ? Made(engine::empty_beside(stream, ar, shape, dtype_of<int64_t>()))
+                     : std::nullopt;
   };
   Made values = engine::empty_beside(stream, ar, flat, ar.dtype());
   Made indices = integers_if(return_index, flat);
@@ -260,7 +280,9 @@ static MadeFour array_unique(Stream stream, const AnyIn& ar, bool return_index, 
   if (ar.size() > 0) {
     engine::run_array_job(stream, [&](engine::Placement& place) {
       const auto integers = [&](const Made& made) { return static_cast<int64_t*>(place(made)); };
-      return array::Unique{ar.size(), ar.dtype(), place(In(input)), place(values), place(count.view()), integers(counts), integers(indices), integers(inverse)};
+      return array::Unique{ar.size(),         ar.dtype(),          place(In(input)),
+                           place(values),     place(count.view()), integers(counts),
+                           integers(indices), integers(inverse)};
     });
   }
   for (Made* each : {&values, &indices, &counts}) {
@@ -268,6 +290,7 @@ static MadeFour array_unique(Stream stream, const AnyIn& ar, bool return_index, 
   }
   return {std::move(values), std::move(indices), std::move(inverse), std::move(counts)};
 }
-CUSEAL_EXPORT(array_unique, "The distinct numbers, and where and how often they occur.", ar, return_index, return_inverse, return_counts);
+CUSEAL_EXPORT(array_unique, "The distinct numbers, and where and how often they occur.", ar,
+              return_index, return_inverse, return_counts);
 
 }  // namespace cuseal::capi

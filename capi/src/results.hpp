@@ -73,8 +73,10 @@ struct CheckedArrays {
 };
 
 template <>
-struct CheckedResult<capi::MadePair> : CheckedArrays<capi::MadePair, cuseal_pair, cuseal_pair_result> {};
+struct CheckedResult<capi::MadePair>
+    : CheckedArrays<capi::MadePair, cuseal_pair, cuseal_pair_result> {};
 template <>
-struct CheckedResult<capi::MadeFour> : CheckedArrays<capi::MadeFour, cuseal_distinct, cuseal_distinct_result> {};
+struct CheckedResult<capi::MadeFour>
+    : CheckedArrays<capi::MadeFour, cuseal_distinct, cuseal_distinct_result> {};
 
 }  // namespace cuseal::detail

@@ -142,7 +142,8 @@ struct IndexOfExtreme {
     return {rank > state.rank ? rank : state.rank, rank > state.rank ? index : state.index};
   }
   [[nodiscard]] CUSEAL_INLINE State join(State first, State second) const {
-    const bool wins = (second.rank > first.rank) | ((second.rank == first.rank) & (second.index < first.index));
+    const bool wins =
+        (second.rank > first.rank) | ((second.rank == first.rank) & (second.index < first.index));
     return {wins ? second.rank : first.rank, wins ? second.index : first.index};
   }
 
@@ -163,9 +164,11 @@ CUSEAL_INLINE void with_quickest_add(const Op& op, const Body& body) {
     body(op);
   } else if constexpr (FindsIndex<Op>) {
     using Index = decltype(Op::State::index);
-    op.order.with_quickest([&]<class Ranking>(Ranking order) { body(IndexOfExtreme<Bits, Index, Ranking>{order}); });
+    op.order.with_quickest(
+        [&]<class Ranking>(Ranking order) { body(IndexOfExtreme<Bits, Index, Ranking>{order}); });
   } else {
-    op.order.with_quickest([&]<class Ranking>(Ranking order) { body(Extreme<Bits, Ranking>{order}); });
+    op.order.with_quickest(
+        [&]<class Ranking>(Ranking order) { body(Extreme<Bits, Ranking>{order}); });
   }
 }
 
@@ -179,7 +182,8 @@ CUSEAL_INLINE void finish(Op op, const Reduce& job, std::int64_t first_line,
       if (job.initial.is_given) {
         std::uint64_t bits = job.initial.bits;
         if (job.initial.address != nullptr) std::memcpy(&bits, job.initial.address, sizeof *out);
-        for (std::int64_t i = 0; i < count; ++i) out[i] = result(op.join(states[i], op.of_result(bits)));
+        for (std::int64_t i = 0; i < count; ++i)
+          out[i] = result(op.join(states[i], op.of_result(bits)));
         return;
       }
     }

@@ -80,7 +80,14 @@ struct TopK : Sort {
 
   // For when the outputs hold the right elements, with equal keys in their first order.
   [[nodiscard]] Sort sort_of_chosen() const {
-    return {{segments.lines.with_length(k)}, dtype, descending, sorted_keys, sorted_keys, value_bytes, sorted_values, sorted_values};
+    return {{segments.lines.with_length(k)},
+            dtype,
+            descending,
+            sorted_keys,
+            sorted_keys,
+            value_bytes,
+            sorted_values,
+            sorted_values};
   }
 };
 
@@ -147,7 +154,9 @@ struct Unique {
   std::int64_t* first_indices;
   std::int64_t* inverse;
 
-  [[nodiscard]] bool needs_sources() const { return first_indices != nullptr || inverse != nullptr; }
+  [[nodiscard]] bool needs_sources() const {
+    return first_indices != nullptr || inverse != nullptr;
+  }
 };
 
 }  // namespace cuseal::array

@@ -64,7 +64,8 @@ struct Order {
     const Bits below = zero - rank;
     const Bits integer = select(rising == 0, above, below);
     const Bits number = select(rank > zero, above | rising, below | (rising ^ sign));
-    const Bits real = select(rank == beyond, largest | largest >> 1, select(rank == zero, 0, number));
+    const Bits real =
+        select(rank == beyond, largest | largest >> 1, select(rank == zero, 0, number));
     return select(sign == 0, integer, real);
   }
 
@@ -96,7 +97,7 @@ struct Order {
   }
 
   static Bits infinity(cuseal_dtype dtype) {
-    const int exponent_bits = dtype.bits == 64                                  ? 11
+    const int exponent_bits = dtype.bits == 64                                 ? 11
                               : dtype.bits == 16 && dtype.code == CUSEAL_FLOAT ? 5
                                                                                : 8;
     return top_bit - (top_bit >> exponent_bits);

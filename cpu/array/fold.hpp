@@ -15,7 +15,8 @@ inline constexpr std::int64_t shortest_vector_fold = 32;
 
 // A sum, in enough lanes that no step waits for the one before.
 template <class Op>
-typename Op::State fold_long(const Vectors& vectors, Op op, const typename Op::In* in, std::int64_t count) {
+typename Op::State fold_long(const Vectors& vectors, Op op, const typename Op::In* in,
+                             std::int64_t count) {
   return vectors.run([op, in, count](auto /*width*/) {
     constexpr int lanes = std::max<int>(16, 32 / sizeof *in);
     std::array<typename Op::State, lanes> states{};
@@ -34,7 +35,8 @@ typename Op::State fold_long(const Vectors& vectors, Op op, const typename Op::I
 // For each of `flips`, the element that is highest as a signed integer once those bits are flipped.
 // There must be a vector's worth of elements.
 template <int Bytes, class Bits, std::size_t Count>
-std::array<Bits, Count> highest_flipped(const Bits* in, std::int64_t count, std::array<Bits, Count> flips) {
+std::array<Bits, Count> highest_flipped(const Bits* in, std::int64_t count,
+                                        std::array<Bits, Count> flips) {
   using Signed = std::make_signed_t<Bits>;
   using Words = Vector<Signed, Bytes>;
   constexpr int chains = Count == 1 ? 4 : 2;
@@ -53,7 +55,8 @@ std::array<Bits, Count> highest_flipped(const Bits* in, std::int64_t count, std:
   std::int64_t first = 0;
   for (; first + chains * Words::size <= count; first += chains * Words::size) {
     CUSEAL_UNROLL
-    for (int chain = 0; chain < chains; ++chain) take(chain, in + first + chain * Words::size, false);
+    for (int chain = 0; chain < chains; ++chain)
+      take(chain, in + first + chain * Words::size, false);
   }
   for (; first + Words::size < count; first += Words::size) take(0, in + first, false);
   CUSEAL_UNROLL
@@ -69,28 +72,34 @@ std::array<Bits, Count> highest_flipped(const Bits* in, std::int64_t count, std:
 // No rank is worked out in the loop. A float's extreme is the most positive, the most negative or
 // the nearest to zero, where a NaN counts as furthest from it.
 template <class Bits>
-Bits fold_long(const Vectors& vectors, array::Extreme<Bits> op, const Bits* in, std::int64_t count) {
+Bits fold_long(const Vectors& vectors, array::Extreme<Bits> op, const Bits* in,
+               std::int64_t count) {
   return vectors.run([order = op.order, in, count]<class Width>(Width) -> Bits {
     constexpr Bits top = array::Order<Bits>::top_bit;
     if (order.is_of_integers())
-      return order.rank(highest_flipped<Width::bytes, Bits, 1>(in, count, {static_cast<Bits>(order.zero ^ top)})[0]);
-    const auto [positive, negative, small] = highest_flipped<Width::bytes, Bits, 3>(in, count, {0, top, top - 1});
+      return order.rank(highest_flipped<Width::bytes, Bits, 1>(
+          in, count, {static_cast<Bits>(order.zero ^ top)})[0]);
+    const auto [positive, negative, small] =
+        highest_flipped<Width::bytes, Bits, 3>(in, count, {0, top, top - 1});
     return std::max({order.rank(positive), order.rank(negative), order.rank(small)});
   });
 }
 
 // Finds the block that has the extreme, and looks for the index only there.
 template <class Bits>
-auto fold_long(const Vectors& vectors, array::IndexOfExtreme<Bits> op, const Bits* in, std::int64_t count) {
+auto fold_long(const Vectors& vectors, array::IndexOfExtreme<Bits> op, const Bits* in,
+               std::int64_t count) {
   constexpr std::int64_t block = 2048;
   auto state = op.empty();
   for (std::int64_t first = 0; first < count; first += block) {
     const std::int64_t start = std::min(first, count - shortest_vector_fold);
-    const Bits rank = fold_long(vectors, array::Extreme<Bits>{op.order}, in + start, std::min(block, count - start));
+    const Bits rank = fold_long(vectors, array::Extreme<Bits>{op.order}, in + start,
+                                std::min(block, count - start));
     state = op.join(state, {rank, start});
   }
   const Bits wanted = op.order.value_of(state.rank);
-  if (!op.order.is_of_integers() && (state.rank == op.order.zero || state.rank == op.order.beyond)) {
+  if (!op.order.is_of_integers() &&
+      (state.rank == op.order.zero || state.rank == op.order.beyond)) {
     while (state.index + 1 < count && op.order.rank(in[state.index]) != state.rank) ++state.index;
     return state;
   }
@@ -107,7 +116,8 @@ auto fold_long(const Vectors& vectors, array::IndexOfExtreme<Bits> op, const Bit
 
 // Of `count` rows, which are `length` apart, from element `first` to `end`.
 template <class Op>
-void fold_rows(const Vectors& vectors, Op op, const typename Op::In* rows, std::int64_t first, std::int64_t end, std::int64_t length, int count, typename Op::State* states) {
+void fold_rows(const Vectors& vectors, Op op, const typename Op::In* rows, std::int64_t first,
+               std::int64_t end, std::int64_t length, int count, typename Op::State* states) {
   if (end - first >= shortest_vector_fold) {
     for (int row = 0; row < count; ++row) {
       states[row] = fold_long(vectors, op, rows + row * length + first, end - first);
@@ -118,7 +128,8 @@ void fold_rows(const Vectors& vectors, Op op, const typename Op::In* rows, std::
   array::with_quickest_add(op, [=](auto quick) {
     for (int row = 0; row < count; ++row) {
       typename Op::State state = op.empty();
-      for (std::int64_t i = first; i < end; ++i) state = quick.add(state, rows[row * length + i], i);
+      for (std::int64_t i = first; i < end; ++i)
+        state = quick.add(state, rows[row * length + i], i);
       states[row] = state;
     }
   });
@@ -128,7 +139,8 @@ inline constexpr int widest_fold = 2048;
 
 // Of `height` rows of `width` columns, whose elements are `pitch` apart.
 template <class Op>
-void fold_wide(const Vectors& vectors, Op op, const typename Op::In* in, int height, std::int64_t pitch, int width, typename Op::State* states) {
+void fold_wide(const Vectors& vectors, Op op, const typename Op::In* in, int height,
+               std::int64_t pitch, int width, typename Op::State* states) {
   using State = typename Op::State;
   vectors.run([=](auto /*width*/) {
     std::fill_n(states, width, op.empty());
@@ -143,7 +155,8 @@ void fold_wide(const Vectors& vectors, Op op, const typename Op::In* in, int hei
         }
       };
       int row = 0;
-      for (; row + 4 <= height; row += 4) take(in + row * pitch, std::make_integer_sequence<int, 4>());
+      for (; row + 4 <= height; row += 4)
+        take(in + row * pitch, std::make_integer_sequence<int, 4>());
       for (; row < height; ++row) take(in + row * pitch, std::make_integer_sequence<int, 1>());
     });
   });
@@ -151,7 +164,8 @@ void fold_wide(const Vectors& vectors, Op op, const typename Op::In* in, int hei
 
 // Vectors need the ranks apart from the indices.
 template <class Bits>
-void fold_wide(const Vectors& vectors, array::IndexOfExtreme<Bits> op, const Bits* in, int height, std::int64_t pitch, int width, array::RankAt<Bits, std::int64_t>* states) {
+void fold_wide(const Vectors& vectors, array::IndexOfExtreme<Bits> op, const Bits* in, int height,
+               std::int64_t pitch, int width, array::RankAt<Bits, std::int64_t>* states) {
   vectors.run([=](auto /*width*/) {
     std::array<Bits, widest_fold> ranks;  // NOLINT(*-member-init)
     std::array<int, widest_fold> rows;    // NOLINT(*-member-init)
@@ -176,26 +190,32 @@ void fold_wide(const Vectors& vectors, array::IndexOfExtreme<Bits> op, const Bit
 // Of `width` columns, from row `first` to `end`. A few columns are taken several rows abreast, so
 // `states` must have room for `widest_fold`.
 template <class Op>
-void fold_columns(const Vectors& vectors, Op op, const typename Op::In* columns, std::int64_t first, std::int64_t end, std::int64_t inner, int width, typename Op::State* states) {
+void fold_columns(const Vectors& vectors, Op op, const typename Op::In* columns, std::int64_t first,
+                  std::int64_t end, std::int64_t inner, int width, typename Op::State* states) {
   constexpr int enough = 256;
   const int abreast = width == inner && end - first >= 4 * enough ? std::max(enough / width, 1) : 1;
   const int height = (end - first) / abreast;
   fold_wide(vectors, op, columns + first * inner, height, abreast * inner, abreast * width, states);
   if constexpr (array::FindsIndex<Op>) {
     for (int row = 0, i = 0; row < abreast; ++row) {
-      for (int column = 0; column < width; ++column, ++i) states[i].index = first + states[i].index * abreast + row;
+      for (int column = 0; column < width; ++column, ++i)
+        states[i].index = first + states[i].index * abreast + row;
     }
   }
-  for (int i = abreast * width; i-- > width;) states[i - width] = op.join(states[i - width], states[i]);
+  for (int i = abreast * width; i-- > width;)
+    states[i - width] = op.join(states[i - width], states[i]);
   for (std::int64_t row = first + height * abreast; row < end; ++row) {
-    for (int column = 0; column < width; ++column) states[column] = op.add(states[column], columns[row * inner + column], row);
+    for (int column = 0; column < width; ++column)
+      states[column] = op.add(states[column], columns[row * inner + column], row);
   }
 }
 
 // Neighbouring columns that one thread takes together.
 struct Strips {
   explicit Strips(const array::Lines& lines, std::int64_t widest)
-      : lines(lines), across(divide_up(lines.inner, widest)), width(divide_up(lines.inner, across)) {
+      : lines(lines),
+        across(divide_up(lines.inner, widest)),
+        width(divide_up(lines.inner, across)) {
     across = divide_up(lines.inner, width);
   }
 

@@ -21,7 +21,9 @@ void scan_rows(const Stream& stream, const array::Scan& job, Op op) {
   const Vectors vectors;
   // Integers give the same result in any order, so one thread need not look ahead.
   const bool is_exact = std::is_integral_v<typename Op::State>;
-  const bool goes_alone = is_exact && size > Chunks::usual_length && (size < chunks_per_thread * Chunks::usual_length || stream.threads() == 1);
+  const bool goes_alone =
+      is_exact && size > Chunks::usual_length &&
+      (size < chunks_per_thread * Chunks::usual_length || stream.threads() == 1);
   const Chunks chunks(size, Chunks::usual_length, 2);
 
   const auto scan_chunk = [&](typename Op::State state, std::int64_t first, std::int64_t end) {
@@ -57,13 +59,14 @@ void scan_rows(const Stream& stream, const array::Scan& job, Op op) {
     bool starts_here;
   };
   std::vector<Carry> carries(chunks.count() - 1);
-  Chunks(carries.size(), 1, chunks_per_thread).run(stream, [&](std::int64_t chunk, std::int64_t, std::int64_t) {
-    const std::int64_t first = chunk * Chunks::usual_length;
-    const std::int64_t end = first + Chunks::usual_length;
-    const std::int64_t start = segments.start(segments.segment_of(end));
-    carries[chunk].starts_here = start >= first;
-    fold_rows(vectors, op, in, std::max(start, first), end, 0, 1, &carries[chunk].state);
-  });
+  Chunks(carries.size(), 1, chunks_per_thread)
+      .run(stream, [&](std::int64_t chunk, std::int64_t, std::int64_t) {
+        const std::int64_t first = chunk * Chunks::usual_length;
+        const std::int64_t end = first + Chunks::usual_length;
+        const std::int64_t start = segments.start(segments.segment_of(end));
+        carries[chunk].starts_here = start >= first;
+        fold_rows(vectors, op, in, std::max(start, first), end, 0, 1, &carries[chunk].state);
+      });
   for (std::size_t chunk = 1; chunk < carries.size(); ++chunk) {
     Carry& carry = carries[chunk];
     if (!carry.starts_here) carry.state = op.join(carries[chunk - 1].state, carry.state);
@@ -107,8 +110,11 @@ void reduce(const Stream& stream, const array::Reduce& job, Op op) {
   const Vectors vectors;
   // Rows too are taken many at a time, as if they were the columns of one slab.
   const bool has_rows = lines.inner == 1;
-  const Strips strips = has_rows ? Strips({1, lines.length, lines.outer}, std::clamp<std::int64_t>(Chunks::usual_length / (lines.length + 1), 1, widest_fold))
-                                 : Strips(lines, widest_fold);
+  const Strips strips = has_rows
+                            ? Strips({1, lines.length, lines.outer},
+                                     std::clamp<std::int64_t>(
+                                         Chunks::usual_length / (lines.length + 1), 1, widest_fold))
+                            : Strips(lines, widest_fold);
   const std::int64_t part_length = Chunks::usual_length / strips.width;
   const std::int64_t parts = std::max<std::int64_t>(divide_up(lines.length, part_length), 1);
   std::vector<State> of_parts(parts == 1 ? 0 : parts * lines.count());
@@ -126,9 +132,11 @@ void reduce(const Stream& stream, const array::Reduce& job, Op op) {
       const std::int64_t top = part * part_length;
       const std::int64_t bottom = std::min(top + part_length, lines.length);
       if (has_rows) {
-        fold_rows(vectors, op, in + strip.line * lines.length, top, bottom, lines.length, strip.width, states.data());
+        fold_rows(vectors, op, in + strip.line * lines.length, top, bottom, lines.length,
+                  strip.width, states.data());
       } else {
-        fold_columns(vectors, op, in + strip.start, top, bottom, lines.inner, strip.width, states.data());
+        fold_columns(vectors, op, in + strip.start, top, bottom, lines.inner, strip.width,
+                     states.data());
       }
       if (parts == 1) {
         finish(strip.line, states.data(), strip.width);

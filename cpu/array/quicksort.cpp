@@ -34,7 +34,8 @@ class Network {
   using Row = Vector<Word, Bytes>;
   static constexpr Word highest = std::numeric_limits<Word>::max();
 
-  // The order does not matter yet. Rows past the end hold the last words again, and are padded over.
+  // The order does not matter yet. Rows past the end hold the last words again, and are padded
+  // over.
   template <int... Lane>
   void load(const Word* from, int size, std::integer_sequence<int, Lane...> /*lanes*/) {
     const Row padding{{(static_cast<void>(Lane), highest)...}};
@@ -44,7 +45,8 @@ class Network {
     }
     CUSEAL_UNROLL
     for (int row = 0; row < Rows; ++row) {
-      const int first = Rows > 2 && row < Rows / 2 ? row * lanes : std::min(row * lanes, size - lanes);
+      const int first =
+          Rows > 2 && row < Rows / 2 ? row * lanes : std::min(row * lanes, size - lanes);
       const auto repeats = typename Row::Lanes{Lane...} < row * lanes - first;
       rows_[row] = {repeats ? padding.lanes : Row::at(from + first).lanes};
     }
@@ -61,7 +63,8 @@ class Network {
     }
     CUSEAL_UNROLL
     for (int row = 0; row < Rows; ++row) {
-      const int first = Rows > 2 && row < Rows / 2 ? row * lanes : std::min(row * lanes, size - lanes);
+      const int first =
+          Rows > 2 && row < Rows / 2 ? row * lanes : std::min(row * lanes, size - lanes);
       Row::at(sorted + first * sizeof(Word)).store(to + first);
     }
   }
@@ -76,7 +79,8 @@ class Network {
       for (int row = 0; row < Rows / 2; ++row) {
         const Row& other = before[row + Rows / 2];
         rows_[2 * row] = before[row].template shuffled<(Lane / 2 + Lane % 2 * lanes)...>(other);
-        rows_[2 * row + 1] = before[row].template shuffled<((Lane + lanes) / 2 + Lane % 2 * lanes)...>(other);
+        rows_[2 * row + 1] =
+            before[row].template shuffled<((Lane + lanes) / 2 + Lane % 2 * lanes)...>(other);
       }
     }
   }
@@ -89,7 +93,8 @@ class Network {
     for (int row = 0; row < Rows; ++row) {
       const int other = row ^ (partner % Rows);
       if (other >= row)
-        exchange<partner / Rows, Distance / Rows>(rows_[row], rows_[other], std::make_integer_sequence<int, lanes>());
+        exchange<partner / Rows, Distance / Rows>(rows_[row], rows_[other],
+                                                  std::make_integer_sequence<int, lanes>());
     }
     if constexpr (Distance > 1) {
       step<Merged, Distance / 2>();
@@ -98,13 +103,16 @@ class Network {
     }
   }
 
-  // Lane i of `first` meets lane i ^ Flip of `second`. Where i has the bit `Upper`, it gets the higher.
+  // Lane i of `first` meets lane i ^ Flip of `second`. Where i has the bit `Upper`, it gets the
+  // higher.
   template <int Flip, int Upper, int... Lane>
   static void exchange(Row& first, Row& second, std::integer_sequence<int, Lane...> /*lanes*/) {
     const Row partner = second.template shuffled<(Lane ^ Flip)...>(second);
     const Row low = first.min(partner);
     const Row high = first.max(partner);
-    second = high.template shuffled<((Lane ^ Flip) + (((Lane ^ Flip) & Upper) != 0 ? lanes : 0))...>(low);
+    second =
+        high.template shuffled<((Lane ^ Flip) + (((Lane ^ Flip) & Upper) != 0 ? lanes : 0))...>(
+            low);
     first = low.template shuffled<(Lane + ((Lane & Upper) != 0 ? lanes : 0))...>(high);
   }
 
@@ -168,7 +176,8 @@ void sort_short(const Word* from, Word* to, int length, std::int64_t count) {
     if (length > Sorter::capacity) return sort_short<Width, 2 * Rows>(from, to, length, count);
   }
   Width::run([=](Width /*width*/) {
-    for (std::int64_t first = 0; first < count * length; first += length) Sorter::sort(from + first, to + first, length);
+    for (std::int64_t first = 0; first < count * length; first += length)
+      Sorter::sort(from + first, to + first, length);
   });
 }
 
@@ -183,14 +192,18 @@ std::array<Range<Word>, 2> advance(const Range<Word>& range) {
   }
 
   const std::int64_t gap = range.size / 9;
-  const auto sample = [&](int i) { return median(from[i * gap], from[(i + 3) * gap], from[(i + 6) * gap]); };
+  const auto sample = [&](int i) {
+    return median(from[i * gap], from[(i + 3) * gap], from[(i + 6) * gap]);
+  };
   Word pivot = median(sample(0), sample(1), sample(2));
   if (range.splits_left <= 0) {
     // Halving the range of values ends in as many steps as a word has bits.
     const auto [lowest, highest] = std::minmax_element(from, from + range.size);
     pivot = std::midpoint(*highest, *lowest);
   }
-  const auto count_below = [&](Word bound) { return Width::run([&](Width /*width*/) { return partition<Width>(range, bound); }); };
+  const auto count_below = [&](Word bound) {
+    return Width::run([&](Width /*width*/) { return partition<Width>(range, bound); });
+  };
   const std::int64_t below = count_below(pivot);
   if (below > 0) return {range.moved(0, below), range.moved(below, range.size)};
 
@@ -213,7 +226,8 @@ void sort_alone(Range<Word> range) {
 template <class Width, class Word>
 void sort_row(const Stream& stream, Word* words, Word* spare, std::int64_t size) {
   constexpr std::int64_t longest_alone = Chunks::usual_length / 2;
-  const Range<Word> all{words, spare, size, false, 2 * static_cast<int>(std::bit_width<std::uint64_t>(size))};
+  const Range<Word> all{words, spare, size, false,
+                        2 * static_cast<int>(std::bit_width<std::uint64_t>(size))};
   if (size <= longest_alone) return sort_alone<Width>(all);
   for (std::vector<Range<Word>> ranges{all}; !ranges.empty();) {
     std::vector<Range<Word>> parts(2 * ranges.size());
@@ -229,14 +243,19 @@ void sort_row(const Stream& stream, Word* words, Word* spare, std::int64_t size)
 }  // namespace
 
 template <class Word>
-void quicksort(const Stream& stream, const Vectors& vectors, Word* words, Word* spare, std::int64_t length, std::int64_t count) {
+void quicksort(const Stream& stream, const Vectors& vectors, Word* words, Word* spare,
+               std::int64_t length, std::int64_t count) {
   vectors.choose([&]<class Width>(Width) {
-    if (length * sizeof(Word) <= most_rows * Width::bytes) return sort_short<Width>(words, words, length, count);
-    for (std::int64_t row = 0; row < count; ++row) sort_row<Width>(stream, words + row * length, spare, length);
+    if (length * sizeof(Word) <= most_rows * Width::bytes)
+      return sort_short<Width>(words, words, length, count);
+    for (std::int64_t row = 0; row < count; ++row)
+      sort_row<Width>(stream, words + row * length, spare, length);
   });
 }
 
-template void quicksort(const Stream&, const Vectors&, std::int32_t*, std::int32_t*, std::int64_t, std::int64_t);
-template void quicksort(const Stream&, const Vectors&, std::int64_t*, std::int64_t*, std::int64_t, std::int64_t);
+template void quicksort(const Stream&, const Vectors&, std::int32_t*, std::int32_t*, std::int64_t,
+                        std::int64_t);
+template void quicksort(const Stream&, const Vectors&, std::int64_t*, std::int64_t*, std::int64_t,
+                        std::int64_t);
 
 }  // namespace cuseal::cpu

@@ -8,8 +8,10 @@
 
 namespace cuseal::cpu {
 
-// Sorts `count` rows of int32_t or int64_t. `spare` holds one. The stream's threads share a long row.
+// Sorts `count` rows of int32_t or int64_t. `spare` holds one. The stream's threads share a long
+// row.
 template <class Word>
-void quicksort(const Stream& stream, const Vectors& vectors, Word* words, Word* spare, std::int64_t length, std::int64_t count);
+void quicksort(const Stream& stream, const Vectors& vectors, Word* words, Word* spare,
+               std::int64_t length, std::int64_t count);
 
 }  // namespace cuseal::cpu

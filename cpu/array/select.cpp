@@ -38,7 +38,8 @@ std::int64_t select(const Stream& stream, std::int64_t size, IsChosen is_chosen,
 void run(const Stream& stream, const array::Compress& job) {
   const auto is_set = [mask = job.mask](std::int64_t i) { return mask[i] != 0; };
   if (job.in == nullptr) {
-    *job.count = select(stream, job.size, is_set, std::identity(), static_cast<std::int64_t*>(job.out));
+    *job.count =
+        select(stream, job.size, is_set, std::identity(), static_cast<std::int64_t*>(job.out));
     return;
   }
   array::with_width(job.element_bytes, [&]<class Bits>(Bits) {
@@ -69,7 +70,14 @@ void run(const Stream& stream, const array::Unique& job) {
   auto* const sources = static_cast<std::int64_t*>(sources_memory.get());
   array::with_width(job.dtype.bits / 8, [&]<class Bits>(Bits) {
     const os::Memory sorted_memory = os::allocate(job.size * sizeof(Bits), "sorting");
-    run(stream, array::Sort{{{1, job.size, 1}}, job.dtype, false, job.in, sorted_memory.get(), source_bytes, nullptr, sources});
+    run(stream, array::Sort{{{1, job.size, 1}},
+                            job.dtype,
+                            false,
+                            job.in,
+                            sorted_memory.get(),
+                            source_bytes,
+                            nullptr,
+                            sources});
     const auto* sorted = static_cast<const Bits*>(sorted_memory.get());
     const auto order = array::Order<Bits>::for_sorting(job.dtype, false);
 

@@ -26,7 +26,9 @@ struct Group {
   std::int64_t step;  // From one element of a line to the next.
   std::int64_t count;
 
-  [[nodiscard]] std::int64_t start_of(std::int64_t line) const { return start + line * (step == 1 ? length : 1); }
+  [[nodiscard]] std::int64_t start_of(std::int64_t line) const {
+    return start + line * (step == 1 ? length : 1);
+  }
 };
 
 // As many of a rank's bits as fit above an index.
@@ -35,7 +37,10 @@ struct Packing {
   static constexpr int word_bits = 63;
 
   Packing(array::Order<Key> order, Key lowest, int rank_bits, int index_bits)
-      : order(order), lowest(lowest), dropped(std::max(rank_bits + index_bits - word_bits, 0)), index_bits(index_bits) {}
+      : order(order),
+        lowest(lowest),
+        dropped(std::max(rank_bits + index_bits - word_bits, 0)),
+        index_bits(index_bits) {}
 
   [[nodiscard]] std::int64_t word(Key key, std::int64_t index) const {
     const std::uint64_t rank = static_cast<Key>(order.rank(key) - lowest);
@@ -54,7 +59,10 @@ template <class Key>
 class GroupSorter {
  public:
   GroupSorter(const Stream& stream, const array::Sort& job)
-      : stream_(stream), job_(job), order_(array::Order<Key>::for_sorting(job.dtype, job.descending)), keys_(static_cast<const Key*>(job.keys)) {}
+      : stream_(stream),
+        job_(job),
+        order_(array::Order<Key>::for_sorting(job.dtype, job.descending)),
+        keys_(static_cast<const Key*>(job.keys)) {}
 
   void sort(const Group& in, const Group& out, std::int64_t first_index) {
     in_ = in;
@@ -66,31 +74,34 @@ class GroupSorter {
     for_each_ambiguous(keys_, [&](const Key& key, bool is_zero) { kept[is_zero].push_back(key); });
     sort_keys();
     std::array next{kept[0].begin(), kept[1].begin()};
-    for_each_ambiguous(static_cast<Key*>(job_.sorted_keys), [&](Key& key, bool is_zero) { key = *next[is_zero]++; });
+    for_each_ambiguous(static_cast<Key*>(job_.sorted_keys),
+                       [&](Key& key, bool is_zero) { key = *next[is_zero]++; });
   }
 
  private:
   // body(word, i, place), for element i of a line.
   template <class Body>
   void for_each(const Group& group, const Body& body) const {
-    Chunks(group.length).run(stream_, [&](std::int64_t /*chunk*/, std::int64_t first, std::int64_t end) {
-      const auto loop = [=, pitch = in_.length](std::int64_t step) {
-        const Body own = body;  // Which the compiler knows that no store changes.
-        for (std::int64_t line = 0; line < group.count; ++line) {
-          const std::int64_t start = group.start_of(line);
+    Chunks(group.length)
+        .run(stream_, [&](std::int64_t /*chunk*/, std::int64_t first, std::int64_t end) {
+          const auto loop = [=, pitch = in_.length](std::int64_t step) {
+            const Body own = body;  // Which the compiler knows that no store changes.
+            for (std::int64_t line = 0; line < group.count; ++line) {
+              const std::int64_t start = group.start_of(line);
 #pragma GCC ivdep
-          for (std::int64_t i = first; i < end; ++i) own(line * pitch + i, i, start + i * step);
-        }
-      };
-      group.step == 1 ? vectors_.run([=](auto /*width*/) { loop(1); }) : loop(group.step);
-    });
+              for (std::int64_t i = first; i < end; ++i) own(line * pitch + i, i, start + i * step);
+            }
+          };
+          group.step == 1 ? vectors_.run([=](auto /*width*/) { loop(1); }) : loop(group.step);
+        });
   }
 
   // body(word, place). Rows are then one loop, however short.
   template <class Body>
   void for_each_place(const Body& body) const {
     const Group all = in_.step == 1 ? Group{in_.start, in_.length * in_.count, 1, 1} : in_;
-    for_each(all, [body](std::int64_t word, std::int64_t, std::int64_t place) { body(word, place); });
+    for_each(all,
+             [body](std::int64_t word, std::int64_t, std::int64_t place) { body(word, place); });
   }
 
   // body(i, key), on this thread.
@@ -118,11 +129,13 @@ class GroupSorter {
   [[nodiscard]] bool has_unusual_keys() const {
     if (order_.is_of_integers()) return false;
     const bool has_rows = in_.step == 1;
-    return vectors_.run([order = order_, keys = keys_ + in_.start, step = in_.step, runs = has_rows ? 1 : in_.length,
+    return vectors_.run([order = order_, keys = keys_ + in_.start, step = in_.step,
+                         runs = has_rows ? 1 : in_.length,
                          run = has_rows ? in_.length * in_.count : in_.count](auto /*width*/) {
       Key found = 0;
       for (std::int64_t row = 0; row < runs; ++row) {
-        for (std::int64_t i = 0; i < run; ++i) found |= order.is_unusual(keys[row * step + i]) ? 1 : 0;
+        for (std::int64_t i = 0; i < run; ++i)
+          found |= order.is_unusual(keys[row * step + i]) ? 1 : 0;
       }
       return found != 0;
     });
@@ -151,7 +164,9 @@ class GroupSorter {
   // Where the keys of each rank start in the sorted line.
   [[nodiscard]] std::vector<std::int64_t> starts_of_ranks(std::int64_t line) const {
     std::vector<std::int64_t> starts(static_cast<std::size_t>(order_.ones) + 2);
-    in_turn(line, [&, order = order_](std::int64_t /*i*/, Key key) { ++starts[order.rank(key) + std::size_t{1}]; });
+    in_turn(line, [&, order = order_](std::int64_t /*i*/, Key key) {
+      ++starts[order.rank(key) + std::size_t{1}];
+    });
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
     return starts;
   }
@@ -162,7 +177,8 @@ class GroupSorter {
       Key* const out = static_cast<Key*>(job_.sorted_keys) + out_.start_of(line);
       for (std::size_t rank = 0; rank + 1 < starts.size(); ++rank) {
         const Key key = order_.value_of(rank);
-        for (std::int64_t i = starts[rank], end = starts[rank + 1], step = in_.step; i < end; ++i) out[i * step] = key;
+        for (std::int64_t i = starts[rank], end = starts[rank + 1], step = in_.step; i < end; ++i)
+          out[i * step] = key;
       }
     }
   }
@@ -176,11 +192,14 @@ class GroupSorter {
     const auto both = buffers<Word>(sizeof(Key) == sizeof(Word) ? job_.sorted_keys : nullptr);
     Word* const words = both.first;
     order_.with_quickest([&](auto order) {
-      for_each_place([words, keys = keys_, order](std::int64_t word, std::int64_t place) { words[word] = order.rank(keys[place]) ^ flip; });
+      for_each_place([words, keys = keys_, order](std::int64_t word, std::int64_t place) {
+        words[word] = order.rank(keys[place]) ^ flip;
+      });
     });
     quicksort(stream_, vectors_, words, both.second, in_.length, in_.count);
     order_.with_quickest([&](auto order) {
-      for_each_place([words, out = static_cast<Key*>(job_.sorted_keys), order](std::int64_t word, std::int64_t place) {
+      for_each_place([words, out = static_cast<Key*>(job_.sorted_keys), order](std::int64_t word,
+                                                                               std::int64_t place) {
         out[place] = order.value_of(words[word] ^ flip);
       });
     });
@@ -194,43 +213,57 @@ class GroupSorter {
     if (is_countable()) {
       for (Index line = 0; line < in_.count; ++line) {
         std::vector<Index> places = starts_of_ranks(line);
-        in_turn(line, [&, order = order_](Index i, Key key) { words[line * in_.length + places[order.rank(key)]++] = i; });
+        in_turn(line, [&, order = order_](Index i, Key key) {
+          words[line * in_.length + places[order.rank(key)]++] = i;
+        });
       }
     } else {
-      for_each(in_, [words, packing, keys = keys_](Index word, Index i, Index place) { words[word] = packing.word(keys[place], i); });
+      for_each(in_, [words, packing, keys = keys_](Index word, Index i, Index place) {
+        words[word] = packing.word(keys[place], i);
+      });
       quicksort(stream_, vectors_, words, both.second, in_.length, in_.count);
       for (Index line = 0; line < in_.count; ++line)
-        break_ties(packing, keys_ + in_.start_of(line), words + line * in_.length, both.second, in_.length);
+        break_ties(packing, keys_ + in_.start_of(line), words + line * in_.length, both.second,
+                   in_.length);
     }
 
     const Index mask = packing.index_mask();
-    if (job_.sorted_keys != nullptr) permute<Key>(job_.keys, job_.sorted_keys, words, mask, both.second);
+    if (job_.sorted_keys != nullptr)
+      permute<Key>(job_.keys, job_.sorted_keys, words, mask, both.second);
     if (job_.wants_indices()) {
-      for_each(out_, [=, out = static_cast<Index*>(job_.sorted_values)](Index word, Index, Index place) {
-        out[place] = first_index + (words[word] & mask);
-      });
+      for_each(out_,
+               [=, out = static_cast<Index*>(job_.sorted_values)](Index word, Index, Index place) {
+                 out[place] = first_index + (words[word] & mask);
+               });
     } else if (job_.value_bytes > 0) {
-      array::with_width(job_.value_bytes, [&]<class Value>(Value) { permute<Value>(job_.values, job_.sorted_values, words, mask, both.second); });
+      array::with_width(job_.value_bytes, [&]<class Value>(Value) {
+        permute<Value>(job_.values, job_.sorted_values, words, mask, both.second);
+      });
     }
   }
 
   // Through `spare`, so that the output may be the input.
   template <class Item>
-  void permute(const void* from, void* to, const std::int64_t* words, std::int64_t mask, void* spare) const {
+  void permute(const void* from, void* to, const std::int64_t* words, std::int64_t mask,
+               void* spare) const {
     auto* const kept = static_cast<Item*>(spare);
-    Chunks(out_.length).run(stream_, [&](std::int64_t /*chunk*/, std::int64_t first, std::int64_t end) {
-      for (std::int64_t line = 0; line < in_.count; ++line) {
-        const Item* const in = static_cast<const Item*>(from) + in_.start_of(line);
-        for (std::int64_t word = line * in_.length + first, stop = word + end - first; word < stop; ++word)
-          kept[word] = in[(words[word] & mask) * in_.step];
-      }
-    });
-    Chunks(out_.length).run(stream_, [&](std::int64_t /*chunk*/, std::int64_t first, std::int64_t end) {
-      for (std::int64_t line = 0; line < in_.count; ++line) {
-        Item* const out = static_cast<Item*>(to) + out_.start_of(line);
-        for (std::int64_t i = first; i < end; ++i) out[i * out_.step] = kept[line * in_.length + i];
-      }
-    });
+    Chunks(out_.length)
+        .run(stream_, [&](std::int64_t /*chunk*/, std::int64_t first, std::int64_t end) {
+          for (std::int64_t line = 0; line < in_.count; ++line) {
+            const Item* const in = static_cast<const Item*>(from) + in_.start_of(line);
+            for (std::int64_t word = line * in_.length + first, stop = word + end - first;
+                 word < stop; ++word)
+              kept[word] = in[(words[word] & mask) * in_.step];
+          }
+        });
+    Chunks(out_.length)
+        .run(stream_, [&](std::int64_t /*chunk*/, std::int64_t first, std::int64_t end) {
+          for (std::int64_t line = 0; line < in_.count; ++line) {
+            Item* const out = static_cast<Item*>(to) + out_.start_of(line);
+            for (std::int64_t i = first; i < end; ++i)
+              out[i * out_.step] = kept[line * in_.length + i];
+          }
+        });
   }
 
   // Wide keys seldom use all their bits.
@@ -250,14 +283,16 @@ class GroupSorter {
   }
 
   // Sorts the words that tie by the bits that were dropped.
-  void break_ties(const Packing<Key>& packing, const Key* keys, std::int64_t* words, std::int64_t* spare, std::int64_t size) const {
+  void break_ties(const Packing<Key>& packing, const Key* keys, std::int64_t* words,
+                  std::int64_t* spare, std::int64_t size) const {
     if (packing.dropped == 0) return;
     const Packing<Key> rest = packing.of_dropped_bits();
     const std::int64_t mask = packing.index_mask();
     for (std::int64_t first = 0, end = 1; first < size; first = end++) {
       while (end < size && (words[end] ^ words[first]) <= mask) ++end;
       if (end - first == 1) continue;
-      for (std::int64_t i = first; i < end; ++i) words[i] = rest.word(keys[(words[i] & mask) * in_.step], words[i] & mask);
+      for (std::int64_t i = first; i < end; ++i)
+        words[i] = rest.word(keys[(words[i] & mask) * in_.step], words[i] & mask);
       quicksort(stream_, vectors_, words + first, spare, end - first, 1);
       break_ties(rest, keys, words + first, spare, end - first);
     }
@@ -281,16 +316,21 @@ void sort_lines(const Stream& stream, const array::Sort& job, std::int64_t kept)
   const auto sort_some = [&](const Stream& on, std::int64_t line, std::int64_t end) {
     GroupSorter<Key> sorter(on, job);
     while (line < end) {
-      const std::int64_t neighbours = lines.inner == 1 ? end - line : lines.inner - line % lines.inner;
+      const std::int64_t neighbours =
+          lines.inner == 1 ? end - line : lines.inner - line % lines.inner;
       const std::int64_t count = std::min({most_in_group, neighbours, end - line});
-      sorter.sort({lines.start(line), lines.length, lines.inner, count}, {lines.with_length(kept).start(line), kept, lines.inner, count}, 0);
+      sorter.sort({lines.start(line), lines.length, lines.inner, count},
+                  {lines.with_length(kept).start(line), kept, lines.inner, count}, 0);
       line += count;
     }
   };
   // With lines to spare, even long ones are best taken whole.
-  if (lines.length >= long_line && lines.count() < 4 * stream.threads()) return sort_some(stream, 0, lines.count());
+  if (lines.length >= long_line && lines.count() < 4 * stream.threads())
+    return sort_some(stream, 0, lines.count());
   Chunks(lines.count(), Chunks::usual_length / 8 / lines.length)
-      .run(stream, [&](std::int64_t, std::int64_t first, std::int64_t end) { sort_some({1, {}}, first, end); });
+      .run(stream, [&](std::int64_t, std::int64_t first, std::int64_t end) {
+        sort_some({1, {}}, first, end);
+      });
 }
 
 template <class Key>
@@ -299,12 +339,17 @@ void sort_between_cuts(const Stream& stream, const array::Sort& job) {
   const auto sort_some = [&](const Stream& on, std::int64_t first, std::int64_t end, bool if_long) {
     GroupSorter<Key> sorter(on, job);
     for (std::int64_t segment = first; segment < end; ++segment) {
-      const Group group{segments.start(segment), segments.start(segment + 1) - segments.start(segment), 1, 1};
-      if (group.length > 0 && (group.length >= long_line) == if_long) sorter.sort(group, group, group.start);
+      const Group group{segments.start(segment),
+                        segments.start(segment + 1) - segments.start(segment), 1, 1};
+      if (group.length > 0 && (group.length >= long_line) == if_long)
+        sorter.sort(group, group, group.start);
     }
   };
-  Chunks(segments.count(), Chunks::usual_length / 8 / divide_up(segments.lines.length, segments.count()))
-      .run(stream, [&](std::int64_t, std::int64_t first, std::int64_t end) { sort_some({1, {}}, first, end, false); });
+  Chunks(segments.count(),
+         Chunks::usual_length / 8 / divide_up(segments.lines.length, segments.count()))
+      .run(stream, [&](std::int64_t, std::int64_t first, std::int64_t end) {
+        sort_some({1, {}}, first, end, false);
+      });
   sort_some(stream, 0, segments.count(), true);
 }
 
@@ -312,10 +357,13 @@ void sort_between_cuts(const Stream& stream, const array::Sort& job) {
 
 void sort(const Stream& stream, const array::Sort& job, std::int64_t kept) {
   array::with_width(job.key_bytes(), [&]<class Key>(Key) {
-    job.segments.cuts == nullptr ? sort_lines<Key>(stream, job, kept) : sort_between_cuts<Key>(stream, job);
+    job.segments.cuts == nullptr ? sort_lines<Key>(stream, job, kept)
+                                 : sort_between_cuts<Key>(stream, job);
   });
 }
 
-void run(const Stream& stream, const array::Sort& job) { sort(stream, job, job.segments.lines.length); }
+void run(const Stream& stream, const array::Sort& job) {
+  sort(stream, job, job.segments.lines.length);
+}
 
 }  // namespace cuseal::cpu

@@ -44,7 +44,8 @@ class Selector {
 
     const std::int64_t start = lines.with_length(job_.k).start(line);
     for (std::int64_t i = 0; i < job_.k; ++i) {
-      static_cast<Key*>(job_.sorted_keys)[start + i * lines.inner] = keys[indices_[i] * lines.inner];
+      static_cast<Key*>(job_.sorted_keys)[start + i * lines.inner] =
+          keys[indices_[i] * lines.inner];
       static_cast<std::int64_t*>(job_.sorted_values)[start + i * lines.inner] = indices_[i];
     }
   }

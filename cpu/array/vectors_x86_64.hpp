@@ -23,7 +23,9 @@ struct Vector {
 
   Lanes lanes;
 
-  CUSEAL_INLINE static Vector at(const void* address) { return {*static_cast<const Unaligned*>(address)}; }
+  CUSEAL_INLINE static Vector at(const void* address) {
+    return {*static_cast<const Unaligned*>(address)};
+  }
   CUSEAL_INLINE void store(void* address) const { *static_cast<Unaligned*>(address) = lanes; }
   [[nodiscard]] CUSEAL_INLINE Vector min(const Vector& other) const {
     const Lanes a = lanes;
@@ -41,7 +43,9 @@ struct Vector {
       return lanes[0];
     } else {
       using Half = Vector<T, Bytes / 2>;
-      return Half::at(this).max(Half::at(reinterpret_cast<const char*>(this) + Bytes / 2)).highest();
+      return Half::at(this)
+          .max(Half::at(reinterpret_cast<const char*>(this) + Bytes / 2))
+          .highest();
     }
   }
 
@@ -63,7 +67,8 @@ struct AnyVectors {
   template <class Word>
   static int find(const Word* from, Word wanted) {
     const auto equal = Vector<Word, bytes>::at(from).lanes == wanted;
-    return __builtin_ctz(_mm_movemask_epi8(reinterpret_cast<__m128i>(equal)) | 1 << bytes) / sizeof(Word);
+    return __builtin_ctz(_mm_movemask_epi8(reinterpret_cast<__m128i>(equal)) | 1 << bytes) /
+           sizeof(Word);
   }
 
   template <class Body>
@@ -78,14 +83,18 @@ struct Avx2 {
   // Stores a vector's words from `low` upwards if they are below the pivot, and else from `high`
   // downwards. It overwrites a whole vector at each.
   template <class Word>
-  [[gnu::target("avx2,popcnt")]] static void split(const Word* from, Word pivot, Word*& low, Word*& high) {
+  [[gnu::target("avx2,popcnt")]] static void split(const Word* from, Word pivot, Word*& low,
+                                                   Word*& high) {
     constexpr int lanes = bytes / sizeof(Word);
     const __m256i words = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from));
     const unsigned below =
         sizeof(Word) == 4
-            ? _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpgt_epi32(_mm256_set1_epi32(pivot), words)))
-            : _mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpgt_epi64(_mm256_set1_epi64x(pivot), words)));
-    const __m256i order = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(&set_lanes_first<lanes>[below]));
+            ? _mm256_movemask_ps(
+                  _mm256_castsi256_ps(_mm256_cmpgt_epi32(_mm256_set1_epi32(pivot), words)))
+            : _mm256_movemask_pd(
+                  _mm256_castsi256_pd(_mm256_cmpgt_epi64(_mm256_set1_epi64x(pivot), words)));
+    const __m256i order =
+        _mm256_loadu_si256(reinterpret_cast<const __m256i*>(&set_lanes_first<lanes>[below]));
     const __m256i parted = _mm256_permutevar8x32_epi32(words, order);
     _mm256_storeu_si256(reinterpret_cast<__m256i*>(low), parted);
     _mm256_storeu_si256(reinterpret_cast<__m256i*>(high - lanes), parted);

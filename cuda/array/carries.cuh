@@ -52,9 +52,9 @@ class Team {
   int side_ = 0;
 };
 
-// A Fenwick tree of messages. With the tiles numbered in base 2^digit_bits, one whose number ends in
-// z highest digits sends the total of the last base^z tiles. So no tile waits on a long chain, and
-// unlike in a decoupled look-back the order of the additions is fixed.
+// A Fenwick tree of messages. With the tiles numbered in base 2^digit_bits, one whose number ends
+// in z highest digits sends the total of the last base^z tiles. So no tile waits on a long chain,
+// and unlike in a decoupled look-back the order of the additions is fixed.
 template <class Op>
 struct TileTree {
   using State = typename Op::State;
@@ -66,7 +66,7 @@ struct TileTree {
   // Where a tile is, for one column.
   struct Place {
     unsigned tile;
-    unsigned origin;       // The tile in which the segment of its first row starts.
+    unsigned origin;        // The tile in which the segment of its first row starts.
     std::size_t first_box;  // Tile 0's. The others follow, `box_step` apart.
     std::size_t box_step;
     bool exists;

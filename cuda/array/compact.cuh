@@ -24,7 +24,8 @@ struct Counting {
 //   finish(count)
 template <int Items, class Selection>
 __global__ void __launch_bounds__(compact_threads, 4)
-    compact_tiles(Selection selection, std::int64_t length, unsigned lines, TileTree<Counting> tree) {
+    compact_tiles(Selection selection, std::int64_t length, unsigned lines,
+                  TileTree<Counting> tree) {
   follow_earlier_kernels();
   __shared__ std::array<std::int64_t, 2 * compact_threads> team_memory;
   __shared__ unsigned total;
@@ -33,13 +34,21 @@ __global__ void __launch_bounds__(compact_threads, 4)
   const auto chooser = selection.of_line(line);
   const std::int64_t first = std::int64_t{tile} * compact_threads * Items +
                              warp_index() * warp_threads * Items + lane_index();
-  const int left = computed_once<int>(std::clamp<std::int64_t>(length - first, 0, Items * warp_threads));
+  const int left =
+      computed_once<int>(std::clamp<std::int64_t>(length - first, 0, Items * warp_threads));
 
   const auto load = chooser.loader(first);
   using Loaded = decltype(load(0));
   std::array<Loaded, Items> loaded;
+  // With guards, the compiler would wait for each load before it starts the next.
+  if (tile + 1 < tree.tiles) {
 #pragma unroll
-  for (int i = 0; i < Items; ++i) loaded[i] = i * warp_threads < left ? load(i * warp_threads) : Loaded{};
+    for (int i = 0; i < Items; ++i) loaded[i] = load(i * warp_threads);
+  } else {
+#pragma unroll
+    for (int i = 0; i < Items; ++i)
+      loaded[i] = i * warp_threads < left ? load(i * warp_threads) : Loaded{};
+  }
   unsigned chosen = 0;
 #pragma unroll
   for (int i = 0; i < Items; ++i) chosen |= chooser.is_chosen(loaded[i]) ? 1U << i : 0;
@@ -66,10 +75,12 @@ __global__ void __launch_bounds__(compact_threads, 4)
 
 template <int Items, class Selection>
 void compact(Stream stream, const Selection& selection, std::int64_t length, unsigned lines = 1) {
-  const auto tiles = static_cast<unsigned>(divide_up<std::int64_t>(length, compact_threads * Items));
+  const auto tiles =
+      static_cast<unsigned>(divide_up<std::int64_t>(length, compact_threads * Items));
   const Mailboxes<std::int64_t> boxes(stream, std::size_t{tiles - 1} * lines);
-  launch<compact_tiles<Items, Selection>>(stream, Grid(tiles * lines, compact_threads), 
-      selection, length, lines, TileTree<Counting>{boxes.mail(), 5, tiles});
+  launch<compact_tiles<Items, Selection>>(stream, Grid(tiles * lines, compact_threads), selection,
+                                          length, lines,
+                                          TileTree<Counting>{boxes.mail(), 5, tiles});
 }
 
 }  // namespace

@@ -43,11 +43,12 @@ class MergeSorter {
   __device__ __forceinline__ void run() {
     // A rank tells its key, unless that is a negative zero or a NaN.
     unsigned unusual = 0;
-    read<Key>(layout_.in, job_.keys, [](Cell cell, int /*slot*/) { return cell.row; },
-              [&](int slot, Key key) {
-                all_ranks_[slot] = order_.rank(key);
-                unusual |= order_.is_unusual(key) ? 1 : 0;
-              });
+    read<Key>(
+        layout_.in, job_.keys, [](Cell cell, int /*slot*/) { return cell.row; },
+        [&](int slot, Key key) {
+          all_ranks_[slot] = order_.rank(key);
+          unusual |= order_.is_unusual(key) ? 1 : 0;
+        });
     const bool is_lossy = __syncthreads_or(unusual) != 0;
     has_sources_ = is_lossy || job_.value_bytes > 0;
 
@@ -67,7 +68,8 @@ class MergeSorter {
 
     if (job_.sorted_keys != nullptr) {
       is_lossy ? permute<Key>(job_.keys, job_.sorted_keys)
-               : write<Key>(job_.sorted_keys, [&](int slot) { return order_.value_of(all_ranks_[slot]); });
+               : write<Key>(job_.sorted_keys,
+                            [&](int slot) { return order_.value_of(all_ranks_[slot]); });
     }
     if (job_.wants_indices()) {
       write<std::int64_t>(job_.sorted_values, [&](int slot) { return all_sources_[slot]; });
@@ -96,7 +98,8 @@ class MergeSorter {
 #pragma unroll
     for (int i = Distance % Sorted; i + Distance < run_length; ++i) {
       const int j = i + Distance;
-      if (((i - Distance % Sorted) & Distance) != 0 || i / (2 * Sorted) != j / (2 * Sorted)) continue;
+      if (((i - Distance % Sorted) & Distance) != 0 || i / (2 * Sorted) != j / (2 * Sorted))
+        continue;
       const bool swaps = is_before(j, i);
       const Key rank = ranks_[i];
       const int source = sources_[i];
@@ -114,13 +117,17 @@ class MergeSorter {
 
   [[nodiscard]] __device__ __forceinline__ bool is_before(int i, int j) const {
     if constexpr (sizeof(Key) < 8) {
-      const auto both = [&](int k) { return std::uint64_t{ranks_[k]} << 32 | static_cast<unsigned>(sources_[k]); };
+      const auto both = [&](int k) {
+        return std::uint64_t{ranks_[k]} << 32 | static_cast<unsigned>(sources_[k]);
+      };
       return both(i) < both(j);
     }
     return ranks_[i] == ranks_[j] ? sources_[i] < sources_[j] : ranks_[i] < ranks_[j];
   }
 
-  [[nodiscard]] __device__ static int own_slot(int i) { return padded(threadIdx.x * run_length) + i; }
+  [[nodiscard]] __device__ static int own_slot(int i) {
+    return padded(threadIdx.x * run_length) + i;
+  }
 
   __device__ __forceinline__ void share_run() {
 #pragma unroll
@@ -137,7 +144,8 @@ class MergeSorter {
     const int diagonal = left + middle + skipped;
     for (int high = std::min(middle, left + skipped); a < high;) {
       const int probe = (a + high) / 2;
-      all_ranks_[padded(diagonal - 1 - probe)] < all_ranks_[padded(probe)] ? high = probe : a = probe + 1;
+      all_ranks_[padded(diagonal - 1 - probe)] < all_ranks_[padded(probe)] ? high = probe
+                                                                           : a = probe + 1;
     }
     int b = diagonal - a;
     Key rank_a = all_ranks_[padded(a)];
@@ -184,7 +192,8 @@ class MergeSorter {
         const Cell cell = box.cell(first + i * blockDim.x);
         slots[i] = slot_of(cell);
         if (slots[i] < 0) continue;
-        words[i] = static_cast<const Word*>(from)[place_of(cell, row_for(cell, slots[i]), layout_.in.height)];
+        words[i] = static_cast<const Word*>(
+            from)[place_of(cell, row_for(cell, slots[i]), layout_.in.height)];
       }
 #pragma unroll
       for (int i = 0; i < batch; ++i) {
@@ -207,8 +216,9 @@ class MergeSorter {
   template <class Word>
   __device__ __forceinline__ void permute(const void* from, void* to) const {
     Word* const staged = dynamic_shared<Word>();
-    read<Word>(layout_.out, from, [&](Cell /*cell*/, int slot) { return all_sources_[slot]; },
-               [&](int slot, Word word) { staged[slot] = word; });
+    read<Word>(
+        layout_.out, from, [&](Cell /*cell*/, int slot) { return all_sources_[slot]; },
+        [&](int slot, Word word) { staged[slot] = word; });
     __syncthreads();
     write<Word>(to, [&](int slot) { return staged[slot]; });
   }
@@ -240,8 +250,10 @@ void merge_sort(Stream stream, const array::Sort& job, int kept) {
   const int pitch = length < run_length ? std::bit_ceil<unsigned>(length)
                                         : divide_up(length, run_length) * run_length;
   // Few lines are spread over the GPU, but each block keeps a warp busy.
-  const std::int64_t share = divide_up<std::int64_t>(lines.count(), 2 * multiprocessors(stream.device_id()));
-  const int most_lines = std::clamp<std::int64_t>(share, std::max(warp_threads * run_length / pitch, 1), longest_merge_sort / pitch);
+  const std::int64_t share =
+      divide_up<std::int64_t>(lines.count(), 2 * multiprocessors(stream.device_id()));
+  const int most_lines = std::clamp<std::int64_t>(
+      share, std::max(warp_threads * run_length / pitch, 1), longest_merge_sort / pitch);
   const int width = divide_up(lines.inner, divide_up<std::int64_t>(lines.inner, most_lines));
   const int depth = std::min<std::int64_t>(most_lines / width, lines.outer);
   const Box in{depth, Divisor(length), Divisor(width)};
@@ -251,8 +263,9 @@ void merge_sort(Stream stream, const array::Sort& job, int kept) {
   const int threads = divide_up(in.lines() * pitch, run_length);
   const int shared_bytes = slots_for(threads) * (slot_bytes + sizeof(std::uint16_t)) + 1;
   array::with_width(job.key_bytes(), [&]<class Key>(Key) {
-    launch<merge_lines<Key>>(stream, Grid(layout.across * in.deep(lines), threads, shared_bytes), 
-        job, array::Order<Key>::for_sorting(job.dtype, job.descending), layout);
+    launch<merge_lines<Key>>(stream, Grid(layout.across * in.deep(lines), threads, shared_bytes),
+                             job, array::Order<Key>::for_sorting(job.dtype, job.descending),
+                             layout);
   });
 }
 

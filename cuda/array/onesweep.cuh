@@ -275,13 +275,12 @@ class Sweep {
     return (warp_index() * Tile::items + item) * warp_threads + lane_index();
   }
   [[nodiscard]] __device__ bool exists(int item) const { return item * warp_threads < left_; }
-  [[nodiscard]] __device__ bool has_work() const {
-    return __any_sync(all_lanes, exists(0)) != 0;
-  }
+  [[nodiscard]] __device__ bool has_work() const { return __any_sync(all_lanes, exists(0)) != 0; }
 
   template <class Item>
   __device__ __forceinline__ void load(Items<Item>& items, const Item* from) const {
-    from = computed_once(from + line_ * pass_.length + std::int64_t{tile_} * Tile::size + place_of(0));
+    from =
+        computed_once(from + line_ * pass_.length + std::int64_t{tile_} * Tile::size + place_of(0));
 #pragma unroll
     for (int i = 0; i < Tile::items; ++i) items[i] = exists(i) ? from[i * warp_threads] : 0;
   }
@@ -293,7 +292,8 @@ class Sweep {
   }
 
   // What fills up the last warp has the highest digit, and so stays at the end.
-  __device__ __forceinline__ void count_in_warps(const Items<Key>& keys, Items<unsigned>& digit_at) {
+  __device__ __forceinline__ void count_in_warps(const Items<Key>& keys,
+                                                 Items<unsigned>& digit_at) {
     auto& counts = shared_.counts[warp_index()];
 #pragma unroll
     for (int i = 0; i < digits; i += warp_threads) counts[i + lane_index()] = 0;
@@ -301,11 +301,13 @@ class Sweep {
     if (has_work()) {
       with_quickest_order([&](auto order) {
 #pragma unroll
-        for (int i = 0; i < Tile::items; ++i) digit_at[i] = digit_of(order.rank(keys[i]), pass_.number);
+        for (int i = 0; i < Tile::items; ++i)
+          digit_at[i] = digit_of(order.rank(keys[i]), pass_.number);
       });
       if (size_ < Tile::size) {
 #pragma unroll
-        for (int i = 0; i < Tile::items; ++i) digit_at[i] = computed_once(digit_at[i] | (exists(i) ? 0 : digits - 1));
+        for (int i = 0; i < Tile::items; ++i)
+          digit_at[i] = computed_once(digit_at[i] | (exists(i) ? 0 : digits - 1));
       }
 #pragma unroll
       for (const unsigned digit : digit_at) atomicAdd(&counts[digit], 1);
@@ -331,7 +333,8 @@ class Sweep {
       const unsigned last_peer = warp_threads - 1 - __clz(peers);
       const unsigned earlier = __popc(peers & lanes_before());
       unsigned first = 0;
-      if (lane_index() == last_peer) first = atomicAdd(&shared_.counts[warp_index()][item], earlier + 1);
+      if (lane_index() == last_peer)
+        first = atomicAdd(&shared_.counts[warp_index()][item], earlier + 1);
       item = __shfl_sync(all_lanes, first, last_peer) + earlier;
     }
   }
@@ -342,7 +345,8 @@ class Sweep {
   }
 
   template <class Item>
-  __device__ __forceinline__ void exchange(std::array<Item, Tile::size>& to, const Items<Item>& items,
+  __device__ __forceinline__ void exchange(std::array<Item, Tile::size>& to,
+                                           const Items<Item>& items,
                                            const Items<unsigned>& places) const {
     __syncthreads();
     if (!has_work()) return;

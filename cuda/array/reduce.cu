@@ -61,7 +61,8 @@ __device__ typename Op::State fold_share(Op op, const typename Op::In* row, std:
     const unsigned near = std::min<std::int64_t>(left, UINT32_MAX);
     std::array<Vector, vectors_in_flight> loaded;
 #pragma unroll
-    for (int k = 0; k < vectors_in_flight; ++k, next += lanes) loaded[k] = k * lanes < near ? *next : Vector{};
+    for (int k = 0; k < vectors_in_flight; ++k, next += lanes)
+      loaded[k] = k * lanes < near ? *next : Vector{};
     array::with_quickest_add(own_op, [&](auto quick) {
 #pragma unroll
       for (int k = 0; k < vectors_in_flight; ++k) {
@@ -102,7 +103,8 @@ __global__ void __launch_bounds__(reduce_threads)
 #pragma unroll 1
   for (unsigned other = lane; is_last && other < part; other += group)
     state = op.join(state, mail.receive(blockIdx.x - part + other));
-  state = join_group(state, group, [&](State first, State second) { return op.join(first, second); });
+  state =
+      join_group(state, group, [&](State first, State second) { return op.join(first, second); });
   if (lane != 0 || !exists) return;
   is_last ? array::finish(op, job, row, &state) : mail.send(blockIdx.x, state);
 }
@@ -111,15 +113,20 @@ template <class Op>
 void reduce_rows(Stream stream, const array::Reduce& job, Op op) {
   using Count = std::int64_t;
   const Count rows = job.lines.outer;
-  const Count batches = divide_up<Count>(job.lines.length, vector_width<typename Op::In> * vectors_in_flight);
+  const Count batches =
+      divide_up<Count>(job.lines.length, vector_width<typename Op::In> * vectors_in_flight);
   const Count resident = Count{blocks_per_multiprocessor} * multiprocessors(stream.device_id());
   // With rows to spare, a thread takes several batches for each joining of its group. But eight
   // threads side by side read whole lines of the cache.
   const Count each = std::clamp<Count>(rows * batches / (resident * reduce_threads), 1, 8);
-  const Count threads = std::max(divide_up(batches, each), std::min<Count>(divide_up<Count>(batches, 2), 8));
+  const Count threads =
+      std::max(divide_up(batches, each), std::min<Count>(divide_up<Count>(batches, 2), 8));
   const int group = std::bit_ceil<std::uint64_t>(std::min<Count>(threads, reduce_threads));
   constexpr Count shortest_part = 8192;
-  const unsigned parts = group < reduce_threads ? 1 : std::clamp<Count>(job.lines.length / shortest_part, 1, divide_up(4 * resident, rows));
+  const unsigned parts =
+      group < reduce_threads
+          ? 1
+          : std::clamp<Count>(job.lines.length / shortest_part, 1, divide_up(4 * resident, rows));
   const auto blocks =
       static_cast<unsigned>(divide_up<std::int64_t>(rows * parts * group, reduce_threads));
   const Mailboxes<typename Op::State> boxes(stream, parts == 1 ? 0 : blocks);
@@ -180,12 +187,15 @@ class BoxFolder {
     }
     for_each_cell([&](State& state, Cell cell) {
       if (cell.row != 0 || !exists(cell)) return;
-      array::finish(op_, job_, (front_ + cell.slab) * job_.lines.inner + left_ + cell.column, &state);
+      array::finish(op_, job_, (front_ + cell.slab) * job_.lines.inner + left_ + cell.column,
+                    &state);
     });
   }
 
  private:
-  static constexpr int batch = sizeof(In) == 8 && requires(Op op) { op.order; } ? 2 : 4;  // As many rounds as the registers hold.
+  static constexpr int batch = sizeof(In) == 8 && requires(Op op) {
+    op.order;
+  } ? 2 : 4;  // As many rounds as the registers hold.
 
   [[nodiscard]] __device__ static int number(int k) { return k * reduce_threads + threadIdx.x; }
 
@@ -206,7 +216,8 @@ class BoxFolder {
     const int row_step = layout_.box.height * layout_.parts;
     const int top = part_ * layout_.box.height;
     const auto step = computed_once(row_step * lines.inner);
-    const In* corner = static_cast<const In*>(job_.in) + (front_ * lines.length + top) * lines.inner + left_;
+    const In* corner =
+        static_cast<const In*>(job_.in) + (front_ * lines.length + top) * lines.inner + left_;
     // A box is deep or high only where that keeps these small. A cell outside reads the corner.
     std::array<unsigned, cells_per_thread> offsets;
     std::array<bool, cells_per_thread> has_more;
@@ -216,7 +227,8 @@ class BoxFolder {
     for (int k = 0; k < cells_per_thread; ++k) {
       const Cell cell = layout_.box.cell(number(k));
       const unsigned row = cell.slab * static_cast<unsigned>(lines.length) + cell.row;
-      offsets[k] = computed_once(exists(cell) ? row * static_cast<unsigned>(lines.inner) + cell.column : 0);
+      offsets[k] =
+          computed_once(exists(cell) ? row * static_cast<unsigned>(lines.inner) + cell.column : 0);
       has_more[k] = top + cell.row < layout_.longer_rows;
       own[k] = own_op.empty();
     }
@@ -227,7 +239,8 @@ class BoxFolder {
       for (int i = 0; i < batch; ++i, corner += step) {
         corner = computed_once(corner);
 #pragma unroll
-        for (int k = 0; k < cells_per_thread; ++k) loaded[i][k] = is_wanted(i, k) ? corner[offsets[k]] : 0;
+        for (int k = 0; k < cells_per_thread; ++k)
+          loaded[i][k] = is_wanted(i, k) ? corner[offsets[k]] : 0;
       }
       array::with_quickest_add(own_op, [&](auto quick) {
 #pragma unroll
@@ -241,7 +254,8 @@ class BoxFolder {
     };
     int round = 0;
 #pragma unroll 1
-    for (; round + batch <= layout_.rounds; round += batch) fold_batch(round, [](int, int) { return true; });
+    for (; round + batch <= layout_.rounds; round += batch)
+      fold_batch(round, [](int, int) { return true; });
     const int left = layout_.rounds - round;
     if (left > 0 || top < layout_.longer_rows)
       fold_batch(round, [&](int i, int k) { return i < left + (has_more[k] ? 1 : 0); });
@@ -304,16 +318,21 @@ BoxLayout layout_for(const array::Lines& lines, int element_bytes, int multiproc
   // A warp's loads stay together, and a cell is worth its joining.
   const bool is_narrow = lines.inner < warp_threads;
   const Count most = is_narrow ? divide_up<Count>(lines.length, 8) : lines.length / 12;
-  const Count cells = std::max<Count>(std::min(std::max(to_fill, divide_up<Count>(warp_threads, lines.inner)), most), 1);
+  const Count cells = std::max<Count>(
+      std::min(std::max(to_fill, divide_up<Count>(warp_threads, lines.inner)), most), 1);
 
   // Memory likes wide boxes, and up to the root one step of the tree joins all the parts. But a
   // small array is done soonest with no tree, and a box for each multiprocessor.
   const Count cache_line = 128 / element_bytes;
   const Count each_gets = lines.count() / multiprocessors;
-  const bool needs_no_tree = lines.size() * element_bytes <= 48 << 20 && std::min(each_gets, lines.inner) >= cache_line;
+  const bool needs_no_tree =
+      lines.size() * element_bytes <= 48 << 20 && std::min(each_gets, lines.inner) >= cache_line;
   const Count narrowest = needs_no_tree ? cache_line : std::max<Count>(cache_line, warp_threads);
-  const Count liked = needs_no_tree ? each_gets : static_cast<Count>(std::sqrt(2 * static_cast<double>(lines.inner)));
-  const Count widest = std::max({box_cells / cells, narrowest, std::min<Count>(liked, box_cells / 4)});
+  const Count liked = needs_no_tree
+                          ? each_gets
+                          : static_cast<Count>(std::sqrt(2 * static_cast<double>(lines.inner)));
+  const Count widest =
+      std::max({box_cells / cells, narrowest, std::min<Count>(liked, box_cells / 4)});
   const bool is_whole = lines.inner <= std::max(widest, 2 * narrowest);
   const int width = is_whole ? lines.inner : std::bit_floor<std::uint64_t>(widest);
   const int depth = is_whole ? std::clamp<Count>(box_cells / (width * cells), 1, lines.outer) : 1;
@@ -322,8 +341,11 @@ BoxLayout layout_for(const array::Lines& lines, int element_bytes, int multiproc
 
   // The parts all run at once, since a second wave would be mostly idle.
   const Count room = resident / (Count{box.across(lines)} * box.deep(lines));
-  const unsigned parts = needs_no_tree || height == 1 ? 1 : std::max<Count>(std::min(room, lines.length / (height * 16)), 1);
-  return {box, box.across(lines), parts, static_cast<int>(lines.length / (height * parts)), static_cast<int>(lines.length % (height * parts))};
+  const unsigned parts = needs_no_tree || height == 1
+                             ? 1
+                             : std::max<Count>(std::min(room, lines.length / (height * 16)), 1);
+  return {box, box.across(lines), parts, static_cast<int>(lines.length / (height * parts)),
+          static_cast<int>(lines.length % (height * parts))};
 }
 
 }  // namespace
@@ -331,10 +353,13 @@ BoxLayout layout_for(const array::Lines& lines, int element_bytes, int multiproc
 void run(Stream stream, const array::Reduce& job) {
   const int element_bytes = job.in_dtype.bits / 8;
   array::with_reduction<float>(job, [&]<class Op>(Op op) {
-    if (job.lines.inner == 1 && job.lines.length >= (element_bytes == 8 ? 6 : 16)) return reduce_rows(stream, job, op);
-    const BoxLayout layout = layout_for(job.lines, element_bytes, multiprocessors(stream.device_id()));
+    if (job.lines.inner == 1 && job.lines.length >= (element_bytes == 8 ? 6 : 16))
+      return reduce_rows(stream, job, op);
+    const BoxLayout layout =
+        layout_for(job.lines, element_bytes, multiprocessors(stream.device_id()));
     const unsigned blocks = layout.across * layout.parts * layout.box.deep(job.lines);
-    const Mailboxes<typename Op::State> boxes(stream, layout.parts == 1 ? 0 : std::size_t{blocks} * layout.box.lines());
+    const Mailboxes<typename Op::State> boxes(
+        stream, layout.parts == 1 ? 0 : std::size_t{blocks} * layout.box.lines());
     launch<fold_boxes<Op>>(stream, Grid(blocks, reduce_threads), op, job, layout, boxes.mail());
   });
 }

@@ -72,7 +72,8 @@ struct TileMover {
 
   __device__ void load(const typename Op::In* in) const {
     if (moves_vectors) {
-      for_each_vector([&](int slot) { __pipeline_memcpy_async(slots + slot, in + corner + slot, 16); });
+      for_each_vector(
+          [&](int slot) { __pipeline_memcpy_async(slots + slot, in + corner + slot, 16); });
     } else {
       for_each_element([&](Slot<Op>& slot, std::int64_t i) {
         if constexpr (sizeof *in >= 4) {
@@ -139,7 +140,8 @@ __device__ void prefetch(const In* in, std::int64_t first, int count, std::int64
   constexpr int step = 128 / sizeof(In);
   const int end = std::clamp<std::int64_t>(size - first, 0, count);
 #pragma unroll 1
-  for (int i = (threadIdx.y * blockDim.x + threadIdx.x) * step; i < end; i += blockDim.x * blockDim.y * step) {
+  for (int i = (threadIdx.y * blockDim.x + threadIdx.x) * step; i < end;
+       i += blockDim.x * blockDim.y * step) {
 #ifdef __CUDA_ARCH__
     asm volatile("prefetch.global.L2 [%0];" ::"l"(in + first + i));
 #endif
@@ -165,7 +167,9 @@ __global__ void __launch_bounds__(scan_threads, resident_blocks(scan_threads, 5)
   const TileMover<Op> mover{dynamic_shared<Slot<Op>>(), top * lines.inner + left, lines.inner,
                             exists ? height : 0, tiling.moves_vectors && height == full_height};
   mover.load(static_cast<const typename Op::In*>(job.in));
-  if (tiling.look_ahead > 0) prefetch(static_cast<const typename Op::In*>(job.in), mover.corner + tiling.look_ahead, full_height * width, lines.size());
+  if (tiling.look_ahead > 0)
+    prefetch(static_cast<const typename Op::In*>(job.in), mover.corner + tiling.look_ahead,
+             full_height * width, lines.size());
 
   const int first = std::min(chunk * tiling.items, height - 1);
   const int count = std::clamp(height - chunk * tiling.items, 0, tiling.items);
@@ -185,9 +189,10 @@ __global__ void __launch_bounds__(scan_threads, resident_blocks(scan_threads, 5)
   team.scan(state, chunk - origin_chunk, tiling.longest_reach);
   State carry = chunk == 0 ? op.empty() : team.scanned(chunk - 1);
   if (tiling.tree.tiles > 1) {
-    const typename TileTree<Op>::Place place{tile, origins[0] == 0 ? 0 : static_cast<unsigned>(origins[0] / full_height),
-                                             static_cast<std::size_t>(left + threadIdx.x),
-                                             static_cast<std::size_t>(lines.inner), exists};
+    const typename TileTree<Op>::Place place{
+        tile, origins[0] == 0 ? 0 : static_cast<unsigned>(origins[0] / full_height),
+        static_cast<std::size_t>(left + threadIdx.x), static_cast<std::size_t>(lines.inner),
+        exists};
     const State earlier =
         tiling.tree.exchange(team, place, team.scanned(team.chunks - 1), origins[1] >= top);
     if (heads.origin < top) carry = op.join(earlier, carry);
@@ -244,7 +249,8 @@ __global__ void __launch_bounds__(line_threads, 8) scan_lines(Op op, array::Scan
     for (int k = 0; k < lines_per_thread; ++k) {
       const auto* next = computed_once(in + places[k]);
 #pragma unroll
-      for (int i = 0; i < batch; ++i, next = computed_once(next + lines.inner)) loaded[k][i] = i < lengths[k] ? *next : 0;
+      for (int i = 0; i < batch; ++i, next = computed_once(next + lines.inner))
+        loaded[k][i] = i < lengths[k] ? *next : 0;
     }
     op.with_result([&](auto result) {
 #pragma unroll
@@ -270,19 +276,23 @@ struct TileShape {
   TileShape(const array::Lines& lines, int slot_bytes, int multiprocessors) {
     // A small array's time is that of one block, so its blocks are small and many.
     const bool is_small = lines.size() <= 1 << 21;
-    // Memory likes wide strips, and the tree narrow ones. The more strips, the fewer tiles down each.
+    // Memory likes wide strips, and the tree narrow ones. The more strips, the fewer tiles down
+    // each.
     const int strip_bytes = is_small || lines.inner < 2048 ? 128 : lines.inner < 50'000 ? 256 : 512;
-    width = lines.inner <= 2 * warp_threads ? lines.inner : std::max(strip_bytes / slot_bytes, warp_threads);
+    width = lines.inner <= 2 * warp_threads ? lines.inner
+                                            : std::max(strip_bytes / slot_bytes, warp_threads);
     strips = divide_up<Count>(lines.inner, width);
     const int fitting = (is_small ? scan_threads / 2 : scan_threads) / width;
-    const int most_chunks = fitting >= 8 ? fitting / 4 * 4 : fitting;  // Vectors need a multiple of 4.
+    const int most_chunks =
+        fitting >= 8 ? fitting / 4 * 4 : fitting;  // Vectors need a multiple of 4.
 
     // Strips come through the first-level cache, which is what shared memory leaves.
     const int tile_bytes = (strips == 1 ? 39 : 31) << 10;
     const int most_items = (std::min(tile_bytes / (width * most_chunks * slot_bytes), 63) - 1) | 1;
     const Count to_fill = lines.size() / (3 * multiprocessors * width * most_chunks);
     const bool fills_across = strips >= multiprocessors;
-    items = fills_across ? most_items : std::min<Count>(std::max<Count>(to_fill, 7) | 1, most_items);
+    items =
+        fills_across ? most_items : std::min<Count>(std::max<Count>(to_fill, 7) | 1, most_items);
     const Count tiles = divide_up<Count>(lines.rows(), most_chunks * items);
     items = divide_up(lines.rows(), tiles * most_chunks) | 1;
     chunks = std::min<Count>(most_chunks, divide_up<Count>(lines.rows(), items));
@@ -300,9 +310,11 @@ template <class Op>
 void scan_in_tiles(Stream stream, const array::Scan& job, Op op) {
   const array::Lines& lines = job.segments.lines;
   const int multiprocessor_count = multiprocessors(stream.device_id());
-  const auto [width, chunks, items, strips, down] = TileShape(lines, sizeof(Slot<Op>), multiprocessor_count);
+  const auto [width, chunks, items, strips, down] =
+      TileShape(lines, sizeof(Slot<Op>), multiprocessor_count);
   const bool has_cuts = job.segments.cuts != nullptr;
-  const int reach = std::min<std::int64_t>(chunks - 1, has_cuts ? chunks : lines.length / items + 1);
+  const int reach =
+      std::min<std::int64_t>(chunks - 1, has_cuts ? chunks : lines.length / items + 1);
   const auto addresses =
       reinterpret_cast<std::uintptr_t>(job.in) | reinterpret_cast<std::uintptr_t>(job.out);
   const bool moves_vectors = strips == 1 && chunks % 4 == 0 && addresses % sizeof(uint4) == 0 &&
@@ -312,8 +324,12 @@ void scan_in_tiles(Stream stream, const array::Scan& job, Op op) {
   const Count ahead = (40 << 10) * multiprocessor_count / sizeof(typename Op::In);
   const int look_ahead = strips == 1 && lines.size() > 4 * ahead ? ahead : 0;
   const int digit_bits = width <= 4 ? 5 : width <= 16 ? 4 : 3;
-  launch<scan_tiles<Op>>(stream, Grid(Count{down} * strips, dim3(width, chunks), width * chunks * items * sizeof(Slot<Op>)), 
-      op, job, Tiling<Op>{items, strips, reach, moves_vectors, look_ahead, {boxes.mail(), digit_bits, down}});
+  launch<scan_tiles<Op>>(
+      stream,
+      Grid(Count{down} * strips, dim3(width, chunks), width * chunks * items * sizeof(Slot<Op>)),
+      op, job,
+      Tiling<Op>{
+          items, strips, reach, moves_vectors, look_ahead, {boxes.mail(), digit_bits, down}});
 }
 
 }  // namespace
@@ -321,7 +337,8 @@ void scan_in_tiles(Stream stream, const array::Scan& job, Op op) {
 void run(Stream stream, const array::Scan& job) {
   const array::Lines& lines = job.segments.lines;
   const bool has_many_lines = lines.count() >= Count{multiprocessors(stream.device_id())} * 512;
-  const bool takes_lines = lines.inner >= warp_threads && (has_many_lines ? lines.length : lines.rows()) <= 24;
+  const bool takes_lines =
+      lines.inner >= warp_threads && (has_many_lines ? lines.length : lines.rows()) <= 24;
   array::with_fold<float>(job, [&](auto op) {
     if (!takes_lines) return scan_in_tiles(stream, job, op);
     const auto blocks = divide_up<std::int64_t>(lines.count(), lines_per_thread * line_threads);

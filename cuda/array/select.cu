@@ -17,13 +17,18 @@ struct Masked {
 
   [[nodiscard]] __device__ Masked of_line(unsigned /*only*/) const { return *this; }
   [[nodiscard]] __device__ auto loader(std::int64_t first) const {
-    return [words = computed_once(static_cast<const Word*>(job.in) + first), has_words = !gives_indices(),
-            flags = computed_once(job.mask + first)](int i) { return Loaded{has_words ? words[i] : Word{}, flags[i]}; };
+    return [words = computed_once(static_cast<const Word*>(job.in) + first),
+            has_words = !gives_indices(), flags = computed_once(job.mask + first)](int i) {
+      return Loaded{has_words ? words[i] : Word{}, flags[i]};
+    };
   }
-  [[nodiscard]] __device__ bool gives_indices() const { return sizeof(Word) == 8 && job.in == nullptr; }
+  [[nodiscard]] __device__ bool gives_indices() const {
+    return sizeof(Word) == 8 && job.in == nullptr;
+  }
   [[nodiscard]] __device__ static bool is_chosen(Loaded loaded) { return loaded.flag != 0; }
   [[nodiscard]] __device__ auto packer(std::int64_t place) const {
-    return [out = computed_once(static_cast<Word*>(job.out) + place), has_words = !gives_indices()](unsigned i, std::int64_t index, Loaded loaded) {
+    return [out = computed_once(static_cast<Word*>(job.out) + place), has_words = !gives_indices()](
+               unsigned i, std::int64_t index, Loaded loaded) {
       out[i] = has_words ? loaded.word : index;
     };
   }
@@ -57,14 +62,16 @@ struct RunStarts {
   [[nodiscard]] __device__ RunStarts of_line(unsigned /*only*/) const { return *this; }
   [[nodiscard]] __device__ auto loader(std::int64_t first) const {
     return [keys = computed_once(sorted + first), first, order = order](int i) {
-      return Loaded{keys[i], first + i > 0 ? keys[i - 1] : static_cast<Key>(order.rank(keys[0]) == order.zero)};
+      return Loaded{keys[i], first + i > 0 ? keys[i - 1]
+                                           : static_cast<Key>(order.rank(keys[0]) == order.zero)};
     };
   }
   [[nodiscard]] __device__ bool is_chosen(Loaded loaded) const {
     return order.rank(loaded.key) != order.rank(loaded.previous);
   }
   [[nodiscard]] __device__ auto packer(std::int64_t run) const {
-    return [values = computed_once(static_cast<Key*>(job.values) + run), starts = starts, run](unsigned i, std::int64_t index, Loaded loaded) {
+    return [values = computed_once(static_cast<Key*>(job.values) + run), starts = starts, run](
+               unsigned i, std::int64_t index, Loaded loaded) {
       values[i] = loaded.key;
       if (starts != nullptr) starts[run + i] = index;
     };
@@ -101,12 +108,19 @@ void run(Stream stream, const array::Unique& job) {
   const Scratch<std::int64_t> sources(stream, job.needs_sources() ? job.size : 0, "sorting");
   array::with_width(job.dtype.bits / 8, [&]<class Key>(Key) {
     const Scratch<Key> sorted(stream, job.size, "sorting");
-    run(stream, array::Sort{{{1, job.size, 1}}, job.dtype, false, job.in, sorted.data(),
-                            job.needs_sources() ? sizeof(std::int64_t) : 0, nullptr, sources.data()});
+    run(stream, array::Sort{{{1, job.size, 1}},
+                            job.dtype,
+                            false,
+                            job.in,
+                            sorted.data(),
+                            job.needs_sources() ? sizeof(std::int64_t) : 0,
+                            nullptr,
+                            sources.data()});
     const Scratch<std::int64_t> starts(stream, needs_starts ? job.size : 0, "finding the runs");
     const auto order = array::Order<Key>::for_sorting(job.dtype, false);
     compact<8>(stream, RunStarts<Key>{job, order, sorted.data(), starts.data()}, job.size);
-    if (needs_starts) for_each_index(stream, job.size, DescribeRuns{job, starts.data(), sources.data()});
+    if (needs_starts)
+      for_each_index(stream, job.size, DescribeRuns{job, starts.data(), sources.data()});
   });
 }
 

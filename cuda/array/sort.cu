@@ -11,7 +11,6 @@
 namespace cuseal::cuda {
 namespace {
 
-
 struct FindSegment {
   array::Segments segments;
   const std::int64_t* sources;
@@ -29,8 +28,9 @@ struct Gather {
 
   __device__ void operator()(std::int64_t i) const {
     with_word(bytes, [&]<class Word>(Word) {
-      static_cast<Word*>(to)[i] =
-          from == nullptr ? sources[i] : static_cast<const Word*>(from)[i - i % length + sources[i]];
+      static_cast<Word*>(to)[i] = from == nullptr
+                                      ? sources[i]
+                                      : static_cast<const Word*>(from)[i - i % length + sources[i]];
     });
   }
 };
@@ -41,17 +41,27 @@ void sort_by_indices(Stream stream, const array::Sort& job) {
   const array::Lines& lines = job.segments.lines;
   const std::int64_t size = lines.size();
   const Scratch<std::int64_t> sources(stream, size, "sorting");
-  radix_sort(stream, {{lines}, job.dtype, job.descending, job.keys, nullptr, 8, nullptr, sources.data()});
+  radix_sort(stream,
+             {{lines}, job.dtype, job.descending, job.keys, nullptr, 8, nullptr, sources.data()});
   if (job.segments.cuts != nullptr) {
     const Scratch<std::uint32_t> segments(stream, size, "sorting");
     for_each_index(stream, size, FindSegment{job.segments, sources.data(), segments.data()});
-    radix_sort(stream, {{lines}, dtype_of<std::uint32_t>(), false, segments.data(), segments.data(), 8, sources.data(), sources.data()});
+    radix_sort(stream, {{lines},
+                        dtype_of<std::uint32_t>(),
+                        false,
+                        segments.data(),
+                        segments.data(),
+                        8,
+                        sources.data(),
+                        sources.data()});
   }
   const auto gather = [&](const void* from, void* to, std::size_t bytes) {
     if (to == nullptr) return;
     const Scratch<char> kept(stream, from == to ? size * bytes : 0, "sorting in place");
     if (from == to) copy(stream, from, kept.data(), size * bytes);
-    for_each_index(stream, size, Gather{lines.length, sources.data(), bytes, from == to ? kept.data() : from, to});
+    for_each_index(
+        stream, size,
+        Gather{lines.length, sources.data(), bytes, from == to ? kept.data() : from, to});
   };
   gather(job.keys, job.sorted_keys, job.key_bytes());
   gather(job.values, job.sorted_values, job.value_bytes);
@@ -59,11 +69,13 @@ void sort_by_indices(Stream stream, const array::Sort& job) {
 
 void sort_long_rows(Stream stream, const array::Sort& job) {
   const bool has_narrow_values = job.value_bytes == 1 || job.value_bytes == 2;
-  job.segments.cuts != nullptr || has_narrow_values ? sort_by_indices(stream, job) : radix_sort(stream, job);
+  job.segments.cuts != nullptr || has_narrow_values ? sort_by_indices(stream, job)
+                                                    : radix_sort(stream, job);
 }
 
 // From (outer, length, inner) to (outer, inner, length).
-void transpose(Stream stream, const array::Lines& lines, std::int64_t bytes, const void* from, void* to) {
+void transpose(Stream stream, const array::Lines& lines, std::int64_t bytes, const void* from,
+               void* to) {
   if (from == nullptr || to == nullptr) return;
   const cuseal_dtype word{CUSEAL_UINT, static_cast<std::uint8_t>(8 * bytes), 1};
   const std::int64_t slab = lines.length * lines.inner * bytes;

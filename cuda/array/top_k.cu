@@ -1,5 +1,5 @@
-// Radix selection of the lowest ranks, which are then sorted. Equal keys keep their order all along.
-// While k is small, each tile passes on its own first k, so the input is read once.
+// Radix selection of the lowest ranks, which are then sorted. Equal keys keep their order all
+// along. While k is small, each tile passes on its own first k, so the input is read once.
 #include "core/array/order.hpp"
 #include "cuda/array/array.hpp"
 #include "cuda/array/compact.cuh"
@@ -66,7 +66,8 @@ struct Window {
         const int shift = shift_for(bits);
         const Key start = low + (static_cast<Key>(bin) << shift);
         const Key span = std::min<Key>((Key{1} << shift) - 1, high - start);
-        next = {start, static_cast<Key>(start + span), wanted - before, span == 0 || wanted == before + count};
+        next = {start, static_cast<Key>(start + span), wanted - before,
+                span == 0 || wanted == before + count};
       }
       before += count;
     }
@@ -98,19 +99,22 @@ template <class Key>
 __device__ Window<Key, unsigned> window_in_tile(const std::array<Key, keys_per_thread>& ranks,
                                                 Extent<Key> own, unsigned wanted) {
   constexpr int bits = 8;
-  __shared__ std::array<unsigned, (1 << bits) + 1> bins;  // One for the rest is quicker than a branch.
+  __shared__ std::array<unsigned, (1 << bits) + 1>
+      bins;  // One for the rest is quicker than a branch.
   __shared__ Window<Key, unsigned> next;
 #pragma unroll 1
   for (unsigned bin = threadIdx.x; bin < bins.size(); bin += blockDim.x) bins[bin] = 0;
   const Extent<Key> extent = own.of_block();
-  if (threadIdx.x == 0) next = {extent.lowest, extent.highest, wanted, extent.lowest == extent.highest};
+  if (threadIdx.x == 0)
+    next = {extent.lowest, extent.highest, wanted, extent.lowest == extent.highest};
   for (;;) {
     __syncthreads();
     const Window<Key, unsigned> window = next;
     if (window.is_final) return window;
     const int shift = window.shift_for(bits);
 #pragma unroll
-    for (const Key rank : ranks) atomicAdd(&bins[window.holds(rank) ? window.bin_of(rank, shift) : 1 << bits], 1);
+    for (const Key rank : ranks)
+      atomicAdd(&bins[window.holds(rank) ? window.bin_of(rank, shift) : 1 << bits], 1);
     __syncthreads();
     window.narrow(bins.data(), bits, next);
   }
@@ -176,7 +180,8 @@ __global__ void __launch_bounds__(longest_tile / keys_per_thread)
   for (unsigned slot = threadIdx.x; slot < wanted; slot += blockDim.x) {
     const std::int64_t from = start + places[slot] * inner;
     const Key key = source.keys[from];
-    const std::int64_t index = source.indices == nullptr ? top + places[slot] : source.indices[from];
+    const std::int64_t index =
+        source.indices == nullptr ? top + places[slot] : source.indices[from];
     target.keys[destination + slot * inner] = key;
     target.indices[destination + slot * inner] = index;
   }
@@ -274,7 +279,9 @@ struct ByWindows {
     std::int64_t wanted;
 
     [[nodiscard]] __device__ auto loader(std::int64_t first) const {
-      return [from = computed_once(keys + first * inner), step = inner](int i) { return from[i * step]; };
+      return [from = computed_once(keys + first * inner), step = inner](int i) {
+        return from[i * step];
+      };
     }
     [[nodiscard]] __device__ bool is_chosen(Key key) const {
       const Key rank = order.rank(key);
@@ -299,7 +306,8 @@ struct ByWindows {
     const auto window = searches[line].window;
     const std::int64_t below = target.lines.length - window.wanted;
     const bool is_below = half % 2 == 0;
-    const std::int64_t start = target.lines.start(line) + (is_below ? 0 : below * target.lines.inner);
+    const std::int64_t start =
+        target.lines.start(line) + (is_below ? 0 : below * target.lines.inner);
     return {source.order,
             source.lines.inner,
             source.keys + source.lines.start(line),
@@ -317,20 +325,24 @@ void select_in_lines(Stream stream, const Source<Key>& source, const Target<Key>
   const std::int64_t k = target.lines.length;
   const Scratch<Search<Key>> searches(stream, lines, "selecting");
   zero(stream, searches.data(), lines * sizeof(Search<Key>));
-  const unsigned parts = std::min(divide_up<std::int64_t>(source.lines.length, longest_tile / 2),
-                                  divide_up<std::int64_t>(8 * multiprocessors(stream.device_id()), lines));
+  const unsigned parts =
+      std::min(divide_up<std::int64_t>(source.lines.length, longest_tile / 2),
+               divide_up<std::int64_t>(8 * multiprocessors(stream.device_id()), lines));
   for (int bits = 8 * sizeof(Key); bits > 0; bits -= line_bits) {
-    launch<count_in_windows<Key>>(stream, Grid(lines * parts, counting_threads), source, searches.data(), k);
+    launch<count_in_windows<Key>>(stream, Grid(lines * parts, counting_threads), source,
+                                  searches.data(), k);
     launch<narrow_windows<Key>>(stream, Grid(lines, 1024), searches.data(), k);
   }
-  compact<keys_per_thread>(stream, ByWindows<Key>{source, target, searches.data()}, source.lines.length, 2 * lines);
+  compact<keys_per_thread>(stream, ByWindows<Key>{source, target, searches.data()},
+                           source.lines.length, 2 * lines);
 }
 
 // The keys of each tile, for a line of this length.
 int tile_for(std::int64_t length, std::int64_t k) {
   const std::int64_t usual = std::clamp<std::int64_t>(8 * k, longest_tile / 4, longest_tile);
   // A line that one block can finish saves a launch.
-  const std::int64_t tiles = length <= std::min<std::int64_t>(2 * usual, longest_tile) ? 1 : divide_up(length, usual);
+  const std::int64_t tiles =
+      length <= std::min<std::int64_t>(2 * usual, longest_tile) ? 1 : divide_up(length, usual);
   constexpr std::int64_t of_warp = warp_threads * keys_per_thread;
   return divide_up(length, tiles * of_warp) * of_warp;
 }
@@ -349,17 +361,22 @@ void top_k(Stream stream, const array::TopK& job, const Source<Key>& source) {
   const int tile = tile_for(lines.length, job.k);
   const std::int64_t tiles = divide_up<std::int64_t>(lines.length, tile);
   const auto select_into = [&](const Target<Key>& target) {
-    launch<select_in_tiles<Key>>(stream, Grid(tiles * lines.count(), tile / keys_per_thread, job.k * sizeof(std::uint16_t)), source, target, job.k);
+    launch<select_in_tiles<Key>>(
+        stream, Grid(tiles * lines.count(), tile / keys_per_thread, job.k * sizeof(std::uint16_t)),
+        source, target, job.k);
   };
   if (tiles > 1 && job.k <= longest_tile / 4) {
     const std::int64_t last = lines.length - (tiles - 1) * tile;
     const array::Lines left = lines.with_length((tiles - 1) * job.k + std::min(last, job.k));
-    const Scratch<std::int64_t> scratch(stream, left.size() + divide_up<std::int64_t>(left.size() * sizeof(Key), 8), "selecting");
-    const Target<Key> candidates{left, reinterpret_cast<Key*>(scratch.data() + left.size()), scratch.data()};
+    const Scratch<std::int64_t> scratch(
+        stream, left.size() + divide_up<std::int64_t>(left.size() * sizeof(Key), 8), "selecting");
+    const Target<Key> candidates{left, reinterpret_cast<Key*>(scratch.data() + left.size()),
+                                 scratch.data()};
     select_into(candidates);
     return top_k<Key>(stream, job, {left, source.order, candidates.keys, candidates.indices});
   }
-  const Target<Key> out{lines.with_length(job.k), static_cast<Key*>(job.sorted_keys), static_cast<std::int64_t*>(job.sorted_values)};
+  const Target<Key> out{lines.with_length(job.k), static_cast<Key*>(job.sorted_keys),
+                        static_cast<std::int64_t*>(job.sorted_values)};
   tiles == 1 ? select_into(out) : select_in_lines(stream, source, out);
   if (job.k > 1) run(stream, job.sort_of_chosen());
 }
@@ -368,8 +385,9 @@ void top_k(Stream stream, const array::TopK& job, const Source<Key>& source) {
 
 void run(Stream stream, const array::TopK& job) {
   array::with_width(job.key_bytes(), [&]<class Key>(Key) {
-    top_k<Key>(stream, job, {job.segments.lines, array::Order<Key>::for_sorting(job.dtype, job.descending),
-                             static_cast<const Key*>(job.keys), nullptr});
+    top_k<Key>(stream, job,
+               {job.segments.lines, array::Order<Key>::for_sorting(job.dtype, job.descending),
+                static_cast<const Key*>(job.keys), nullptr});
   });
 }
 

@@ -3,6 +3,7 @@
 
 #include "cuda/fft/dispatch.hpp"
 #include "cuda/fft/tiling.hpp"
+#include "cuda/runtime/overlapped_launch.cuh"
 
 #include <cuseal/kit/driver.hpp>
 #include <cuseal/kit/stream.hpp>
@@ -16,6 +17,7 @@ __global__ void __launch_bounds__(most_tile_threads<Real>(IsWide))
   extern __shared__ double2 tile_memory[];  // NOLINT(modernize-avoid-c-arrays)
   const TileWorker<Real> worker{tile, reinterpret_cast<fft::Complex<Real>*>(tile_memory),
                                 blockIdx.x * tile.columns, threadIdx.x, blockDim.x};
+  follow_earlier_kernels();
   if (tile.loads_first()) worker.load();
 #pragma unroll 1
   for (int step = 0; step < tile.step_count; ++step) {
@@ -43,9 +45,8 @@ void launch_tiles(Stream stream, const Tiling<Real>& tiling) {
                                static_cast<int>(most_shared_bytes(stream.device_id()))),
           "asking for shared memory");
   }
-  transform_tiles<Real, IsWide, Filters>
-      <<<tiling.blocks, tiling.threads, tiling.shared_bytes, stream>>>(tiling.tile);
-  check(cudaGetLastError(), "launching a kernel");
+  launch<transform_tiles<Real, IsWide, Filters>>(
+      stream, Grid(tiling.blocks, tiling.threads, tiling.shared_bytes), tiling.tile);
 }
 
 // In files of their own, so that the first plain transform need not load them.

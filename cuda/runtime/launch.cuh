@@ -12,8 +12,8 @@ namespace cuseal::cuda {
 
 inline constexpr int warp_threads = 32;
 
-// The same value, with its origin hidden. Otherwise nvcc works out the address of each guarded access
-// anew inside its guard, which can take twenty instructions. A pointer is to global memory.
+// The same value, with its origin hidden. Otherwise nvcc works out the address of each guarded
+// access anew inside its guard, which can take twenty instructions. A pointer is to global memory.
 template <class T>
 __device__ __forceinline__ T computed_once(T value) {
 #ifdef __CUDA_ARCH__

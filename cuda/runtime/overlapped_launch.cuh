@@ -20,7 +20,8 @@ __device__ inline void follow_earlier_kernels() {
 }
 
 struct Grid {
-  Grid(std::int64_t blocks, dim3 threads, std::size_t shared_bytes = 0) : blocks(blocks), threads(threads), shared_bytes(shared_bytes) {}
+  Grid(std::int64_t blocks, dim3 threads, std::size_t shared_bytes = 0)
+      : blocks(blocks), threads(threads), shared_bytes(shared_bytes) {}
 
   unsigned blocks;
   dim3 threads;
@@ -39,7 +40,9 @@ struct Launcher<Kernel, void (*)(Parameters...)> {
     overlap.value.programmaticStreamSerializationAllowed = 1;
     // Drivers before CUDA 12.3 cannot capture it.
     const bool overlaps = waits_by_itself(stream.device_id()) && !is_capturing(stream);
-    const CUlaunchConfig config{grid.blocks, 1, 1, grid.threads.x, grid.threads.y, 1, grid.shared_bytes, stream, &overlap, overlaps ? 1U : 0U};
+    const CUlaunchConfig config{
+        grid.blocks,       1,      1,        grid.threads.x,    grid.threads.y, 1,
+        grid.shared_bytes, stream, &overlap, overlaps ? 1U : 0U};
     check(cuLaunchKernelEx(&config, function(), addresses.data(), nullptr), "launching a kernel");
   }
 
@@ -56,7 +59,8 @@ struct Launcher<Kernel, void (*)(Parameters...)> {
     return reinterpret_cast<CUfunction>(kernel);
 #else
     CUfunction function = nullptr;
-    check(cudaGetFuncBySymbol(&function, reinterpret_cast<const void*>(Kernel)), "loading a kernel");
+    check(cudaGetFuncBySymbol(&function, reinterpret_cast<const void*>(Kernel)),
+          "loading a kernel");
     return function;
 #endif
   }
@@ -67,7 +71,8 @@ struct Launcher<Kernel, void (*)(Parameters...)> {
     std::atomic<std::uint8_t>& known = architectures.at(device_id);
     if (known.load(std::memory_order_relaxed) == 0) {
       cudaFuncAttributes attributes{};
-      check(cudaFuncGetAttributes(&attributes, reinterpret_cast<const void*>(Kernel)), "loading a kernel");
+      check(cudaFuncGetAttributes(&attributes, reinterpret_cast<const void*>(Kernel)),
+            "loading a kernel");
       known = attributes.ptxVersion;
     }
     return known.load(std::memory_order_relaxed) >= 90;

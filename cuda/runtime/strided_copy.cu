@@ -40,9 +40,14 @@ __global__ void __launch_bounds__(tile_threads)
 
   // The extents are powers of two, so a thread's own part of each place is worked out once.
   const auto for_each_word = [&](bool is_reading, const auto& body) {
-    const auto row_of = [&](unsigned n) { return is_reading ? n & ((1 << row_bits) - 1) : n >> column_bits; };
-    const auto column_of = [&](unsigned n) { return is_reading ? n >> row_bits : n & ((1 << column_bits) - 1); };
-    strided::Place own = corner.along(rows, row_of(threadIdx.x)).along(columns, column_of(threadIdx.x));
+    const auto row_of = [&](unsigned n) {
+      return is_reading ? n & ((1 << row_bits) - 1) : n >> column_bits;
+    };
+    const auto column_of = [&](unsigned n) {
+      return is_reading ? n >> row_bits : n & ((1 << column_bits) - 1);
+    };
+    strided::Place own =
+        corner.along(rows, row_of(threadIdx.x)).along(columns, column_of(threadIdx.x));
     own = {computed_once(own.source), computed_once(own.destination)};
 #pragma unroll
     for (int i = 0; i < words_per_thread; ++i) {
@@ -77,7 +82,8 @@ void launch(Stream stream, const strided::Copy& copy, CopyElement copy_element) 
       const unsigned across = divide_up(columns, std::int64_t{1} << column_bits);
       const unsigned down = divide_up(rows, std::int64_t{1} << (tile_bits - column_bits));
       transpose_tiles<typename CopyElement::Word>
-          <<<across * down * copy.count(2), tile_threads, 0, stream>>>(copy, column_bits, across, down);
+          <<<across * down * copy.count(2), tile_threads, 0, stream>>>(copy, column_bits, across,
+                                                                       down);
       return;
     }
   }

@@ -32,7 +32,8 @@ Run longest_run(const PerAxis& shape, const PerAxis& order, const PerAxis& axes)
   Run run;
   for (std::size_t place = 0; place < shape.size(); ++place) {
     const bool continues = shape[place] == 1 || axes.contains(order[place]);
-    run = continues ? Run{run.first, place + 1, run.length * shape[place]} : Run{place + 1, place + 1};
+    run = continues ? Run{run.first, place + 1, run.length * shape[place]}
+                    : Run{place + 1, place + 1};
     if (run.length > longest.length) longest = run;
   }
   return longest;
@@ -70,7 +71,9 @@ class InitialNumber {
   InitialNumber(Stream stream, const Tensor* given, cuseal_dtype dtype) {
     if (given == nullptr) return;
     if (!given->is_on_host()) {
-      initial_ = {true, 0, StagedView<const void>(on_device_.emplace(stream, *given, dtype).tensor()).data()};
+      initial_ = {
+          true, 0,
+          StagedView<const void>(on_device_.emplace(stream, *given, dtype).tensor()).data()};
       return;
     }
     initial_ = {true, converted<std::uint64_t>(*given, dtype)};
@@ -91,7 +94,8 @@ class InitialNumber {
 void reduce_lines(Stream stream, Operation operation, const StagedView<const void>& in,
                   const array::Lines& lines, array::Initial initial, const StagedView<void>& out) {
   run_array_job(stream, [&](Placement& place) {
-    return array::Reduce{{operation, in.dtype(), out.dtype(), place(in), place(out)}, lines, initial};
+    return array::Reduce{
+        {operation, in.dtype(), out.dtype(), place(in), place(out)}, lines, initial};
   });
 }
 
@@ -99,7 +103,8 @@ void reduce_lines(Stream stream, Operation operation, const StagedView<const voi
 
 Folding::Folding(Operation asked, cuseal_dtype elements, cuseal_dtype dtype)
     : operation(asked == Operation::sum && dtype.code == CUSEAL_BOOL ? Operation::max : asked),
-      in_dtype(operation > Operation::max || (operation == Operation::sum && array::can_sum(elements, dtype))
+      in_dtype(operation > Operation::max ||
+                       (operation == Operation::sum && array::can_sum(elements, dtype))
                    ? elements
                    : dtype) {}
 
@@ -111,7 +116,8 @@ void reduce(Stream stream, Operation operation, const Tensor& input, const PerAx
   if (out.tensor().size() == 0) return;
   cuseal_dtype dtype = out.tensor().dtype();
   const Folding folding(operation, input.dtype(), dtype);
-  const PerAxis order = operation > Operation::max ? order_for_index(input, axes) : memory_order(input);
+  const PerAxis order =
+      operation > Operation::max ? order_for_index(input, axes) : memory_order(input);
   const Input elements(stream, with_axes(input, order), folding.in_dtype);
 
   PerAxis shape = elements.tensor().shape();
@@ -119,10 +125,13 @@ void reduce(Stream stream, Operation operation, const Tensor& input, const PerAx
   const bool has_all_axes = out.tensor().rank() == input.rank();
   for (const std::int64_t axis : order) {
     if (axes.contains(axis)) continue;
-    kept.push_back(axis - (has_all_axes ? 0 : std::ranges::count_if(axes, [&](auto gone) { return gone < axis; })));
+    kept.push_back(axis - (has_all_axes ? 0 : std::ranges::count_if(axes, [&](auto gone) {
+                     return gone < axis;
+                   })));
   }
   const auto lines_of = [&](const Run& run) {
-    return length == 0 ? array::Lines{out.tensor().size(), 0, 1} : lines_along(shape, run.first, run.end);
+    return length == 0 ? array::Lines{out.tensor().size(), 0, 1}
+                       : lines_along(shape, run.first, run.end);
   };
 
   // Axes that are not neighbours go one run at a time, and halves stay in single precision.
@@ -130,7 +139,8 @@ void reduce(Stream stream, Operation operation, const Tensor& input, const PerAx
   Buffer memory(nullptr, ReleaseOn{stream});
   Run run = longest_run(shape, order, axes);
   for (; run.length < length; run = longest_run(shape, order, axes)) {
-    if (operation == Operation::sum && array::is_float(dtype) && dtype.bits == 16) dtype = dtype_of<float>();
+    if (operation == Operation::sum && array::is_float(dtype) && dtype.bits == 16)
+      dtype = dtype_of<float>();
     const array::Lines lines = lines_of(run);
     std::fill(shape.begin() + run.first, shape.begin() + run.end, 1);
     length /= run.length;
@@ -143,7 +153,8 @@ void reduce(Stream stream, Operation operation, const Tensor& input, const PerAx
   out.keep_apart_from(rest);
   if (initial != nullptr) out.keep_apart_from(*initial);
   const InitialNumber number(stream, initial, dtype);
-  reduce_lines(stream, folding.operation, rest, lines_of(run), number.for_job(), out.as(with_axes(out.tensor(), kept), dtype));
+  reduce_lines(stream, folding.operation, rest, lines_of(run), number.for_job(),
+               out.as(with_axes(out.tensor(), kept), dtype));
 }
 
 }  // namespace cuseal::engine

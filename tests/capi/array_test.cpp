@@ -23,7 +23,8 @@ std::vector<std::int32_t> random_numbers(std::int64_t count) {
 template <class T>
 std::vector<T> first_of_rows(const std::vector<T>& rows, std::int64_t length, std::int64_t k) {
   std::vector<T> firsts;
-  for (auto row = rows.begin(); row < rows.end(); row += length) firsts.insert(firsts.end(), row, row + k);
+  for (auto row = rows.begin(); row < rows.end(); row += length)
+    firsts.insert(firsts.end(), row, row + k);
   return firsts;
 }
 
@@ -131,7 +132,8 @@ TEST_CASE("the array primitives name a bad argument") {
   Numbers<std::complex<double>> complex({2, 3});
   Numbers<std::int32_t> nothing({0});
   Numbers<std::int32_t> one({});
-  CHECK_REFUSED(cuseal_sort(backend, complex, nullptr, false, complex), "`input` must have dtype bool,");
+  CHECK_REFUSED(cuseal_sort(backend, complex, nullptr, false, complex),
+                "`input` must have dtype bool,");
   CHECK_REFUSED(cuseal_sort(backend, one, nullptr, false, one), "`input` must have an axis");
   CHECK_REFUSED(cuseal_sort(backend, input, wide, false, other), "`input` must have 1 dimensions");
   CHECK_REFUSED(cuseal_sort_pairs(backend, input, other, nullptr, false, other, input),
@@ -141,7 +143,7 @@ TEST_CASE("the array primitives name a bad argument") {
   CHECK_REFUSED(cuseal_scan(backend, input, nullptr, CUSEAL_ARGMIN, false, other), "`operation`");
   CHECK_REFUSED(cuseal_reduce(backend, input, CUSEAL_SUM, wide), "`out` must have shape (2,)");
   CHECK_REFUSED(cuseal_reduce(backend, input, CUSEAL_MAX, wide), "`out` must have dtype int32");
-  CHECK_REFUSED(cuseal_topk(backend, nothing, true, wide, wide), "`k` must be from 0");
+  CHECK_REFUSED(cuseal_topk(backend, wide, true, one, wide), "`values` must have 1 dimensions");
   CHECK_REFUSED(cuseal_reduce(backend, nothing, CUSEAL_MAX, one), "`input` has no elements");
   CHECK_REFUSED(cuseal_compress(backend, input, input, other, wide), "`mask` must have dtype");
   CHECK_REFUSED(cuseal_unique(backend, input, other, nullptr, wide),

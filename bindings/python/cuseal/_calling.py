@@ -29,7 +29,8 @@ if TYPE_CHECKING:
     Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPERATORS = tuple(
-    f"array_{each}" for each in ("sort", "argsort", "sort_pairs", "topk", "scan", "reduce", "fft", "fftn")
+    f"array_{each}"
+    for each in ("sort", "argsort", "sort_pairs", "topk", "scan", "reduce", "fft", "fftn")
 )
 
 

@@ -23,11 +23,19 @@ def dtype_name(dtype: Any) -> str:
     """NumPy's name for any framework's dtype."""
     if type(dtype).__module__ == "torch":
         return str(dtype).removeprefix("torch.")
+    return _name_in_numpy(dtype)
+
+
+def _name_in_numpy(dtype: Any) -> str:
     if dtype not in _NAMES:  # NumPy takes microseconds to spell one.
         import numpy
 
-        _NAMES[dtype] = numpy.dtype(dtype).name
+        _NAMES[dtype] = "bfloat16" if dtype == "bfloat16" else numpy.dtype(dtype).name
     return _NAMES[dtype]
+
+
+# Or torch.compile would compile again once the name is known.
+vars(_name_in_numpy)["_dynamo_marked_constant"] = True
 
 
 def gpu_of(array: Any) -> int | None:

@@ -94,7 +94,9 @@ def test_compress_and_unique(dtype, device):
         same(bits(ours), bits(np.compress(condition, a, axis)))
         with np.errstate(invalid="ignore"):
             expected = np.unique(a, True, True, True)
-        for ours, theirs in zip(cuseal.unique(a, True, True, True, device=device), expected, strict=True):
+        for ours, theirs in zip(
+            cuseal.unique(a, True, True, True, device=device), expected, strict=True
+        ):
             same(ours, theirs)
 
 
@@ -102,7 +104,9 @@ def test_axes_that_are_not_neighbours(device):
     a = numbers((7, 5, 1, 6, 4, 3), "f2", special=False).transpose(1, 0, 2, 5, 3, 4)
     for count in range(a.ndim + 1):
         for axes in itertools.combinations(range(a.ndim), count):
-            same_sums(cuseal.sum(a, axes, initial=2, device=device), widened(a).sum(axes) + 2, a, axes)
+            same_sums(
+                cuseal.sum(a, axes, initial=2, device=device), widened(a).sum(axes) + 2, a, axes
+            )
             same(cuseal.max(a, axes, initial=1, device=device), a.max(axes, initial=1))
 
 
@@ -136,7 +140,9 @@ def test_sums_of_floats_repeat(shape, device):
 @pytest.mark.gpu
 def test_every_way_can_be_captured_and_replayed(torch):
     works = [cuseal.sum, cuseal.argmax, cuseal.cumsum, cuseal.sort, cuseal.argsort]
-    works += [lambda x, axis, n=n: cuseal.topk(x, -(-x.shape[axis] // n), axis)[1] for n in (3, 999)]
+    works += [
+        lambda x, axis, n=n: cuseal.topk(x, -(-x.shape[axis] // n), axis)[1] for n in (3, 999)
+    ]
     for shape, axis in itertools.product([(3, 70_000), (70_000, 3), (300, 200)], (0, 1)):
         x = torch.randn(shape, device="cuda")
         graph = torch.cuda.CUDAGraph()
@@ -165,7 +171,8 @@ def test_streams_keep_their_messages_apart(torch):
 
 
 @pytest.mark.parametrize(
-    "where", [pytest.param("cpu", marks=pytest.mark.dist), pytest.param("cuda", marks=pytest.mark.gpu)]
+    "where",
+    [pytest.param("cpu", marks=pytest.mark.dist), pytest.param("cuda", marks=pytest.mark.gpu)],
 )
 @pytest.mark.parametrize("columns", [1, 3, 1 << 12])
 def test_more_than_two_billion_elements(torch, where, columns):

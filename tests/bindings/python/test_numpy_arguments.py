@@ -19,7 +19,9 @@ def test_an_array_with_no_dimensions(name, axis, device):
 def test_the_rest_with_no_dimensions(device):
     same(cuseal.sort(2.5, None, device=device), np.sort(2.5, None))
     same(cuseal.compress([1], 2.5, device=device), np.compress([1], 2.5))
-    for ours, theirs in zip(cuseal.unique(3, True, True, True), np.unique(3, True, True, True), strict=True):
+    for ours, theirs in zip(
+        cuseal.unique(3, True, True, True), np.unique(3, True, True, True), strict=True
+    ):
         same(ours, theirs)
 
 
@@ -39,7 +41,10 @@ def test_the_elements_are_converted_to_dtype(given, device):
         total = "f4" if dtype == "float16" else dtype
         converted = a.astype(dtype)
         same(cuseal.sum(a, axis, dtype, device=device), converted.sum(axis, total).astype(dtype))
-        same(cuseal.cumsum(a, axis, dtype, device=device), converted.cumsum(axis, total).astype(dtype))
+        same(
+            cuseal.cumsum(a, axis, dtype, device=device),
+            converted.cumsum(axis, total).astype(dtype),
+        )
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
@@ -66,5 +71,7 @@ def test_an_initial_number_beside_a_tensor(torch, device):
 @pytest.mark.parametrize("asked", list(itertools.product([False, True], repeat=3))[1:])
 def test_unique_gives_what_is_asked(asked, device):
     a = np.array([[3, np.nan, 1], [-0.0, np.nan, 3], [0, 1, 1]])
-    for ours, theirs in zip(cuseal.unique(a, *asked, device=device), np.unique(a, *asked), strict=True):
+    for ours, theirs in zip(
+        cuseal.unique(a, *asked, device=device), np.unique(a, *asked), strict=True
+    ):
         same(ours, theirs)

@@ -7,7 +7,14 @@ import re
 import cuseal
 from support.surface import line
 
-MODULES = ["cuseal", "cuseal.fft", "cuseal.interleave", "cuseal.plot", "cuseal.typing"]
+MODULES = [
+    "cuseal",
+    "cuseal.cpp_extension",
+    "cuseal.fft",
+    "cuseal.interleave",
+    "cuseal.plot",
+    "cuseal.typing",
+]
 
 
 def names():

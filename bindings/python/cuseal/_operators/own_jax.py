@@ -33,7 +33,10 @@ def call(name: str, given: tuple[Any, ...], others: tuple[Any, ...]) -> Any:
     values = [*arrays, *others, None][: len(operation.inputs)]
     has_offsets_or_initial = len(arrays) > 1 and arrays[-1] is not None
     made = custom_call(
-        operation, values, likes, vmap_method="sequential" if has_offsets_or_initial else "broadcast_all"
+        operation,
+        values,
+        likes,
+        vmap_method="sequential" if has_offsets_or_initial else "broadcast_all",
     )
     made = [
         each[..., 0] if is_pair else each for each, is_pair in zip(made, are_pairs, strict=True)

@@ -24,7 +24,11 @@ def _first_k(shape: Shape, axis: int | None, k: Any, *_: Any) -> Shape:
 
 
 def _reduced(shape: Shape, axes: Any, _: int, keepdims: bool, *__: Any) -> Shape:
-    gone = range(len(shape)) if axes is None or not shape else [int(axis) % len(shape) for axis in axes]
+    gone = (
+        range(len(shape))
+        if axes is None or not shape
+        else [int(axis) % len(shape) for axis in axes]
+    )
     return [
         1 if axis in gone else extent
         for axis, extent in enumerate(shape)

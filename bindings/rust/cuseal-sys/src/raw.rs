@@ -57,6 +57,15 @@ extern "C" {
     ) -> cuseal_status;
 }
 extern "C" {
+    pub fn cuseal_topk(
+        stream: cuseal_stream,
+        input: *const cuseal_tensor,
+        largest: bool,
+        values: *mut cuseal_tensor,
+        indices: *mut cuseal_tensor,
+    ) -> cuseal_status;
+}
+extern "C" {
     pub fn cuseal_scan(
         stream: cuseal_stream,
         input: *const cuseal_tensor,
@@ -558,6 +567,19 @@ pub struct cuseal_pair_result {
     pub status: cuseal_status,
     pub value: cuseal_pair,
 }
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct cuseal_distinct {
+    pub values: *mut cuseal_array,
+    pub indices: *mut cuseal_array,
+    pub inverse: *mut cuseal_array,
+    pub counts: *mut cuseal_array,
+}
+#[repr(C)]
+pub struct cuseal_distinct_result {
+    pub status: cuseal_status,
+    pub value: cuseal_distinct,
+}
 extern "C" {
     pub fn cuseal_array_sort(
         stream: cuseal_stream,
@@ -589,6 +611,15 @@ extern "C" {
     ) -> cuseal_pair_result;
 }
 extern "C" {
+    pub fn cuseal_array_topk(
+        stream: cuseal_stream,
+        x: *const cuseal_tensor,
+        axis: *const i64,
+        k: i64,
+        largest: bool,
+    ) -> cuseal_pair_result;
+}
+extern "C" {
     pub fn cuseal_array_scan(
         stream: cuseal_stream,
         a: *const cuseal_tensor,
@@ -604,6 +635,7 @@ extern "C" {
     pub fn cuseal_array_reduce(
         stream: cuseal_stream,
         a: *const cuseal_tensor,
+        initial: *const cuseal_tensor,
         axis: *const cuseal_integers,
         operation: i32,
         keepdims: bool,
@@ -616,14 +648,17 @@ extern "C" {
         stream: cuseal_stream,
         a: *const cuseal_tensor,
         condition: *const cuseal_tensor,
+        axis: *const i64,
     ) -> cuseal_result;
 }
 extern "C" {
     pub fn cuseal_array_unique(
         stream: cuseal_stream,
         ar: *const cuseal_tensor,
+        return_index: bool,
+        return_inverse: bool,
         return_counts: bool,
-    ) -> cuseal_pair_result;
+    ) -> cuseal_distinct_result;
 }
 extern "C" {
     pub fn cuseal_array_fft(

@@ -1,4 +1,7 @@
-//! Sort, scan, reduce, compress and unique.
+//! Sort, top k, scan, reduce, compress and unique.
+//!
+//! The functions write into memory of yours. The methods of [`Shaped`] take any axis, and return
+//! their results.
 //!
 //! ```
 //! use cuseal::array::{self, Order, Segments};
@@ -13,17 +16,27 @@
 //! Numbers are ordered as in NumPy: both zeros are equal, and NaNs come after every other number.
 //! `<cuseal/array.h>` says which sums of floats repeat exactly.
 
+mod shaped;
+
 use crate::memory::ordered;
-use crate::{call, sys, Bool, Element, Error, Memory, Result, Stream, View, ViewMut};
+use crate::{call, sys, Bf16, Bool, Element, Error, Memory, Result, Stream, View, ViewMut, F16};
 use cuseal_abi::nullable;
+pub use shaped::{Distinct, Shaped, Wanted};
 
 /// The types that can be sorted and added.
 pub trait Number: Element {}
 
+impl Number for Bool {}
+impl Number for i8 {}
+impl Number for u8 {}
+impl Number for i16 {}
+impl Number for u16 {}
 impl Number for i32 {}
 impl Number for u32 {}
 impl Number for i64 {}
 impl Number for u64 {}
+impl Number for F16 {}
+impl Number for Bf16 {}
 impl Number for f32 {}
 impl Number for f64 {}
 
@@ -41,7 +54,7 @@ pub enum Order {
 #[non_exhaustive]
 #[repr(i32)]
 pub enum Operation {
-    /// Integers wrap. The result of 32-bit ones may have their 64-bit type.
+    /// Integers wrap. The result may be a wider integer, or a float of twice the bits.
     Sum = sys::CUSEAL_SUM,
     /// The smallest number.
     Min = sys::CUSEAL_MIN,
@@ -162,7 +175,7 @@ pub fn sort_in_place<T: Number>(
     })
 }
 
-/// Sorts `keys`, and moves `values`, of any 4 or 8 bytes, with them. Both are changed in place.
+/// Sorts `keys`, and moves `values`, of any 1, 2, 4 or 8 bytes, with them. Both are changed in place.
 pub fn sort_pairs<K: Number, V: Element>(
     stream: &Stream,
     keys: &mut (impl Memory<K> + ?Sized),
@@ -272,7 +285,7 @@ pub fn compress<T: Element>(
 }
 
 /// Writes the distinct numbers in rising order, and how often each occurs. Both outputs are as long
-/// as `input`. It waits, and returns how many there are.
+/// as `input`. It waits, and returns how many there are. [`Shaped::unique`] can leave out the counts.
 pub fn unique<T: Number>(
     stream: &Stream,
     input: &(impl Memory<T> + ?Sized),

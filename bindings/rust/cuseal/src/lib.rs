@@ -35,6 +35,7 @@ mod shabal;
 mod shared_memory;
 mod slice;
 mod stream;
+mod tensor;
 
 pub use buffer::Buffer;
 pub use cuseal_abi::{
@@ -50,6 +51,7 @@ pub use shabal::{shabal256, shabal256_batch, SHABAL256_BYTES};
 pub use shared_memory::SharedMemory;
 pub use slice::{Slice, SliceMut};
 pub use stream::{Event, Stream};
+pub use tensor::Tensor;
 
 /// Calls a C function that returns a status. Whoever writes the call guarantees its arguments.
 macro_rules! call {

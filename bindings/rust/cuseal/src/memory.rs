@@ -1,11 +1,11 @@
 use crate::{
-    call, Array, Buffer, Device, Element, Error, Pinned, Result, Slice, SliceMut, Stream, View,
-    ViewMut,
+    call, Array, Buffer, Device, Element, Error, Pinned, Result, Slice, SliceMut, Stream, Tensor,
+    View, ViewMut,
 };
 use std::mem;
 
 /// What a kernel can read or write: a slice, an array or a `Vec` on the host, or a [`Buffer`], a
-/// [`Slice`], a [`SliceMut`] or an [`Array`], whose shape is then ignored.
+/// [`Slice`], a [`SliceMut`], a [`Tensor`] or an [`Array`], whose shape is then ignored.
 pub trait Memory<T: Element>: sealed::Access<T> {}
 
 impl<T: Element, M: sealed::Access<T> + ?Sized> Memory<T> for M {}
@@ -106,6 +106,28 @@ mod sealed {
         }
         fn owner(&self) -> Option<Stream> {
             if_on_gpu(Slice::from(self).stream())
+        }
+    }
+
+    impl<T: Element> Access<T> for Tensor<T> {
+        fn len(&self) -> usize {
+            self.len()
+        }
+        fn view(&self) -> View<'_, T> {
+            self.as_slice().view()
+        }
+        fn view_mut(&mut self) -> ViewMut<'_, T> {
+            // SAFETY: the view borrows the tensor exclusively.
+            unsafe {
+                ViewMut::from_raw_parts(
+                    self.device(),
+                    self.as_slice().as_ptr().cast_mut(),
+                    self.len(),
+                )
+            }
+        }
+        fn owner(&self) -> Option<Stream> {
+            if_on_gpu(self.as_slice().stream())
         }
     }
 
