@@ -27,18 +27,18 @@ CUSEAL_INLINE std::uint16_t to_bfloat16(float number) {
 }
 
 CUSEAL_INLINE float from_float16(std::uint16_t bits) {
+  const std::uint32_t sign = (bits & 0x8000U) << 16;
 #ifdef __CUDA_ARCH__
   float number;
   asm("cvt.f32.f16 %0, %1;" : "=f"(number) : "h"(bits));
-  return number;
+  return with_bits_of<float>(with_bits_of<std::uint32_t>(number) | sign);  // A NaN has lost it.
 #else
   const std::int32_t magnitude = bits & 0x7fff;
   const auto subnormal = with_bits_of<std::uint32_t>(static_cast<float>(magnitude) * 0x1p-24F);
   const std::uint32_t normal = (magnitude << 13) + (magnitude >= 0x7c00 ? 224 << 23 : 112 << 23);
   // A mask, since a choice between floats keeps a loop from being vectorised.
   const std::uint32_t is_subnormal = magnitude < 0x400 ? ~0U : 0;
-  return with_bits_of<float>((subnormal & is_subnormal) | (normal & ~is_subnormal) |
-                             (bits & 0x8000U) << 16);
+  return with_bits_of<float>((subnormal & is_subnormal) | (normal & ~is_subnormal) | sign);
 #endif
 }
 

@@ -3,12 +3,10 @@
 #pragma once
 
 #include <cuseal/kit/capture.hpp>
-#include <cuseal/kit/context.hpp>
 #include <cuseal/kit/stream.hpp>
 
 #include <array>
-#include <atomic>
-#include <type_traits>
+#include <cstdint>
 
 namespace cuseal::cuda {
 
@@ -38,44 +36,37 @@ struct Launcher<Kernel, void (*)(Parameters...)> {
     CUlaunchAttribute overlap{};
     overlap.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
     overlap.value.programmaticStreamSerializationAllowed = 1;
+    const Loaded& loaded = in_current_context();
     // Drivers before CUDA 12.3 cannot capture it.
-    const bool overlaps = waits_by_itself(stream.device_id()) && !is_capturing(stream);
+    const bool overlaps = loaded.follows && !is_capturing(stream);
     const CUlaunchConfig config{
         grid.blocks,       1,      1,        grid.threads.x,    grid.threads.y, 1,
         grid.shared_bytes, stream, &overlap, overlaps ? 1U : 0U};
-    check(cuLaunchKernelEx(&config, function(), addresses.data(), nullptr), "launching a kernel");
+    check(cuLaunchKernelEx(&config, loaded.function, addresses.data(), nullptr),
+          "launching a kernel");
   }
 
  private:
-  // The runtime would look it up at every launch, which takes a third of a microsecond.
-  static CUfunction function() {
-#if CUDART_VERSION >= 12010
-    static std::atomic<cudaKernel_t> known;  // It serves every context.
-    cudaKernel_t kernel = known.load();
-    if (kernel == nullptr) {
-      check(cudaGetKernel(&kernel, reinterpret_cast<const void*>(Kernel)), "loading a kernel");
-      known = kernel;
-    }
-    return reinterpret_cast<CUfunction>(kernel);
-#else
+  struct Loaded {
+    unsigned long long context;
+    CUfunction function;
+    bool follows;  // It does not where a new GPU runs the PTX of an old one.
+  };
+
+  // The runtime would look it up at every launch, which takes a third of a microsecond. A CUkernel
+  // would serve every context, but launching one crashes once some context has been destroyed.
+  static const Loaded& in_current_context() {
+    static thread_local Loaded latest;
+    unsigned long long context = 0;
+    check(cuCtxGetId(nullptr, &context), "identifying the context");
+    if (latest.function != nullptr && latest.context == context) return latest;
     CUfunction function = nullptr;
+    int architecture = 0;
     check(cudaGetFuncBySymbol(&function, reinterpret_cast<const void*>(Kernel)),
           "loading a kernel");
-    return function;
-#endif
-  }
-
-  // It does not where a new GPU runs the PTX of an old one.
-  static bool waits_by_itself(int device_id) {
-    static std::array<std::atomic<std::uint8_t>, most_gpus> architectures;
-    std::atomic<std::uint8_t>& known = architectures.at(device_id);
-    if (known.load(std::memory_order_relaxed) == 0) {
-      cudaFuncAttributes attributes{};
-      check(cudaFuncGetAttributes(&attributes, reinterpret_cast<const void*>(Kernel)),
-            "loading a kernel");
-      known = attributes.ptxVersion;
-    }
-    return known.load(std::memory_order_relaxed) >= 90;
+    check(cuFuncGetAttribute(&architecture, CU_FUNC_ATTRIBUTE_PTX_VERSION, function),
+          "loading a kernel");
+    return latest = {context, function, architecture >= 90};
   }
 };
 

@@ -15,7 +15,7 @@ namespace cuseal::caller {
 namespace {
 
 // The C interface prints why it failed, so what may well not fit is left to torch.empty.
-constexpr std::int64_t most_bytes = 16 << 20;
+constexpr std::int64_t most_bytes = 64 << 20;
 
 template <class Function>
 bool look_up(void* library, const std::string& name, Function*& function) {
