@@ -38,7 +38,7 @@ Output::Output(Stream stream, const Tensor* out, const Tensor& input, Extents sh
   tensor_.require_dtype(dtype);
 }
 
-const Tensor& Output::place_for(const Tensor& arranged, cuseal_dtype dtype) {
+Tensor Output::place_for(const Tensor& arranged, cuseal_dtype dtype) {
   if (may_be_ && !arranged.is_same_memory_as(*may_be_)) keep_apart_from(*may_be_);
   if (suits_kernels(arranged) && !is_in_the_way_ && arranged.dtype() == dtype) return arranged;
   return stand_in_.emplace(stream_, arranged_.emplace(arranged), dtype).tensor();

@@ -61,8 +61,9 @@ class Output {
     return StagedView<T>(place_for(arranged, arranged.dtype()));
   }
   // The same, for a kernel that writes another dtype.
-  StagedView<void> as(const Tensor& arranged, cuseal_dtype dtype) {
-    return StagedView<void>(place_for(arranged, dtype));
+  template <class T = void>
+  StagedView<T> as(const Tensor& arranged, cuseal_dtype dtype) {
+    return StagedView<T>(place_for(arranged, dtype));
   }
   template <class T = void>
   StagedView<T> whole() {
@@ -73,7 +74,7 @@ class Output {
   std::optional<Array<void>> finish();
 
  private:
-  const Tensor& place_for(const Tensor& arranged, cuseal_dtype dtype);
+  Tensor place_for(const Tensor& arranged, cuseal_dtype dtype);
 
   Stream stream_;
   std::optional<Array<void>> made_;

@@ -59,10 +59,11 @@ struct FloatSum {
   using State = Total;
   static constexpr bool is_half = sizeof(In) == 2;
 
+  State zero;
   bool is_bfloat;
   std::uint8_t out_bits;
 
-  [[nodiscard]] CUSEAL_INLINE State empty() const { return 0; }
+  [[nodiscard]] CUSEAL_INLINE State empty() const { return zero; }
   [[nodiscard]] CUSEAL_INLINE State add(State state, In element, std::int64_t /*index*/) const {
     if constexpr (is_half) return state + from_half(element);
     return state + element;
@@ -199,20 +200,22 @@ inline bool can_sum(cuseal_dtype in, cuseal_dtype out) {
 }
 
 // Calls `body` with the operation of a job. Floats are added up in `FloatTotal` at least.
+// Only a sum that starts from a negative `zero` can end in one.
 template <class FloatTotal, class Body>
-void with_fold(const Fold& job, const Body& body) {
+void with_fold(const Fold& job, const Body& body, float zero = 0) {
   const cuseal_dtype in = job.in_dtype;
   const std::uint8_t out_bits = job.out_dtype.bits;
   if (job.operation != Operation::sum) {
     with_width(in.bits / 8, [&]<class Bits>(Bits) {
-      body(Extreme<Bits>{Order<Bits>::for_extremes(in, job.operation == Operation::min)});
+      body(Extreme<Bits>{
+          Order<Bits>::for_extremes(in, job.operation == Operation::min).with_signed_zeros()});
     });
   } else if (is_float(in)) {
     if (in.bits == 16)
-      return body(FloatSum<std::uint16_t, FloatTotal>{in.code == CUSEAL_BFLOAT, out_bits});
-    if (in.bits == 64) return body(FloatSum<double, double>{false, out_bits});
-    if (out_bits == 64) return body(FloatSum<float, double>{false, out_bits});
-    body(FloatSum<float, FloatTotal>{false, out_bits});
+      return body(FloatSum<std::uint16_t, FloatTotal>{zero, in.code == CUSEAL_BFLOAT, out_bits});
+    if (in.bits == 64) return body(FloatSum<double, double>{zero, false, out_bits});
+    if (out_bits == 64) return body(FloatSum<float, double>{zero, false, out_bits});
+    body(FloatSum<float, FloatTotal>{zero, false, out_bits});
   } else if (in.bits == 32 && out_bits == 32) {
     body(IntegerSum<std::uint32_t, std::uint32_t>{0, false, out_bits});
   } else {
@@ -221,6 +224,11 @@ void with_fold(const Fold& job, const Body& body) {
       body(IntegerSum<Bits, std::uint64_t>{sign, in.code == CUSEAL_BOOL, out_bits});
     });
   }
+}
+
+template <class FloatTotal, class Body>
+void with_scan(const Scan& job, const Body& body) {
+  with_fold<FloatTotal>(job, body, job.exclusive ? 0.0F : -0.0F);
 }
 
 // As with_fold, or with the IndexOfExtreme.

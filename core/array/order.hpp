@@ -30,7 +30,8 @@ struct Order {
 
   Bits sign;     // That bit of a float, and else 0.
   Bits rising;   // Where a number's sign bit is this, its rank rises with the rest of its bits.
-  Bits zero;     // The rank of both zeros.
+  Bits zero;     // The rank of zero, from which the rising numbers start.
+  Bits falling;  // Where the others start. It is `zero`, unless the two zeros differ.
   Bits largest;  // A magnitude above it is a NaN, or another way to write true.
   Bits beyond;   // The rank of all those.
 
@@ -38,11 +39,13 @@ struct Order {
   static Order for_sorting(cuseal_dtype dtype, bool descending) {
     const auto in_direction = [descending](Bits up, Bits down) { return descending ? down : up; };
     if (is_float(dtype))
-      return {top_bit, in_direction(0, top_bit), top_bit, infinity(dtype), in_direction(ones, 0)};
+      return {top_bit, in_direction(0, top_bit), top_bit,
+              top_bit, infinity(dtype),          in_direction(ones, 0)};
     const Bits rising = in_direction(0, 1);
-    if (dtype.code == CUSEAL_BOOL) return {0, rising, in_direction(0, 1), 1, in_direction(1, 0)};
+    if (dtype.code == CUSEAL_BOOL) return {0, rising, in_direction(0, 1), 1, 1, in_direction(1, 0)};
     const Bits zero = dtype.code == CUSEAL_INT ? top_bit : 0;
-    return {0, rising, in_direction(zero, ones - zero), ones, 0};
+    const Bits start = in_direction(zero, ones - zero);
+    return {0, rising, start, start, ones, 0};
   }
 
   // The wanted extreme has the highest rank, and a NaN beats it.
@@ -52,20 +55,27 @@ struct Order {
     return order;
   }
 
+  // So that an extreme is one of the elements.
+  [[nodiscard]] Order with_signed_zeros() const {
+    Order order = *this;
+    if (sign != 0) --order.falling;
+    return order;
+  }
+
   [[nodiscard]] CUSEAL_INLINE Bits rank(Bits bits) const {
     const Bits magnitude = bits & ~sign;
-    const Bits number = select((bits & sign) == rising, zero + magnitude, zero - magnitude);
+    const Bits number = select((bits & sign) == rising, zero + magnitude, falling - magnitude);
     return magnitude > largest ? beyond : number;
   }
 
   // The plainest bits that have this rank.
   [[nodiscard]] CUSEAL_INLINE Bits value_of(Bits rank) const {
     const Bits above = rank - zero;
-    const Bits below = zero - rank;
+    const Bits below = falling - rank;
     const Bits integer = select(rising == 0, above, below);
-    const Bits number = select(rank > zero, above | rising, below | (rising ^ sign));
-    const Bits real =
-        select(rank == beyond, largest | largest >> 1, select(rank == zero, 0, number));
+    const Bits number = select(rank >= zero, above | rising, below | (rising ^ sign));
+    const Bits real = select(rank == beyond, largest | largest >> 1,
+                             select((rank == zero) & (rank == falling), 0, number));
     return select(sign == 0, integer, real);
   }
 
@@ -84,7 +94,7 @@ struct Order {
   }
 
   // The lowest rank that a number has.
-  [[nodiscard]] CUSEAL_INLINE Bits lowest() const { return sign == 0 ? 0 : zero - largest; }
+  [[nodiscard]] CUSEAL_INLINE Bits lowest() const { return sign == 0 ? 0 : falling - largest; }
 
  private:
   // GCC would branch, and signs are not to be predicted.

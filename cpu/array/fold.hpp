@@ -19,7 +19,8 @@ typename Op::State fold_long(const Vectors& vectors, Op op, const typename Op::I
                              std::int64_t count) {
   return vectors.run([op, in, count](auto /*width*/) {
     constexpr int lanes = std::max<int>(16, 32 / sizeof *in);
-    std::array<typename Op::State, lanes> states{};
+    std::array<typename Op::State, lanes> states;  // NOLINT(*-member-init)
+    states.fill(op.empty());
     std::int64_t i = 0;
     for (; i + lanes <= count; i += lanes) {
 #pragma GCC unroll 8
@@ -147,7 +148,7 @@ void fold_wide(const Vectors& vectors, Op op, const typename Op::In* in, int hei
     array::with_quickest_add(op, [=](auto quick) {
       // Four rows at a time spare the States most of their loads and stores.
       const auto take = [=]<int... Row>(const auto* rows, std::integer_sequence<int, Row...>) {
-#pragma GCC ivdep
+        CUSEAL_INDEPENDENT_STEPS
         for (std::int64_t column = 0; column < width; ++column) {
           State state = states[column];
           ((state = quick.add(state, rows[Row * pitch + column], 0)), ...);
@@ -174,7 +175,7 @@ void fold_wide(const Vectors& vectors, array::IndexOfExtreme<Bits> op, const Bit
     op.order.with_quickest([&](const auto order) {
       for (int row = 0; row < height; ++row) {
         const Bits* const elements = in + row * pitch;
-#pragma GCC ivdep
+        CUSEAL_INDEPENDENT_STEPS
         for (std::int64_t column = 0; column < width; ++column) {
           const Bits rank = order.rank(elements[column]);
           const Bits best = ranks[column];

@@ -13,42 +13,43 @@ namespace {
 // A fold takes a chunk in less time than a thread takes to start.
 constexpr int chunks_per_thread = 8;
 
+// Goes on from `state`, and returns what the next chunk goes on from.
+template <class Op>
+typename Op::State scan_chunk(const array::Scan& job, Op op, typename Op::State state,
+                              std::int64_t first, std::int64_t end) {
+  op.with_result([&, op, segments = job.segments, exclusive = job.exclusive](auto result) {
+    const auto* const in = static_cast<const typename Op::In*>(job.in);
+    auto* const out = static_cast<decltype(result(state))*>(job.out);
+    typename Op::State running = state;
+    for (std::int64_t segment = segments.segment_of(first), i = first; i < end; ++segment) {
+      const std::int64_t stop = segments.start(segment + 1);
+      for (const std::int64_t last = std::min(stop, end); i < last; ++i) {
+        const typename Op::State next = op.add(running, in[i], i);
+        out[i] = result(exclusive ? running : next);
+        running = next;
+      }
+      if (stop <= end) running = op.empty();
+    }
+    state = running;
+  });
+  return state;
+}
+
 template <class Op>
 void scan_rows(const Stream& stream, const array::Scan& job, Op op) {
   const array::Segments& segments = job.segments;
   const auto* in = static_cast<const typename Op::In*>(job.in);
   const std::int64_t size = segments.lines.rows();
   const Vectors vectors;
-  // Integers give the same result in any order, so one thread need not look ahead.
-  const bool is_exact = std::is_integral_v<typename Op::State>;
-  const bool goes_alone =
-      is_exact && size > Chunks::usual_length &&
-      (size < chunks_per_thread * Chunks::usual_length || stream.threads() == 1);
   const Chunks chunks(size, Chunks::usual_length, 2);
-
-  const auto scan_chunk = [&](typename Op::State state, std::int64_t first, std::int64_t end) {
-    op.with_result([&, op, in](auto result) {
-      auto* const out = static_cast<decltype(result(state))*>(job.out);
-      const bool exclusive = job.exclusive;
-      typename Op::State running = state;
-      for (std::int64_t segment = segments.segment_of(first), i = first; i < end; ++segment) {
-        const std::int64_t stop = segments.start(segment + 1);
-        for (const std::int64_t last = std::min(stop, end); i < last; ++i) {
-          const typename Op::State next = op.add(running, in[i], i);
-          out[i] = result(exclusive ? running : next);
-          running = next;
-        }
-        if (stop <= end) running = op.empty();
-      }
-      state = running;
-    });
-    return state;
-  };
+  // Integers give the same result in any order, so one thread need not look ahead.
+  const bool goes_alone = std::is_integral_v<typename Op::State> &&
+                          (chunks.count() < chunks_per_thread || stream.threads() == 1);
   if (goes_alone) {
     typename Op::State state = op.empty();
     for (std::int64_t first = 0; first < size; first += Chunks::usual_length) {
       stream.cancellation.throw_if_requested();
-      state = scan_chunk(state, first, std::min(first + Chunks::usual_length, size));
+      state = scan_chunk(job, op, state, first, std::min(first + Chunks::usual_length, size));
     }
     return;
   }
@@ -72,7 +73,7 @@ void scan_rows(const Stream& stream, const array::Scan& job, Op op) {
     if (!carry.starts_here) carry.state = op.join(carries[chunk - 1].state, carry.state);
   }
   chunks.run(stream, [&](std::int64_t chunk, std::int64_t first, std::int64_t end) {
-    scan_chunk(chunk == 0 ? op.empty() : carries[chunk - 1].state, first, end);
+    scan_chunk(job, op, chunk == 0 ? op.empty() : carries[chunk - 1].state, first, end);
   });
 }
 
@@ -91,7 +92,7 @@ void scan_columns(const Stream& stream, const array::Scan& job, Op op) {
         std::ranges::fill(states, op.empty());
         for (std::int64_t row = 0; row < lines.length * lines.inner; row += lines.inner) {
           stream.cancellation.throw_if_requested();
-#pragma GCC ivdep
+          CUSEAL_INDEPENDENT_STEPS
           for (int column = 0; column < strip.width; ++column) {
             const typename Op::State state = states[column];
             states[column] = op.add(state, in[row + column], 0);
@@ -156,7 +157,7 @@ void reduce(const Stream& stream, const array::Reduce& job, Op op) {
 }  // namespace
 
 void run(const Stream& stream, const array::Scan& job) {
-  array::with_fold<double>(job, [&](auto op) {
+  array::with_scan<double>(job, [&](auto op) {
     job.segments.lines.inner == 1 ? scan_rows(stream, job, op) : scan_columns(stream, job, op);
   });
 }

@@ -225,6 +225,7 @@ void sort_alone(Range<Word> range) {
 
 template <class Width, class Word>
 void sort_row(const Stream& stream, Word* words, Word* spare, std::int64_t size) {
+  if (std::is_sorted(words, words + size)) return;
   constexpr std::int64_t longest_alone = Chunks::usual_length / 2;
   const Range<Word> all{words, spare, size, false,
                         2 * static_cast<int>(std::bit_width<std::uint64_t>(size))};

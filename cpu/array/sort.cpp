@@ -43,7 +43,7 @@ struct Packing {
         index_bits(index_bits) {}
 
   [[nodiscard]] std::int64_t word(Key key, std::int64_t index) const {
-    const std::uint64_t rank = static_cast<Key>(order.rank(key) - lowest);
+    const std::uint64_t rank = order.rank(key) - lowest;
     return (rank >> dropped << index_bits | index) & INT64_MAX;
   }
   [[nodiscard]] std::int64_t index_mask() const { return (std::int64_t{1} << index_bits) - 1; }
@@ -88,7 +88,7 @@ class GroupSorter {
             const Body own = body;  // Which the compiler knows that no store changes.
             for (std::int64_t line = 0; line < group.count; ++line) {
               const std::int64_t start = group.start_of(line);
-#pragma GCC ivdep
+              CUSEAL_INDEPENDENT_STEPS
               for (std::int64_t i = first; i < end; ++i) own(line * pitch + i, i, start + i * step);
             }
           };

@@ -10,6 +10,13 @@
 #include <array>
 #include <cstdint>
 
+// Before a loop in which no step reads what another writes.
+#ifdef __clang__
+#define CUSEAL_INDEPENDENT_STEPS _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define CUSEAL_INDEPENDENT_STEPS _Pragma("GCC ivdep")
+#endif
+
 namespace cuseal::cpu {
 
 // In a struct, since passing a bare vector that the baseline lacks draws a warning.
@@ -142,7 +149,7 @@ class Vectors {
 
   // Compiles all that `body` calls for that choice.
   template <class Body>
-  auto run(const Body& body) const {
+  auto run(const Body& body) const {  // NOLINT(modernize-use-nodiscard): it may give nothing.
     return has_avx2_ ? Avx2::run(body) : AnyVectors::run(body);
   }
 

@@ -1,5 +1,6 @@
-// Messages from a block to later blocks of the same launch. Blocks start in the order of their
-// indices, so one that waits for an earlier one never waits for good.
+// Messages from a block to later blocks of the same launch. Like CUB's scan, all waiting here
+// counts on blocks starting in the order of their indices, which every GPU does though CUDA does
+// not say so.
 #pragma once
 
 #include "cuda/array/block.cuh"

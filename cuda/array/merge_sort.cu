@@ -250,7 +250,7 @@ void merge_sort(Stream stream, const array::Sort& job, int kept) {
   const int pitch = length < run_length ? std::bit_ceil<unsigned>(length)
                                         : divide_up(length, run_length) * run_length;
   // Few lines are spread over the GPU, but each block keeps a warp busy.
-  const std::int64_t share =
+  const auto share =
       divide_up<std::int64_t>(lines.count(), 2 * multiprocessors(stream.device_id()));
   const int most_lines = std::clamp<std::int64_t>(
       share, std::max(warp_threads * run_length / pitch, 1), longest_merge_sort / pitch);

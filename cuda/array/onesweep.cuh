@@ -78,7 +78,8 @@ __global__ void __launch_bounds__(counting_threads)
   for (int i = threadIdx.x; i < bins; i += counting_threads) {
     if (own[i] == 0) continue;
     atomicAdd(&tallies.counts[line * bins + i], Count{own[i]});
-    if (i % digits != digit_of(first, i / digits)) needed |= 1U << i / digits;
+    if (static_cast<unsigned>(i) % digits != digit_of(first, i / digits))
+      needed |= 1U << i / digits;
   }
   needed = join_group(needed, counting_threads, [](unsigned a, unsigned b) { return a | b; });
   if (threadIdx.x == 0) atomicOr(tallies.needed_passes, needed);
@@ -172,7 +173,7 @@ __device__ inline unsigned lanes_with(unsigned digit) {
         : "r"(digit), "r"(1U << bit));
 #else
     const bool is_set = (digit >> bit & 1) != 0;
-    const unsigned agreeing = __ballot_sync(all_lanes, is_set) ^ (is_set ? 0 : all_lanes);
+    const unsigned agreeing = __ballot_sync(all_lanes, is_set ? 1 : 0) ^ (is_set ? 0 : all_lanes);
 #endif
     lanes &= agreeing;
   }

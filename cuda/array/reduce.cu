@@ -113,7 +113,7 @@ template <class Op>
 void reduce_rows(Stream stream, const array::Reduce& job, Op op) {
   using Count = std::int64_t;
   const Count rows = job.lines.outer;
-  const Count batches =
+  const auto batches =
       divide_up<Count>(job.lines.length, vector_width<typename Op::In> * vectors_in_flight);
   const Count resident = Count{blocks_per_multiprocessor} * multiprocessors(stream.device_id());
   // With rows to spare, a thread takes several batches for each joining of its group. But eight
@@ -211,6 +211,31 @@ class BoxFolder {
     return cell.slab < depth && cell.column < width;
   }
 
+  // Moves `corner` on. is_wanted(i, k) is for round i of the batch, and cell k.
+  template <class OwnStates, class IsWanted>
+  __device__ __forceinline__ void fold_batch(const In*& corner, std::int64_t step,
+                                             const std::array<unsigned, cells_per_thread>& offsets,
+                                             int round, OwnStates& own,
+                                             const IsWanted& is_wanted) const {
+    std::array<std::array<In, cells_per_thread>, batch> loaded;
+#pragma unroll
+    for (int i = 0; i < batch; ++i, corner += step) {
+      corner = computed_once(corner);
+#pragma unroll
+      for (int k = 0; k < cells_per_thread; ++k)
+        loaded[i][k] = is_wanted(i, k) ? corner[offsets[k]] : 0;
+    }
+    array::with_quickest_add(counting_own(op_), [&](auto quick) {
+#pragma unroll
+      for (int i = 0; i < batch; ++i) {
+#pragma unroll
+        for (int k = 0; k < cells_per_thread; ++k) {
+          if (is_wanted(i, k)) own[k] = quick.add(own[k], loaded[i][k], round + i);
+        }
+      }
+    });
+  }
+
   __device__ __forceinline__ void fold_cells() {
     const array::Lines& lines = job_.lines;
     const int row_step = layout_.box.height * layout_.parts;
@@ -221,8 +246,7 @@ class BoxFolder {
     // A box is deep or high only where that keeps these small. A cell outside reads the corner.
     std::array<unsigned, cells_per_thread> offsets;
     std::array<bool, cells_per_thread> has_more;
-    const auto own_op = counting_own(op_);
-    std::array<decltype(own_op.empty()), cells_per_thread> own;
+    std::array<decltype(counting_own(op_).empty()), cells_per_thread> own;
 #pragma unroll
     for (int k = 0; k < cells_per_thread; ++k) {
       const Cell cell = layout_.box.cell(number(k));
@@ -230,35 +254,16 @@ class BoxFolder {
       offsets[k] =
           computed_once(exists(cell) ? row * static_cast<unsigned>(lines.inner) + cell.column : 0);
       has_more[k] = top + cell.row < layout_.longer_rows;
-      own[k] = own_op.empty();
+      own[k] = counting_own(op_).empty();
     }
-    // is_wanted(i, k) is for round i of the batch.
-    const auto fold_batch = [&](int round, const auto& is_wanted) {
-      std::array<std::array<In, cells_per_thread>, batch> loaded;
-#pragma unroll
-      for (int i = 0; i < batch; ++i, corner += step) {
-        corner = computed_once(corner);
-#pragma unroll
-        for (int k = 0; k < cells_per_thread; ++k)
-          loaded[i][k] = is_wanted(i, k) ? corner[offsets[k]] : 0;
-      }
-      array::with_quickest_add(own_op, [&](auto quick) {
-#pragma unroll
-        for (int i = 0; i < batch; ++i) {
-#pragma unroll
-          for (int k = 0; k < cells_per_thread; ++k) {
-            if (is_wanted(i, k)) own[k] = quick.add(own[k], loaded[i][k], round + i);
-          }
-        }
-      });
-    };
     int round = 0;
 #pragma unroll 1
     for (; round + batch <= layout_.rounds; round += batch)
-      fold_batch(round, [](int, int) { return true; });
+      fold_batch(corner, step, offsets, round, own, [](int, int) { return true; });
     const int left = layout_.rounds - round;
     if (left > 0 || top < layout_.longer_rows)
-      fold_batch(round, [&](int i, int k) { return i < left + (has_more[k] ? 1 : 0); });
+      fold_batch(corner, step, offsets, round, own,
+                 [&](int i, int k) { return i < left + (has_more[k] ? 1 : 0); });
 #pragma unroll
     for (int k = 0; k < cells_per_thread; ++k) {
       states_[k] = renumbered<Op>(own[k], [&](unsigned count) {

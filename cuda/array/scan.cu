@@ -6,6 +6,8 @@
 
 #include <cuda_pipeline_primitives.h>
 
+#include <utility>
+
 namespace cuseal::cuda {
 namespace {
 
@@ -136,7 +138,8 @@ struct TileMover {
 // Keeps memory busy while the resident blocks wait for each other. The next wave's loads are then
 // short and alike, and so are its waits.
 template <class In>
-__device__ void prefetch(const In* in, std::int64_t first, int count, std::int64_t size) {
+__device__ void prefetch([[maybe_unused]] const In* in, std::int64_t first, int count,
+                         std::int64_t size) {
   constexpr int step = 128 / sizeof(In);
   const int end = std::clamp<std::int64_t>(size - first, 0, count);
 #pragma unroll 1
@@ -145,6 +148,21 @@ __device__ void prefetch(const In* in, std::int64_t first, int count, std::int64
 #ifdef __CUDA_ARCH__
     asm volatile("prefetch.global.L2 [%0];" ::"l"(in + first + i));
 #endif
+  }
+}
+
+// The carry is kept apart, so that it does not swallow the digits of small elements.
+template <bool MayHaveHeads, class Op>
+__device__ void scan_chunk(Op op, bool exclusive, Slot<Op>* own, int count, std::uint64_t heads,
+                           typename Op::State carry) {
+  const int width = blockDim.x;
+  typename Op::State state = op.empty();
+#pragma unroll 4
+  for (int i = 0; i < count; ++i, heads >>= 1) {
+    if (MayHaveHeads && (heads & 1) != 0) carry = state = op.empty();
+    const typename Op::State next = op.add(state, own[i * width].in, 0);
+    own[i * width].state = op.join(carry, exclusive ? state : next);
+    state = next;
   }
 }
 
@@ -183,7 +201,7 @@ __global__ void __launch_bounds__(scan_threads, resident_blocks(scan_threads, 5)
 
   const std::int64_t origin = heads.mask == 0 ? heads.origin : top + first + heads.last();
   if (threadIdx.x == 0 && chunk == 0) origins[0] = heads.origin;
-  if (threadIdx.x == 0 && chunk + 1 == blockDim.y) origins[1] = origin;
+  if (threadIdx.x == 0 && threadIdx.y + 1 == blockDim.y) origins[1] = origin;
   Team<Op> team(op, team_memory.data(), width, blockDim.y, threadIdx.x, chunk);
   const int origin_chunk = origin <= top ? 0 : static_cast<int>(origin - top) / tiling.items;
   team.scan(state, chunk - origin_chunk, tiling.longest_reach);
@@ -198,24 +216,8 @@ __global__ void __launch_bounds__(scan_threads, resident_blocks(scan_threads, 5)
     if (heads.origin < top) carry = op.join(earlier, carry);
   }
 
-  // The carry is kept apart, so that it does not swallow the digits of small elements.
-  state = op.empty();
-  const auto step = [&](int i) {
-    const State next = op.add(state, own[i * width].in, 0);
-    own[i * width].state = op.join(carry, job.exclusive ? state : next);
-    state = next;
-  };
-  if (origins[1] < top) {
-#pragma unroll 4
-    for (int i = 0; i < count; ++i) step(i);
-  } else {
-    auto mask = heads.mask;
-#pragma unroll 4
-    for (int i = 0; i < count; ++i, mask >>= 1) {
-      if ((mask & 1) != 0) carry = state = op.empty();
-      step(i);
-    }
-  }
+  origins[1] < top ? scan_chunk<false>(op, job.exclusive, own, count, 0, carry)
+                   : scan_chunk<true>(op, job.exclusive, own, count, heads.mask, carry);
   __syncthreads();
   op.with_result([&](auto result) { mover.store(result, job.out); });
 }
@@ -223,53 +225,65 @@ __global__ void __launch_bounds__(scan_threads, resident_blocks(scan_threads, 5)
 constexpr int line_threads = 128;
 constexpr int lines_per_thread = 4;
 
+// One of a thread's lines, which it takes a batch at a time.
+template <class Op>
+struct LineCursor {
+  static constexpr int batch = sizeof(typename Op::In) == 8 ? 2 : 4;
+  using Batch = std::array<typename Op::In, batch>;
+
+  std::int64_t place;
+  int left;
+  typename Op::State state;
+
+  [[nodiscard]] __device__ __forceinline__ Batch load(const array::Scan& job) const {
+    const auto* next = computed_once(static_cast<const typename Op::In*>(job.in) + place);
+    Batch loaded;
+#pragma unroll
+    for (int i = 0; i < batch; ++i, next = computed_once(next + job.segments.lines.inner))
+      loaded[i] = i < left ? *next : 0;
+    return loaded;
+  }
+
+  template <class Result>
+  __device__ __forceinline__ void store(Op op, const array::Scan& job, Result result,
+                                        const Batch& loaded) {
+    const std::int64_t inner = job.segments.lines.inner;
+    auto* out = computed_once(static_cast<decltype(result(state))*>(job.out) + place);
+#pragma unroll
+    for (int i = 0; i < batch; ++i, out = computed_once(out + inner)) {
+      const typename Op::State next = op.add(state, loaded[i], 0);
+      if (i < left) *out = result(job.exclusive ? state : next);
+      state = next;
+    }
+    place += batch * inner;
+    left -= batch;
+  }
+};
+
 // For many short lines side by side, which need nothing from each other.
 template <class Op>
 __global__ void __launch_bounds__(line_threads, 8) scan_lines(Op op, array::Scan job) {
   follow_earlier_kernels();
-  using State = typename Op::State;
-  constexpr int batch = sizeof(typename Op::In) == 8 ? 2 : 4;
   const array::Lines& lines = job.segments.lines;
   const std::int64_t first = std::int64_t{blockIdx.x} * lines_per_thread * blockDim.x + threadIdx.x;
-  std::array<std::int64_t, lines_per_thread> places;
-  std::array<int, lines_per_thread> lengths;
-  std::array<State, lines_per_thread> states;
+  std::array<LineCursor<Op>, lines_per_thread> cursors;
 #pragma unroll
   for (int k = 0; k < lines_per_thread; ++k) {
     const std::int64_t line = first + k * blockDim.x;
-    places[k] = lines.outer == 1 ? line : lines.start(line);
-    lengths[k] = line < lines.count() ? lines.length : 0;
-    states[k] = op.empty();
+    cursors[k] = {lines.outer == 1 ? line : lines.start(line),
+                  static_cast<int>(line < lines.count() ? lines.length : 0), op.empty()};
   }
-  const auto* in = static_cast<const typename Op::In*>(job.in);
 #pragma unroll 1
-  while (lengths[0] > 0) {
-    std::array<std::array<typename Op::In, batch>, lines_per_thread> loaded;
+  while (cursors[0].left > 0) {
+    std::array<typename LineCursor<Op>::Batch, lines_per_thread> loaded;
 #pragma unroll
-    for (int k = 0; k < lines_per_thread; ++k) {
-      const auto* next = computed_once(in + places[k]);
-#pragma unroll
-      for (int i = 0; i < batch; ++i, next = computed_once(next + lines.inner))
-        loaded[k][i] = i < lengths[k] ? *next : 0;
-    }
+    for (int k = 0; k < lines_per_thread; ++k) loaded[k] = cursors[k].load(job);
     op.with_result([&](auto result) {
 #pragma unroll
-      for (int k = 0; k < lines_per_thread; ++k) {
-        auto* out = computed_once(static_cast<decltype(result(op.empty()))*>(job.out) + places[k]);
-#pragma unroll
-        for (int i = 0; i < batch; ++i, out = computed_once(out + lines.inner)) {
-          const State next = op.add(states[k], loaded[k][i], 0);
-          if (i < lengths[k]) *out = result(job.exclusive ? states[k] : next);
-          states[k] = next;
-        }
-        places[k] += batch * lines.inner;
-        lengths[k] -= batch;
-      }
+      for (int k = 0; k < lines_per_thread; ++k) cursors[k].store(op, job, result, loaded[k]);
     });
   }
 }
-
-using Count = std::int64_t;
 
 // How the rows are cut into tiles.
 struct TileShape {
@@ -281,22 +295,23 @@ struct TileShape {
     const int strip_bytes = is_small || lines.inner < 2048 ? 128 : lines.inner < 50'000 ? 256 : 512;
     width = lines.inner <= 2 * warp_threads ? lines.inner
                                             : std::max(strip_bytes / slot_bytes, warp_threads);
-    strips = divide_up<Count>(lines.inner, width);
+    strips = divide_up<std::int64_t>(lines.inner, width);
     const int fitting = (is_small ? scan_threads / 2 : scan_threads) / width;
-    const int most_chunks =
-        fitting >= 8 ? fitting / 4 * 4 : fitting;  // Vectors need a multiple of 4.
+    // Vectors need a multiple of four.
+    const int most_chunks = fitting >= 8 ? fitting / 4 * 4 : fitting;
 
     // Strips come through the first-level cache, which is what shared memory leaves.
     const int tile_bytes = (strips == 1 ? 39 : 31) << 10;
     const int most_items = (std::min(tile_bytes / (width * most_chunks * slot_bytes), 63) - 1) | 1;
-    const Count to_fill = lines.size() / (3 * multiprocessors * width * most_chunks);
-    const bool fills_across = strips >= multiprocessors;
-    items =
-        fills_across ? most_items : std::min<Count>(std::max<Count>(to_fill, 7) | 1, most_items);
-    const Count tiles = divide_up<Count>(lines.rows(), most_chunks * items);
+    const std::int64_t to_fill = lines.size() / (3 * multiprocessors * width * most_chunks);
+    const bool fills_across = std::cmp_greater_equal(strips, multiprocessors);
+    items = fills_across
+                ? most_items
+                : std::min<std::int64_t>(std::max<std::int64_t>(to_fill, 7) | 1, most_items);
+    const auto tiles = divide_up<std::int64_t>(lines.rows(), most_chunks * items);
     items = divide_up(lines.rows(), tiles * most_chunks) | 1;
-    chunks = std::min<Count>(most_chunks, divide_up<Count>(lines.rows(), items));
-    down = divide_up<Count>(lines.rows(), chunks * items);
+    chunks = std::min<std::int64_t>(most_chunks, divide_up<std::int64_t>(lines.rows(), items));
+    down = divide_up<std::int64_t>(lines.rows(), chunks * items);
   }
 
   int width;
@@ -321,12 +336,13 @@ void scan_in_tiles(Stream stream, const array::Scan& job, Op op) {
                              sizeof(typename Op::In) == sizeof(Slot<Op>);
   const Mailboxes<typename Op::State> boxes(stream, (down - 1) * lines.inner);
   // An array that the cache holds gains nothing.
-  const Count ahead = (40 << 10) * multiprocessor_count / sizeof(typename Op::In);
+  const std::int64_t ahead = (40 << 10) * multiprocessor_count / sizeof(typename Op::In);
   const int look_ahead = strips == 1 && lines.size() > 4 * ahead ? ahead : 0;
   const int digit_bits = width <= 4 ? 5 : width <= 16 ? 4 : 3;
   launch<scan_tiles<Op>>(
       stream,
-      Grid(Count{down} * strips, dim3(width, chunks), width * chunks * items * sizeof(Slot<Op>)),
+      Grid(std::int64_t{down} * strips, dim3(width, chunks),
+           width * chunks * items * sizeof(Slot<Op>)),
       op, job,
       Tiling<Op>{
           items, strips, reach, moves_vectors, look_ahead, {boxes.mail(), digit_bits, down}});
@@ -336,10 +352,11 @@ void scan_in_tiles(Stream stream, const array::Scan& job, Op op) {
 
 void run(Stream stream, const array::Scan& job) {
   const array::Lines& lines = job.segments.lines;
-  const bool has_many_lines = lines.count() >= Count{multiprocessors(stream.device_id())} * 512;
+  const bool has_many_lines =
+      lines.count() >= std::int64_t{multiprocessors(stream.device_id())} * 512;
   const bool takes_lines =
       lines.inner >= warp_threads && (has_many_lines ? lines.length : lines.rows()) <= 24;
-  array::with_fold<float>(job, [&](auto op) {
+  array::with_scan<float>(job, [&](auto op) {
     if (!takes_lines) return scan_in_tiles(stream, job, op);
     const auto blocks = divide_up<std::int64_t>(lines.count(), lines_per_thread * line_threads);
     launch<scan_lines<decltype(op)>>(stream, Grid(blocks, line_threads), op, job);

@@ -120,6 +120,33 @@ __device__ Window<Key, unsigned> window_in_tile(const std::array<Key, keys_per_t
   }
 }
 
+// Their places in the tile: first those below the window, and then those in it.
+template <class Key>
+__device__ __forceinline__ void list_chosen(const std::array<Key, keys_per_thread>& ranks,
+                                            const Window<Key, unsigned>& window, unsigned wanted,
+                                            std::uint16_t* places) {
+  // The low halves are for the keys below the window, and the high ones for those in it.
+  constexpr unsigned low_half = 0xffff;
+  unsigned marks = 0;
+#pragma unroll
+  for (int i = 0; i < keys_per_thread; ++i)
+    marks |= (ranks[i] < window.low ? 1U << i : 0) | (window.holds(ranks[i]) ? 0x10000U << i : 0);
+  const unsigned counts = __popc(marks & low_half) | __popc(marks >> 16) << 16;
+  const unsigned before = __shfl_sync(all_lanes, sum_before(counts), 0);
+  unsigned below = before & low_half;
+  unsigned within = wanted - window.wanted + (before >> 16);
+  unsigned any = join_group(marks, warp_threads, [](unsigned a, unsigned b) { return a | b; });
+  for (; any != 0; any &= any - 1) {
+    const int bit = __ffs(any) - 1;
+    const bool is_marked = (marks >> bit & 1) != 0;
+    const unsigned lanes = __ballot_sync(all_lanes, is_marked);
+    const unsigned slot = (bit < 16 ? below : within) + __popc(lanes & lanes_before());
+    if (is_marked && slot < wanted) places[slot] = place_in_tile(bit % 16);
+    (bit < 16 ? below : within) += __popc(lanes);
+  }
+  __syncthreads();
+}
+
 // Neighbouring blocks take neighbouring lines, which share their sectors of memory.
 template <class Key>
 __global__ void __launch_bounds__(longest_tile / keys_per_thread)
@@ -153,27 +180,8 @@ __global__ void __launch_bounds__(longest_tile / keys_per_thread)
   if (k * keys_per_thread <= size && left > 0) extent.highest = extent.lowest;
   const Window<Key, unsigned> window = window_in_tile(ranks, extent, wanted);
 
-  // The low halves are for the keys below the window, and the high ones for those in it.
-  constexpr unsigned low_half = 0xffff;
-  unsigned marks = 0;
-#pragma unroll
-  for (int i = 0; i < keys_per_thread; ++i)
-    marks |= (ranks[i] < window.low ? 1U << i : 0) | (window.holds(ranks[i]) ? 0x10000U << i : 0);
-  const unsigned counts = __popc(marks & low_half) | __popc(marks >> 16) << 16;
-  const unsigned before = __shfl_sync(all_lanes, sum_before(counts), 0);
   auto* const places = dynamic_shared<std::uint16_t>();
-  unsigned below = before & low_half;
-  unsigned within = wanted - window.wanted + (before >> 16);
-  unsigned any = join_group(marks, warp_threads, [](unsigned a, unsigned b) { return a | b; });
-  for (; any != 0; any &= any - 1) {
-    const int bit = __ffs(any) - 1;
-    const bool is_marked = (marks >> bit & 1) != 0;
-    const unsigned lanes = __ballot_sync(all_lanes, is_marked);
-    const unsigned slot = (bit < 16 ? below : within) + __popc(lanes & lanes_before());
-    if (is_marked && slot < wanted) places[slot] = place_in_tile(bit % 16);
-    (bit < 16 ? below : within) += __popc(lanes);
-  }
-  __syncthreads();
+  list_chosen(ranks, window, wanted, places);
 
   const std::int64_t destination = target.lines.start(line) + tile * k * inner;
 #pragma unroll 1
@@ -189,7 +197,8 @@ __global__ void __launch_bounds__(longest_tile / keys_per_thread)
 
 // For a large k, all blocks narrow one window for each line.
 constexpr int line_bits = 11;
-constexpr int counting_threads = 256;
+constexpr int search_threads = 256;
+constexpr int narrowing_threads = 1024;
 
 template <class Key>
 struct Search {  // It starts as zeros.
@@ -206,7 +215,7 @@ struct Search {  // It starts as zeros.
 };
 
 template <class Key>
-__global__ void __launch_bounds__(counting_threads)
+__global__ void __launch_bounds__(search_threads)
     count_in_windows(Source<Key> source, Search<Key>* searches, std::int64_t k) {
   follow_earlier_kernels();
   __shared__ std::array<unsigned, 1 << line_bits> bins;
@@ -214,13 +223,13 @@ __global__ void __launch_bounds__(counting_threads)
   Search<Key>& search = searches[blockIdx.x % lines];
   const auto window = search.window_for(k);
   if (window.is_final) return;
-  for (unsigned bin = threadIdx.x; bin < bins.size(); bin += counting_threads) bins[bin] = 0;
+  for (unsigned bin = threadIdx.x; bin < bins.size(); bin += search_threads) bins[bin] = 0;
   __syncthreads();
 
   constexpr int batch = 8;
   const Key* const keys = source.keys + source.lines.start(blockIdx.x % lines);
   const int shift = window.shift_for(line_bits);
-  constexpr std::int64_t tile = batch * counting_threads;
+  constexpr std::int64_t tile = batch * search_threads;
   const std::int64_t inner = source.lines.inner;
   auto extent = Extent<Key>::of_none();
   for (std::int64_t first = blockIdx.x / lines * tile + threadIdx.x; first < source.lines.length;
@@ -229,12 +238,12 @@ __global__ void __launch_bounds__(counting_threads)
     const Key* next = computed_once(keys + first * inner);
     std::array<Key, batch> loaded;
 #pragma unroll
-    for (int i = 0; i < batch; ++i, next = computed_once(next + counting_threads * inner))
-      loaded[i] = i * counting_threads < left ? *next : 0;
+    for (int i = 0; i < batch; ++i, next = computed_once(next + search_threads * inner))
+      loaded[i] = i * search_threads < left ? *next : 0;
 #pragma unroll
     for (int i = 0; i < batch; ++i) {
       const Key rank = source.order.rank(loaded[i]);
-      if ((i * counting_threads >= left) | !window.holds(rank)) continue;
+      if ((i * search_threads >= left) | !window.holds(rank)) continue;
       atomicAdd(&bins[window.bin_of(rank, shift)], 1);
       extent = extent.with({rank, rank});
     }
@@ -244,13 +253,14 @@ __global__ void __launch_bounds__(counting_threads)
     atomicMax(&search.not_lowest, ~static_cast<unsigned long long>(extent.lowest));
     atomicMax(&search.highest, static_cast<unsigned long long>(extent.highest));
   }
-  for (unsigned bin = threadIdx.x; bin < bins.size(); bin += counting_threads) {
+  for (unsigned bin = threadIdx.x; bin < bins.size(); bin += search_threads) {
     if (bins[bin] > 0) atomicAdd(&search.bins[bin], static_cast<unsigned long long>(bins[bin]));
   }
 }
 
 template <class Key>
-__global__ void narrow_windows(Search<Key>* searches, std::int64_t k) {
+__global__ void __launch_bounds__(narrowing_threads)
+    narrow_windows(Search<Key>* searches, std::int64_t k) {
   follow_earlier_kernels();
   Search<Key>& search = searches[blockIdx.x];
   const auto window = search.window_for(k);
@@ -329,9 +339,9 @@ void select_in_lines(Stream stream, const Source<Key>& source, const Target<Key>
       std::min(divide_up<std::int64_t>(source.lines.length, longest_tile / 2),
                divide_up<std::int64_t>(8 * multiprocessors(stream.device_id()), lines));
   for (int bits = 8 * sizeof(Key); bits > 0; bits -= line_bits) {
-    launch<count_in_windows<Key>>(stream, Grid(lines * parts, counting_threads), source,
+    launch<count_in_windows<Key>>(stream, Grid(lines * parts, search_threads), source,
                                   searches.data(), k);
-    launch<narrow_windows<Key>>(stream, Grid(lines, 1024), searches.data(), k);
+    launch<narrow_windows<Key>>(stream, Grid(lines, narrowing_threads), searches.data(), k);
   }
   compact<keys_per_thread>(stream, ByWindows<Key>{source, target, searches.data()},
                            source.lines.length, 2 * lines);
@@ -359,7 +369,7 @@ void top_k(Stream stream, const array::TopK& job, const Source<Key>& source) {
   }
 
   const int tile = tile_for(lines.length, job.k);
-  const std::int64_t tiles = divide_up<std::int64_t>(lines.length, tile);
+  const auto tiles = divide_up<std::int64_t>(lines.length, tile);
   const auto select_into = [&](const Target<Key>& target) {
     launch<select_in_tiles<Key>>(
         stream, Grid(tiles * lines.count(), tile / keys_per_thread, job.k * sizeof(std::uint16_t)),

@@ -32,7 +32,7 @@ struct Launcher;
 template <auto Kernel, class... Parameters>
 struct Launcher<Kernel, void (*)(Parameters...)> {
   void operator()(Stream stream, const Grid& grid, Parameters... parameters) const {
-    std::array<void*, sizeof...(Parameters)> addresses{&parameters...};
+    std::array<void*, sizeof...(Parameters)> addresses{static_cast<void*>(&parameters)...};
     CUlaunchAttribute overlap{};
     overlap.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
     overlap.value.programmaticStreamSerializationAllowed = 1;

@@ -81,7 +81,7 @@ class InitialNumber {
     const Tensor kept = tensor_of("initial", &initial_.bits, {CUSEAL_CPU, 0}, dtype, {});
     const auto asked = converted<double>(*given, dtype_of<double>());
     if (!(std::abs(converted<double>(kept, dtype_of<double>()) - asked) < 1))
-      refuse("initial", "is ", asked, ", which ", describe(dtype), " cannot hold");
+      refuse("initial", "is outside the range of ", describe(dtype));
   }
 
   [[nodiscard]] array::Initial for_job() const { return initial_; }

@@ -106,8 +106,16 @@ class SignatureReader {
     return member;
   }
 
-  Type type(Place place, int depth) {
+  // Those that follow a type of this kind. A pointer's come with its target.
+  [[nodiscard]] unsigned flags_of(Kind kind) const {
     using namespace note::flag;
+    if (kind == Kind::number || kind == Kind::string) return is_extension_ ? loose : 0;
+    if (kind == Kind::handle) return written | required | received;
+    if (kind == Kind::tensor) return strided | staged | written;
+    return kind == Kind::object ? written : 0;
+  }
+
+  Type type(Place place, int depth) {
     Type read;
     read.kind = content_.value<Kind>();
     require_known(may_stand_in(place, read.kind, is_plain_) && depth < deepest_type);
@@ -121,12 +129,9 @@ class SignatureReader {
       read.dtype = dtype(is_plain_ ? is_plain_scalar : is_scalar, 1);
     if (kind == Kind::tensor || kind == Kind::array || kind == Kind::pointer)
       read.dtype = dtype(is_element, 255);
-    if (is_extension_ && (kind == Kind::number || kind == Kind::string)) read.flags = flags(loose);
-    if (kind == Kind::handle) read.flags = flags(written | required | received);
+    if (const unsigned known = flags_of(kind); known != 0) read.flags = flags(known);
     if (kind == Kind::pointer) add_target(read, depth + 1);
     if (kind == Kind::structure && is_plain_) read.alignment = word();
-    if (kind == Kind::tensor) read.flags = flags(strided | staged | written);
-    if (kind == Kind::object) read.flags = flags(written);
     if (kind == Kind::fixed) read.length = count();
     if (kind == Kind::fixed || kind == Kind::list || kind == Kind::optional) {
       read.items.push_back(type(kind == Kind::fixed ? Place::field : place, depth + 1));

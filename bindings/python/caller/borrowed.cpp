@@ -72,7 +72,7 @@ Borrowed::Borrowed(PyObject* object, Use use, bool may_be_flat)
   if (!framework_->is_torch || use == Use::fresh) return;
   Torch::get().refuse_if_fake(object, tensor_);
   if (use != Use::unchecked) Torch::get().refuse_if_requires_grad(object, tensor_);
-  Torch::get().refuse_lazy_view(object, tensor_);
+  Torch::refuse_lazy_view(object, tensor_);
 }
 
 void Borrowed::take_by_protocol() {

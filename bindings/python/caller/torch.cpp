@@ -80,7 +80,7 @@ void Torch::refuse_if_requires_grad(PyObject* tensor, const cuseal_tensor& memor
   }
 }
 
-void Torch::refuse_lazy_view(PyObject* tensor, const cuseal_tensor& memory) const {
+void Torch::refuse_lazy_view(PyObject* tensor, const cuseal_tensor& memory) {
   static PyObject* const is_conj = interned("is_conj");
   static PyObject* const is_neg = interned("is_neg");
   if (is_integral(memory.dtype)) return;

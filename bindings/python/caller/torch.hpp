@@ -21,7 +21,7 @@ class Torch {
   // These four throw a Refusal.
   void refuse_if_requires_grad(PyObject* tensor, const cuseal_tensor& memory) const;
   void refuse_if_fake(PyObject* tensor, const cuseal_tensor& memory) const;
-  void refuse_lazy_view(PyObject* tensor, const cuseal_tensor& memory) const;
+  static void refuse_lazy_view(PyObject* tensor, const cuseal_tensor& memory);
   void refuse_if_recorded(PyObject* tensor) const;
   // Whether a trace or forward-mode differentiation may be under way.
   [[nodiscard]] bool is_recording() const;

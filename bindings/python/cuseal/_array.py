@@ -221,6 +221,7 @@ def sum(
 ) -> Any:
     """As numpy.sum, but always an array. Floats of 16 bits are added up in at least 32."""
     axes = axis if axis is None or isinstance(axis, tuple) else (axis,)
+    a = _flat_if_deep(a) if axis is None and not keepdims else a
     name = None if dtype is None else _name_of(dtype)
     others = (axes, 0, bool(keepdims), name)
     return run("array_reduce", (a, initial), others, out, stream, device, threads, name is None)
@@ -239,6 +240,7 @@ def _extreme(name: str) -> Callable[..., Any]:
         threads: int | None = None,
     ) -> Any:
         axes = axis if axis is None or isinstance(axis, tuple) else (axis,)
+        a = _flat_if_deep(a) if axis is None and not keepdims else a
         others = (axes, _REDUCTIONS[name], bool(keepdims), None)
         return run("array_reduce", (a, initial), others, out, stream, device, threads, True)
 

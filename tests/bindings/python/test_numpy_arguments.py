@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import cuseal
-from support.arrays import DTYPES, same
+from support.arrays import DTYPES, bits, same
 
 
 @pytest.mark.parametrize("name", ["argsort", "cumsum", "sum", "min", "max", "argmin", "argmax"])
@@ -75,3 +75,17 @@ def test_unique_gives_what_is_asked(asked, device):
         cuseal.unique(a, *asked, device=device), np.unique(a, *asked), strict=True
     ):
         same(ours, theirs)
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8"])
+@pytest.mark.parametrize("zero", [0.0, -0.0])
+def test_a_zero_keeps_its_sign(dtype, zero, device):
+    a = np.full((300, 70), zero, dtype)
+    for name, axis in itertools.product(("min", "max", "cumsum"), (None, 0, 1)):
+        same(bits(getattr(cuseal, name)(a, axis, device=device)), bits(getattr(np, name)(a, axis)))
+    assert cuseal.argmax(np.array([-0.0, 0.0], dtype), device=device) == 0
+
+
+def test_more_dimensions_than_a_tensor_has():
+    a = np.arange(1024).reshape([2] * 10)
+    assert (cuseal.sum(a), cuseal.argmax(a)) == (a.sum(), a.argmax())

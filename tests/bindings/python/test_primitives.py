@@ -167,8 +167,11 @@ def test_a_condition_may_be_short_and_of_any_type(device, a, condition):
         (lambda: cuseal.sort([1], kind="bubble"), "`kind` must be one of"),
         (lambda: cuseal.argsort([1], kind="stable", stable=True), "cannot both"),
         (lambda: cuseal.sort(np.array(1)), "axis -1 is out of bounds"),
-        (lambda: cuseal.max(np.ones(2, "u1"), initial=-1), "which uint8 cannot hold"),
-        (lambda: cuseal.min([1], initial=np.inf), "which int64 cannot hold"),
+        (
+            lambda: cuseal.max(np.ones(2, "u1"), initial=-1),
+            "`initial` is outside the range of uint8",
+        ),
+        (lambda: cuseal.min([1], initial=np.inf), "outside the range of int64"),
         (lambda: cuseal.sum([1], initial=[1, 2]), "`initial` must have 0 dimensions"),
         (lambda: cuseal.argmax([1], initial=1), "`initial` has no index"),
         (lambda: cuseal.compress([1, 1], [[1], [2]], 1), "the axis only 1"),
