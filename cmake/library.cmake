@@ -1,7 +1,7 @@
 # libcuseal, which is the kit's first user.
 set(sources
   core/os/cpu_quota.cpp core/os/memory.cpp core/os/shared_memory.cpp core/os/threads.cpp
-  cpu/vectors_x86_64.cpp
+  cpu/chunks.cpp cpu/vectors_x86_64.cpp
   engine/constants.cpp engine/event.cpp engine/layouts.cpp engine/memory.cpp engine/operands.cpp
   engine/placement.cpp engine/streams.cpp
   capi/src/devices.cpp capi/src/library.cpp capi/src/memory.cpp capi/src/runtime.cpp

@@ -25,20 +25,18 @@ class Chunks {
   // body(chunk, first, end)
   template <class Body>
   void run(const Stream& stream, const Body& body) const {
-    const auto run_chunk = [&](std::int64_t chunk) {
-      stream.cancellation.throw_if_requested();
-      body(chunk, chunk * length_, std::min((chunk + 1) * length_, size_));
+    const auto call = [](const void* erased, std::int64_t chunk, std::int64_t first,
+                         std::int64_t end) {
+      (*static_cast<const Body*>(erased))(chunk, first, end);
     };
-    if (size_ == 0) return;
-    if (size_ <= length_) return run_chunk(0);
-    const std::size_t useful = count() / per_thread_;
-    const int threads = useful < 2 ? 1 : std::min<std::size_t>(stream.threads(), useful);
-    os::share_tasks(count(), threads, [&](os::Tasks& tasks) {
-      while (const auto task = tasks.take()) run_chunk(static_cast<std::int64_t>(*task));
-    });
+    run(stream, call, &body);
   }
 
  private:
+  // With the body's type erased, it is compiled once and not for each way to run it.
+  using Call = void(const void* body, std::int64_t chunk, std::int64_t first, std::int64_t end);
+  void run(const Stream& stream, Call* call, const void* body) const;
+
   std::int64_t size_;
   std::int64_t length_;
   int per_thread_;

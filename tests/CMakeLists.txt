@@ -46,7 +46,9 @@ set_tests_properties(empty-suite-fails PROPERTIES WILL_FAIL ON)
 foreach(bits 128 256 512)
   add_suite(cpu-${bits} cpu-${bits} any-backend ${already_run})
   add_suite(cpu-${bits}-vectors cpu-${bits} plot-vectors)
-  set(already_run --source-file-exclude=*/array_test.cpp)  # No width of vectors changes that code.
+  if(bits EQUAL 256)
+    set(already_run --source-file-exclude=*/array_test.cpp)  # That code has no wider vectors.
+  endif()
 endforeach()
 
 if(CUSEAL_MOCK_INCLUDES)

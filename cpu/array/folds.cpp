@@ -5,6 +5,7 @@
 
 #include <array>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace cuseal::cpu {
@@ -23,11 +24,11 @@ typename Op::State scan_chunk(const array::Scan& job, Op op, typename Op::State 
     typename Op::State running = state;
     for (std::int64_t segment = segments.segment_of(first), i = first; i < end; ++segment) {
       const std::int64_t stop = segments.start(segment + 1);
-      for (const std::int64_t last = std::min(stop, end); i < last; ++i) {
-        const typename Op::State next = op.add(running, in[i], i);
-        out[i] = result(exclusive ? running : next);
-        running = next;
-      }
+      const std::int64_t last = std::min(stop, end);
+      for (; exclusive && i < last; ++i)
+        out[i] = result(std::exchange(running, op.add(running, in[i], i)));
+#pragma GCC unroll 2
+      for (; i < last; ++i) out[i] = result(running = op.add(running, in[i], i));
       if (stop <= end) running = op.empty();
     }
     state = running;

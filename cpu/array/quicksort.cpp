@@ -137,6 +137,11 @@ struct Range {
 };
 
 template <class Word>
+Range<Word> whole_range(Word* words, Word* spare, std::int64_t size) {
+  return {words, spare, size, false, 2 * static_cast<int>(std::bit_width<std::uint64_t>(size))};
+}
+
+template <class Word>
 Word median(Word a, Word b, Word c) {
   return std::max(std::min(a, b), std::min(std::max(a, b), c));
 }
@@ -227,8 +232,7 @@ template <class Width, class Word>
 void sort_row(const Stream& stream, Word* words, Word* spare, std::int64_t size) {
   if (std::is_sorted(words, words + size)) return;
   constexpr std::int64_t longest_alone = Chunks::usual_length / 2;
-  const Range<Word> all{words, spare, size, false,
-                        2 * static_cast<int>(std::bit_width<std::uint64_t>(size))};
+  const Range<Word> all = whole_range(words, spare, size);
   if (size <= longest_alone) return sort_alone<Width>(all);
   for (std::vector<Range<Word>> ranges{all}; !ranges.empty();) {
     std::vector<Range<Word>> parts(2 * ranges.size());
@@ -254,6 +258,26 @@ void quicksort(const Stream& stream, const Vectors& vectors, Word* words, Word* 
   });
 }
 
+template <class Word>
+Word quickselect(const Vectors& vectors, Word* words, Word* spare, std::int64_t length,
+                 std::int64_t place) {
+  vectors.choose([&]<class Width>(Width) {
+    const auto holds_place = [&](const Range<Word>& range) {
+      return range.size > 0 && range.words <= words + place &&
+             words + place < range.words + range.size;
+    };
+    for (auto range = whole_range(words, spare, length); holds_place(range);) {
+      const auto [low, high] = advance<Width>(range);
+      range = holds_place(low) ? low : high;
+    }
+  });
+  return words[place];
+}
+
+template std::int32_t quickselect(const Vectors&, std::int32_t*, std::int32_t*, std::int64_t,
+                                  std::int64_t);
+template std::int64_t quickselect(const Vectors&, std::int64_t*, std::int64_t*, std::int64_t,
+                                  std::int64_t);
 template void quicksort(const Stream&, const Vectors&, std::int32_t*, std::int32_t*, std::int64_t,
                         std::int64_t);
 template void quicksort(const Stream&, const Vectors&, std::int64_t*, std::int64_t*, std::int64_t,

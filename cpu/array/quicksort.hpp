@@ -5,6 +5,7 @@
 #include "cpu/stream.hpp"
 
 #include <cstdint>
+#include <type_traits>
 
 namespace cuseal::cpu {
 
@@ -13,5 +14,17 @@ namespace cuseal::cpu {
 template <class Word>
 void quicksort(const Stream& stream, const Vectors& vectors, Word* words, Word* spare,
                std::int64_t length, std::int64_t count);
+
+// The word that a sort would put at `place`. It leaves both buffers in disorder.
+template <class Word>
+Word quickselect(const Vectors& vectors, Word* words, Word* spare, std::int64_t length,
+                 std::int64_t place);
+
+// A rank with these bits flipped keeps its order as this word.
+template <class Rank>
+struct SignedRank {
+  using Word = std::conditional_t<sizeof(Rank) == 8, std::int64_t, std::int32_t>;
+  static constexpr Rank flip = sizeof(Rank) == sizeof(Word) ? Rank{1} << (8 * sizeof(Rank) - 1) : 0;
+};
 
 }  // namespace cuseal::cpu

@@ -187,8 +187,8 @@ class GroupSorter {
     if constexpr (sizeof(Key) <= 2) {
       if (is_countable()) return count_ranks();
     }
-    using Word = std::conditional_t<sizeof(Key) == 8, std::int64_t, std::int32_t>;
-    constexpr Key flip = sizeof(Key) == sizeof(Word) ? array::Order<Key>::top_bit : 0;
+    using Word = typename SignedRank<Key>::Word;
+    constexpr Key flip = SignedRank<Key>::flip;
     const auto both = buffers<Word>(sizeof(Key) == sizeof(Word) ? job_.sorted_keys : nullptr);
     Word* const words = both.first;
     order_.with_quickest([&](auto order) {

@@ -2,6 +2,7 @@
 // sorts the k that are left.
 #include "core/array/order.hpp"
 #include "cpu/array/array.hpp"
+#include "cpu/array/quicksort.hpp"
 #include "cpu/array/sort.hpp"
 #include "cpu/chunks.hpp"
 
@@ -18,8 +19,9 @@ class Selector {
       : stream_(stream),
         job_(job),
         order_(array::Order<Key>::for_sorting(job.dtype, job.descending)),
-        ranks_(2 * job.k + 16),
-        indices_(ranks_.size()) {}
+        ranks_(3 * job.k + 32),
+        indices_(ranks_.size()),
+        words_(2 * ranks_.size()) {}
 
   void select(std::int64_t line) {
     const array::Lines lines = job_.segments.lines;
@@ -33,12 +35,7 @@ class Selector {
     for (std::int64_t i = count_; i < lines.length;) {
       stream_.cancellation.throw_if_requested();
       const Key worst = keep_k();
-      for (; i < lines.length && count_ < std::ssize(ranks_); ++i) {
-        const Key rank = order.rank(keys[i * lines.inner]);
-        if (rank >= worst) continue;
-        ranks_[count_] = rank;
-        indices_[count_++] = i;
-      }
+      order.with_quickest([&](auto quick) { i = take_below(worst, quick, keys, i); });
     }
     if (count_ > job_.k) keep_k();
 
@@ -51,20 +48,41 @@ class Selector {
   }
 
  private:
+  // From element i on, until the line or the room ends. Returns where that is.
+  template <class Ranking>
+  std::int64_t take_below(Key bound, Ranking order, const Key* keys, std::int64_t i) {
+    const array::Lines lines = job_.segments.lines;
+    Key* const ranks = ranks_.data();
+    std::int64_t* const indices = indices_.data();
+    std::int64_t count = count_;
+    for (const std::int64_t room = std::ssize(ranks_); i < lines.length && count < room; ++i) {
+      const Key rank = order.rank(keys[i * lines.inner]);
+      if (rank >= bound) continue;
+      ranks[count] = rank;
+      indices[count++] = i;
+    }
+    count_ = count;
+    return i;
+  }
+
   // Returns the highest rank that it has kept.
   Key keep_k() {
-    shuffled_.assign(ranks_.begin(), ranks_.begin() + count_);
-    const auto last = shuffled_.begin() + job_.k - 1;
-    std::nth_element(shuffled_.begin(), last, shuffled_.end());
-    const Key worst = *last;
-    std::int64_t ties = std::count(shuffled_.begin(), last + 1, worst);
-    count_ = 0;
-    for (std::int64_t i = 0; count_ < job_.k; ++i) {
-      const Key rank = ranks_[count_] = ranks_[i];
-      indices_[count_] = indices_[i];
-      if (rank == worst) --ties;
-      count_ += (rank < worst ? 1 : 0) + (rank == worst && ties >= 0 ? 1 : 0);
+    constexpr Key flip = SignedRank<Key>::flip;
+    std::transform(ranks_.begin(), ranks_.begin() + count_, words_.begin(),
+                   [](Key rank) { return rank ^ flip; });
+    const Key worst =
+        quickselect(vectors_, words_.data(), words_.data() + count_, count_, job_.k - 1) ^ flip;
+    std::int64_t ties = job_.k - std::count_if(ranks_.begin(), ranks_.begin() + count_,
+                                               [worst](Key rank) { return rank < worst; });
+    Key* const ranks = ranks_.data();
+    std::int64_t* const indices = indices_.data();
+    for (std::int64_t i = 0, kept = 0, k = job_.k; kept < k; ++i) {
+      const Key rank = ranks[kept] = ranks[i];
+      indices[kept] = indices[i];
+      const bool ties_in_time = rank == worst && ties-- > 0;
+      kept += static_cast<int>(rank < worst) + static_cast<int>(ties_in_time);
     }
+    count_ = job_.k;
     return worst;
   }
 
@@ -73,7 +91,8 @@ class Selector {
   array::Order<Key> order_;
   std::vector<Key> ranks_;
   std::vector<std::int64_t> indices_;
-  std::vector<Key> shuffled_;
+  std::vector<typename SignedRank<Key>::Word> words_;
+  Vectors vectors_;
   std::int64_t count_ = 0;
 };
 
@@ -82,7 +101,7 @@ class Selector {
 void run(const Stream& stream, const array::TopK& job) {
   const array::Lines& lines = job.segments.lines;
   // Sorting uses vectors, so it wins unless it would sort many times more.
-  if (lines.length < 12 * job.k + 64) return sort(stream, job, job.k);
+  if (lines.length < 6 * job.k + 64) return sort(stream, job, job.k);
   array::with_width(job.key_bytes(), [&]<class Key>(Key) {
     Chunks(lines.count(), Chunks::usual_length / 4 / lines.length)
         .run(stream, [&](std::int64_t /*chunk*/, std::int64_t first, std::int64_t end) {

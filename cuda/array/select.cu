@@ -2,6 +2,7 @@
 #include "core/array/order.hpp"
 #include "cuda/array/array.hpp"
 #include "cuda/array/compact.cuh"
+#include "cuda/array/sorts.hpp"
 
 namespace cuseal::cuda {
 namespace {
@@ -42,6 +43,30 @@ struct TakeAt {
     const std::int64_t source = job.source_of(i / job.lines.inner) + i % job.lines.inner;
     with_word(job.element_bytes, [&]<class Word>(Word) {
       static_cast<Word*>(job.out)[i] = static_cast<const Word*>(job.in)[source];
+    });
+  }
+};
+
+struct FindSegment {
+  array::Segments segments;
+  const std::int64_t* sources;
+  std::uint32_t* found;
+
+  __device__ void operator()(std::int64_t i) const { found[i] = segments.segment_of(sources[i]); }
+};
+
+struct Gather {
+  std::int64_t length;
+  const std::int64_t* sources;
+  std::size_t bytes;
+  const void* from;  // NULL for the indices.
+  void* to;
+
+  __device__ void operator()(std::int64_t i) const {
+    with_word(bytes, [&]<class Word>(Word) {
+      static_cast<Word*>(to)[i] = from == nullptr
+                                      ? sources[i]
+                                      : static_cast<const Word*>(from)[i - i % length + sources[i]];
     });
   }
 };
@@ -102,6 +127,16 @@ void run(Stream stream, const array::Compress& job) {
 }
 
 void run(Stream stream, const array::Take& job) { for_each_index(stream, job.size(), TakeAt{job}); }
+
+void find_segments(Stream stream, const array::Segments& segments, const std::int64_t* sources,
+                   std::uint32_t* found) {
+  for_each_index(stream, segments.lines.length, FindSegment{segments, sources, found});
+}
+
+void gather(Stream stream, const array::Lines& rows, const std::int64_t* sources, std::size_t bytes,
+            const void* from, void* to) {
+  for_each_index(stream, rows.size(), Gather{rows.length, sources, bytes, from, to});
+}
 
 void run(Stream stream, const array::Unique& job) {
   const bool needs_starts = job.needs_sources() || job.counts != nullptr;

@@ -10,7 +10,7 @@ target_compile_options(mock_driver PRIVATE -Wall -Wextra)
 set_target_properties(mock_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 UNITY_BUILD ON)
 
 file(GLOB stand_ins CONFIGURE_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/stand_ins/*.cpp")
-list(FILTER cuda_sources EXCLUDE REGEX "\\.cu$")
+list(FILTER cuda_sources EXCLUDE REGEX "\\.cu$|^cuda/array/")
 list(TRANSFORM cuda_sources PREPEND "${PROJECT_SOURCE_DIR}/")
 target_sources(cuseal PRIVATE ${cuda_sources} ${stand_ins})
 target_sources(keeper PRIVATE "${CMAKE_CURRENT_LIST_DIR}/stand_ins/runtime.cpp")

@@ -137,6 +137,18 @@ def test_sums_of_floats_repeat(shape, device):
         same(function(a, axis, device=device), function(a, axis, device=device))
 
 
+@each_dtype
+def test_the_width_of_vectors_changes_no_bit(dtype, monkeypatch):
+    works = [cuseal.sort, cuseal.argsort, cuseal.cumsum, cuseal.sum, cuseal.min, cuseal.argmax]
+    arrays = [(a, axis) for a, axis, _ in cases(dtype, "cpu", special=False) if a.size]
+    widest = [work(*each) for work in works for each in arrays]
+    monkeypatch.setenv("CUSEAL_MAX_VECTOR_BITS", "128")
+    for ours, theirs in zip(
+        (work(*each) for work in works for each in arrays), widest, strict=True
+    ):
+        assert ours.tobytes() == theirs.tobytes()
+
+
 @pytest.mark.gpu
 def test_every_way_can_be_captured_and_replayed(torch):
     works = [cuseal.sum, cuseal.argmax, cuseal.cumsum, cuseal.sort, cuseal.argsort]

@@ -1,6 +1,5 @@
 // Chooses the way to sort, and brings long lines into the form that the radix sort takes.
 #include "cuda/array/array.hpp"
-#include "cuda/array/block.cuh"
 #include "cuda/array/sorts.hpp"
 #include "cuda/runtime/memory.hpp"
 #include "cuda/runtime/strided_copy.hpp"
@@ -10,30 +9,6 @@
 
 namespace cuseal::cuda {
 namespace {
-
-struct FindSegment {
-  array::Segments segments;
-  const std::int64_t* sources;
-  std::uint32_t* found;
-
-  __device__ void operator()(std::int64_t i) const { found[i] = segments.segment_of(sources[i]); }
-};
-
-struct Gather {
-  std::int64_t length;
-  const std::int64_t* sources;
-  std::size_t bytes;
-  const void* from;  // NULL for the indices.
-  void* to;
-
-  __device__ void operator()(std::int64_t i) const {
-    with_word(bytes, [&]<class Word>(Word) {
-      static_cast<Word*>(to)[i] = from == nullptr
-                                      ? sources[i]
-                                      : static_cast<const Word*>(from)[i - i % length + sources[i]];
-    });
-  }
-};
 
 // For cuts, or narrow values. Sorts the indices by key, and then by segment, so the time does not
 // depend on the segments' lengths.
@@ -45,7 +20,7 @@ void sort_by_indices(Stream stream, const array::Sort& job) {
              {{lines}, job.dtype, job.descending, job.keys, nullptr, 8, nullptr, sources.data()});
   if (job.segments.cuts != nullptr) {
     const Scratch<std::uint32_t> segments(stream, size, "sorting");
-    for_each_index(stream, size, FindSegment{job.segments, sources.data(), segments.data()});
+    find_segments(stream, job.segments, sources.data(), segments.data());
     radix_sort(stream, {{lines},
                         dtype_of<std::uint32_t>(),
                         false,
@@ -55,16 +30,14 @@ void sort_by_indices(Stream stream, const array::Sort& job) {
                         sources.data(),
                         sources.data()});
   }
-  const auto gather = [&](const void* from, void* to, std::size_t bytes) {
+  const auto move = [&](const void* from, void* to, std::size_t bytes) {
     if (to == nullptr) return;
     const Scratch<char> kept(stream, from == to ? size * bytes : 0, "sorting in place");
     if (from == to) copy(stream, from, kept.data(), size * bytes);
-    for_each_index(
-        stream, size,
-        Gather{lines.length, sources.data(), bytes, from == to ? kept.data() : from, to});
+    gather(stream, lines, sources.data(), bytes, from == to ? kept.data() : from, to);
   };
-  gather(job.keys, job.sorted_keys, job.key_bytes());
-  gather(job.values, job.sorted_values, job.value_bytes);
+  move(job.keys, job.sorted_keys, job.key_bytes());
+  move(job.values, job.sorted_values, job.value_bytes);
 }
 
 void sort_long_rows(Stream stream, const array::Sort& job) {
