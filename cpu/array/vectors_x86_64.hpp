@@ -3,8 +3,6 @@
 
 #include "cpu/vectors.hpp"
 
-#include <cuseal/kit/portable.hpp>
-
 #include <immintrin.h>
 
 #include <array>
@@ -19,7 +17,7 @@
 
 namespace cuseal::cpu {
 
-// In a struct, since passing a bare vector that the baseline lacks draws a warning.
+// Code with AVX2 and code without pass a vector in different ways, so none may cross a call.
 template <class T, int Bytes>
 struct Vector {
   static constexpr int size = Bytes / sizeof(T);
@@ -30,22 +28,24 @@ struct Vector {
 
   Lanes lanes;
 
-  CUSEAL_INLINE static Vector at(const void* address) {
+  [[gnu::always_inline]] static Vector at(const void* address) {
     return {*static_cast<const Unaligned*>(address)};
   }
-  CUSEAL_INLINE void store(void* address) const { *static_cast<Unaligned*>(address) = lanes; }
-  [[nodiscard]] CUSEAL_INLINE Vector min(const Vector& other) const {
+  [[gnu::always_inline]] void store(void* address) const {
+    *static_cast<Unaligned*>(address) = lanes;
+  }
+  [[nodiscard, gnu::always_inline]] Vector min(const Vector& other) const {
     const Lanes a = lanes;
     const Lanes b = other.lanes;
     return {a < b ? a : b};
   }
-  [[nodiscard]] CUSEAL_INLINE Vector max(const Vector& other) const {
+  [[nodiscard, gnu::always_inline]] Vector max(const Vector& other) const {
     const Lanes a = lanes;
     const Lanes b = other.lanes;
     return {b < a ? a : b};
   }
 
-  [[nodiscard]] CUSEAL_INLINE T highest() const {
+  [[nodiscard, gnu::always_inline]] T highest() const {
     if constexpr (Bytes == sizeof(T)) {
       return lanes[0];
     } else {
@@ -58,7 +58,7 @@ struct Vector {
 
   // The lanes of `other` count on from these.
   template <int... Lane>
-  [[nodiscard]] CUSEAL_INLINE Vector shuffled(const Vector& other) const {
+  [[nodiscard, gnu::always_inline]] Vector shuffled(const Vector& other) const {
 #ifdef __clang__
     return {__builtin_shufflevector(lanes, other.lanes, Lane...)};
 #else

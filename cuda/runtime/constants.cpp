@@ -63,7 +63,7 @@ Constants::~Constants() {
     }
     const ContextGuard guard(Stream::default_on_gpu(device_id_));
     const OwnStream last(device_id_);
-    for (const auto& [stream_id, event] : last_uses_) {
+    for (const auto& [ids, event] : last_uses_) {
       // It fails for a context that has been destroyed, whose work is over.
       cuStreamWaitEvent(last, event, CU_EVENT_WAIT_DEFAULT);
       destroy_event(event);
@@ -103,17 +103,20 @@ void Constants::record_event_on(Stream stream) {
   const RelaxedCapture relaxed;
   unsigned long long stream_id = 0;
   check(cuStreamGetId(stream, &stream_id), "identifying `stream`");
+  const std::pair<std::uint64_t, std::uint64_t> ids{current_context_id(), stream_id};
 
   const std::scoped_lock lock(mutex_);
-  if (!last_uses_.contains(stream_id)) {
-    std::erase_if(last_uses_, [](const auto& use) {
-      const bool is_over = cuEventQuery(use.second) != CUDA_ERROR_NOT_READY;
+  if (!last_uses_.contains(ids)) {
+    // Another context may be gone, and its events with it.
+    std::erase_if(last_uses_, [&](const auto& use) {
+      const bool is_over =
+          use.first.first == ids.first && cuEventQuery(use.second) != CUDA_ERROR_NOT_READY;
       if (is_over) destroy_event(use.second);
       return is_over;
     });
-    last_uses_.emplace(stream_id, create_untimed_event());
+    last_uses_.emplace(ids, create_untimed_event());
   }
-  check(cuEventRecord(last_uses_[stream_id], stream), "recording an event");
+  check(cuEventRecord(last_uses_[ids], stream), "recording an event");
 }
 
 void Constants::share_with_graph(Stream capturing) {

@@ -9,6 +9,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 struct CUctx_st;
@@ -41,7 +42,8 @@ class Constants : public std::enable_shared_from_this<Constants> {
   CUctx_st* primary_context_ = nullptr;
   std::atomic<bool> is_used_on_default_stream_ = false;
   std::mutex mutex_;
-  std::map<std::uint64_t, CUevent_st*> last_uses_;  // By the stream's id, which is never reused.
+  // By the ids of the context and the stream, which are never reused.
+  std::map<std::pair<std::uint64_t, std::uint64_t>, CUevent_st*> last_uses_;
 };
 
 // Frees the constants that only graphs owned, where those are gone, and those that a capture has

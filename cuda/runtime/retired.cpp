@@ -17,13 +17,6 @@ namespace {
 
 using Blocks = std::vector<RetiredBlock>;
 
-// Unlike its handle, a context's id never passes to another, which would free what it does not own.
-unsigned long long current_context_id() {
-  unsigned long long id = 0;
-  check(cuCtxGetId(detail::current_context(), &id), "identifying the context");
-  return id;
-}
-
 class RetiredLists {
  public:
   // Never destroyed: memory may be retired while the process exits.
