@@ -79,6 +79,7 @@ struct SeePixel {
       const int distance = (column - x) * (column - x) + dy * dy;
       if (column == EyeJob::none || distance >= least) continue;
       least = distance;
+      // NOLINTNEXTLINE(clang-analyzer-core.NullPointerArithm): a panel with pixels is not null.
       nearest = job.panel + job.panel_layout.offset(frame, row, column);
     }
     return nearest;

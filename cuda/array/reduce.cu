@@ -7,7 +7,6 @@
 
 #include <array>
 #include <bit>
-#include <cmath>
 
 namespace cuseal::cuda {
 namespace {
@@ -333,9 +332,8 @@ BoxLayout layout_for(const array::Lines& lines, int element_bytes, int multiproc
   const bool needs_no_tree =
       lines.size() * element_bytes <= 48 << 20 && std::min(each_gets, lines.inner) >= cache_line;
   const Count narrowest = needs_no_tree ? cache_line : std::max<Count>(cache_line, warp_threads);
-  const Count liked = needs_no_tree
-                          ? each_gets
-                          : static_cast<Count>(std::sqrt(2 * static_cast<double>(lines.inner)));
+  const Count root = Count{1} << std::bit_width<std::uint64_t>(lines.inner) / 2;
+  const Count liked = needs_no_tree ? each_gets : root;
   const Count widest =
       std::max({box_cells / cells, narrowest, std::min<Count>(liked, box_cells / 4)});
   const bool is_whole = lines.inner <= std::max(widest, 2 * narrowest);
