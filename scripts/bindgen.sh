@@ -19,7 +19,7 @@ generate() {
   } | rustfmt --config-path "$root" >"$output"
 }
 
-generate kit/include/cuseal/entry.h cuseal-abi
+generate kit/include/cuseal/host.h cuseal-abi
 generate capi/include/cuseal/cuseal.h cuseal-sys \
   --allowlist-function 'cuseal_.*' --blocklist-file '.*/cuseal/(entry|host|types)\.h' \
   --raw-line 'use cuseal_abi::raw::*;'

@@ -7,8 +7,7 @@
 /* The caller names each tensor argument by a number other than 0, in its value's `integer`. */
 
 /* Questions, whose answer is 0 where it is not known. About a device, which is -1 or a GPU: */
-#define CUSEAL_ASK_HOLDS_ARRAYS \
-  1 /* Whether `allocate` serves it, and results there may be views. */
+#define CUSEAL_ASK_HOLDS_ARRAYS 1 /* Whether `allocate` serves it, and results may be views. */
 #define CUSEAL_ASK_CURRENT_STREAM 2
 /* About an argument: */
 #define CUSEAL_ASK_TAKES_VIEWS 3

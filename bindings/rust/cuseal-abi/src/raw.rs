@@ -1,4 +1,4 @@
-// Made by scripts/bindgen.sh from entry.h, which has the documentation.
+// Made by scripts/bindgen.sh from host.h, which has the documentation.
 pub const CUSEAL_ABI_MAJOR: i32 = 1;
 pub const CUSEAL_ABI_MINOR: i32 = 1;
 pub const CUSEAL_OK: i32 = 0;
@@ -37,6 +37,19 @@ pub const CUSEAL_VALUE_LIST: i32 = 6;
 pub const CUSEAL_VALUE_TENSOR: i32 = 7;
 pub const CUSEAL_VALUE_ARRAY: i32 = 8;
 pub const CUSEAL_VALUE_OBJECT: i32 = 9;
+pub const CUSEAL_ASK_HOLDS_ARRAYS: i32 = 1;
+pub const CUSEAL_ASK_CURRENT_STREAM: i32 = 2;
+pub const CUSEAL_ASK_TAKES_VIEWS: i32 = 3;
+pub const CUSEAL_ASK_REQUIRES_GRAD: i32 = 4;
+pub const CUSEAL_ASK_STORAGE_OFFSET: i32 = 5;
+pub const CUSEAL_ASK_STORAGE_BYTES: i32 = 6;
+pub const CUSEAL_ASK_RECORDS_GRADIENTS: i32 = 7;
+pub const CUSEAL_ASK_DETERMINISM: i32 = 8;
+pub const CUSEAL_ASK_DEFAULT_DTYPE: i32 = 9;
+pub const CUSEAL_IS_BASE: i32 = 1;
+pub const CUSEAL_IS_VIEW: i32 = 2;
+pub const CUSEAL_IS_DETACHED: i32 = 3;
+pub const CUSEAL_IS_ALONE: i32 = 4;
 pub type cuseal_status = i32;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
@@ -206,5 +219,47 @@ pub struct cuseal_runtime {
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct cuseal_host {
-    pub _address: u8,
+    pub ask: ::std::option::Option<
+        unsafe extern "C" fn(host: *mut cuseal_host, question: i32, subject: i64) -> i64,
+    >,
+    pub keep: ::std::option::Option<
+        unsafe extern "C" fn(host: *mut cuseal_host, argument: i64) -> *mut cuseal_array,
+    >,
+    pub rearrange: ::std::option::Option<
+        unsafe extern "C" fn(
+            host: *mut cuseal_host,
+            argument: i64,
+            tensor: *mut cuseal_tensor,
+        ) -> cuseal_status,
+    >,
+    pub locate: ::std::option::Option<
+        unsafe extern "C" fn(
+            host: *mut cuseal_host,
+            array: *const cuseal_array,
+            tensor: *const cuseal_tensor,
+            bytes: i64,
+        ) -> *mut ::std::os::raw::c_void,
+    >,
+    pub mark_written:
+        ::std::option::Option<unsafe extern "C" fn(host: *mut cuseal_host, argument: i64)>,
+    pub report: ::std::option::Option<
+        unsafe extern "C" fn(
+            host: *mut cuseal_host,
+            kind: *const ::std::os::raw::c_char,
+            message: *const ::std::os::raw::c_char,
+        ),
+    >,
+    pub allow_threads: ::std::option::Option<
+        unsafe extern "C" fn(host: *mut cuseal_host, are_allowed: i32) -> i32,
+    >,
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct cuseal_view {
+    pub array: cuseal_array,
+    pub base: *mut cuseal_array,
+    pub bytes: u64,
+    pub identity: *const ::std::os::raw::c_void,
+    pub relation: i32,
+    pub requires_grad: i32,
 }
