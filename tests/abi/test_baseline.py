@@ -66,6 +66,7 @@ def test_the_guard_of_c(tmp_path, header, old, new, named):
         (lambda device_id=1: None, True),
         (lambda device_id: None, True),
         (lambda *, device_id=0: None, True),
+        (lambda device_id=0, /: None, True),
         (lambda wait=False, device_id=0: None, True),
         (lambda device_id=0, *, wait: None, True),
         (lambda device_id=0, wait=False, *, more=None: None, False),

@@ -64,6 +64,10 @@ def _parameters(function):
         spelled = str(each.replace(annotation=each.empty))
         if each.default is each.empty and each.kind != each.VAR_KEYWORD:
             required.append("*, " * (each.kind == each.KEYWORD_ONLY) + spelled)
-        else:
-            optional.append(f"{place}: " * (each.kind < each.KEYWORD_ONLY) + spelled)
+            continue
+        # Callers may rely on its place, and on its keyword.
+        if each.kind < each.KEYWORD_ONLY:
+            optional.append(f"{place}: {spelled}" + ", /" * (each.kind == each.POSITIONAL_ONLY))
+        if each.kind not in (each.POSITIONAL_ONLY, each.VAR_POSITIONAL):
+            optional.append(spelled)
     return [f"({', '.join(required)})", *optional]
