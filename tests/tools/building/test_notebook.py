@@ -1,5 +1,7 @@
 """`%%cuseal`, in a real kernel of IPython."""
 
+import tempfile
+
 import pytest
 
 from support import ROOT
@@ -10,7 +12,12 @@ pytestmark = pytest.mark.xdist_group("compile")
 
 
 def outputs_of(notebook, **options):
-    framework("nbclient").NotebookClient(notebook, **options).execute()
+    # Another process may take a free TCP port before the kernel binds it.
+    with tempfile.TemporaryDirectory() as sockets:
+        config = framework("traitlets.config").Config(
+            {"KernelManager": {"transport": "ipc", "ip": f"{sockets}/kernel"}}
+        )
+        framework("nbclient").NotebookClient(notebook, config=config, **options).execute()
     return [
         "".join(each.get("text") or each.get("evalue") or "" for each in cell.outputs)
         for cell in notebook.cells
