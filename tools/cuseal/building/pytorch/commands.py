@@ -87,6 +87,7 @@ class BuildExtension(build_ext):
 
     @classmethod
     def with_options(cls, **options: Any) -> type["BuildExtension"]:
+        """This command with its options set, for `cmdclass`."""
         return type(
             cls.__name__,
             (cls,),
@@ -94,6 +95,7 @@ class BuildExtension(build_ext):
         )
 
     def get_ext_filename(self, fullname: str) -> str:
+        """The module's file, whose name for a sealed one is that of every CPython."""
         # setuptools also asks with the last part alone.
         sealed = [each.name for each in self.extensions or () if isinstance(each, CppExtension)]
         if not any(f".{each}".endswith(f".{fullname}") for each in sealed):
@@ -101,6 +103,7 @@ class BuildExtension(build_ext):
         return fullname.replace(".", "/") + (".so" if self.no_python_abi_suffix else ".abi3.so")
 
     def build_extension(self, ext: Any) -> None:
+        """Builds one extension, and adds what it needs to the project's requirements."""
         if not isinstance(ext, CppExtension):
             super().build_extension(ext)
             return
@@ -119,6 +122,7 @@ class BuildExtension(build_ext):
             ]
 
     def copy_extensions_to_source(self) -> None:
+        """For a build in place: copies each module, and the package that holds its library."""
         super().copy_extensions_to_source()
         for each in self.extensions:
             if isinstance(each, CppExtension):
