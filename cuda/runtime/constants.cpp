@@ -63,10 +63,12 @@ Constants::~Constants() {
     }
     const ContextGuard guard(Stream::default_on_gpu(device_id_));
     const OwnStream last(device_id_);
-    for (const auto& [ids, event] : last_uses_) {
-      // It fails for a context that has been destroyed, whose work is over.
-      cuStreamWaitEvent(last, event, CU_EVENT_WAIT_DEFAULT);
-      destroy_event(event);
+    for (const auto& [ids, use] : last_uses_) {
+      // A destroyed context's work is over, and touching its events can crash.
+      unsigned long long id = 0;
+      if (cuCtxGetId(use.context, &id) != CUDA_SUCCESS || id != ids.first) continue;
+      cuStreamWaitEvent(last, use.event, CU_EVENT_WAIT_DEFAULT);
+      destroy_event(use.event);
     }
     for (void* block : blocks_) discard(last, block);
   } catch (...) {  // NOLINT(bugprone-empty-catch)
@@ -110,13 +112,13 @@ void Constants::record_event_on(Stream stream) {
     // Another context may be gone, and its events with it.
     std::erase_if(last_uses_, [&](const auto& use) {
       const bool is_over =
-          use.first.first == ids.first && cuEventQuery(use.second) != CUDA_ERROR_NOT_READY;
-      if (is_over) destroy_event(use.second);
+          use.first.first == ids.first && cuEventQuery(use.second.event) != CUDA_ERROR_NOT_READY;
+      if (is_over) destroy_event(use.second.event);
       return is_over;
     });
-    last_uses_.emplace(ids, create_untimed_event());
+    last_uses_.emplace(ids, Use{detail::current_context(), create_untimed_event()});
   }
-  check(cuEventRecord(last_uses_[ids], stream), "recording an event");
+  check(cuEventRecord(last_uses_[ids].event, stream), "recording an event");
 }
 
 void Constants::share_with_graph(Stream capturing) {

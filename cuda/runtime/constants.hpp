@@ -32,6 +32,11 @@ class Constants : public std::enable_shared_from_this<Constants> {
   void record_use(Stream stream);
 
  private:
+  struct Use {
+    CUctx_st* context;
+    CUevent_st* event;
+  };
+
   void share_with_graph(Stream capturing);
   void record_event_on(Stream stream);
   bool record_default_stream();
@@ -43,7 +48,7 @@ class Constants : public std::enable_shared_from_this<Constants> {
   std::atomic<bool> is_used_on_default_stream_ = false;
   std::mutex mutex_;
   // By the ids of the context and the stream, which are never reused.
-  std::map<std::pair<std::uint64_t, std::uint64_t>, CUevent_st*> last_uses_;
+  std::map<std::pair<std::uint64_t, std::uint64_t>, Use> last_uses_;
 };
 
 // Frees the constants that only graphs owned, where those are gone, and those that a capture has

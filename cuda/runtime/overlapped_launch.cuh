@@ -7,7 +7,6 @@
 #include <cuseal/kit/stream.hpp>
 
 #include <array>
-#include <atomic>
 #include <cstdint>
 
 namespace cuseal::cuda {
@@ -28,14 +27,6 @@ struct Grid {
   unsigned shared_bytes;
 };
 
-// Only a device's first context launches this way. With CUDA 13.0, a call that did so in a context
-// that followed a destroyed one has crashed.
-inline bool is_first_context(int device_id, unsigned long long context) {
-  static std::array<std::atomic<unsigned long long>, most_gpus> firsts;
-  unsigned long long first = 0;
-  return firsts.at(device_id).compare_exchange_strong(first, context) || first == context;
-}
-
 template <auto Kernel, class = decltype(Kernel)>
 struct Launcher;
 
@@ -43,12 +34,7 @@ template <auto Kernel, class... Parameters>
 struct Launcher<Kernel, void (*)(Parameters...)> {
   void operator()(Stream stream, const Grid& grid, Parameters... parameters) const {
     std::array<void*, sizeof...(Parameters)> addresses{static_cast<void*>(&parameters)...};
-    const Loaded& loaded = in_current_context(stream.device_id());
-    if (loaded.function == nullptr) {
-      return check(cudaLaunchKernel(symbol(), grid.blocks, grid.threads, addresses.data(),
-                                    grid.shared_bytes, stream),
-                   "launching a kernel");
-    }
+    const Loaded& loaded = in_current_context();
     CUlaunchAttribute overlap{};
     overlap.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
     overlap.value.programmaticStreamSerializationAllowed = 1;
@@ -64,22 +50,20 @@ struct Launcher<Kernel, void (*)(Parameters...)> {
  private:
   struct Loaded {
     unsigned long long context;  // One above its id.
-    CUfunction function;         // NULL where the runtime launches.
-    bool follows;                // It does not where a new GPU runs the PTX of an old one.
+    CUfunction function;
+    bool follows;  // It does not where a new GPU runs the PTX of an old one.
   };
 
-  static const void* symbol() { return reinterpret_cast<const void*>(Kernel); }
-
   // The runtime would look it up at every launch, which takes a third of a microsecond.
-  static const Loaded& in_current_context(int device_id) {
+  static const Loaded& in_current_context() {
     static thread_local Loaded latest;
     unsigned long long context = 0;
     check(cuCtxGetId(nullptr, &context), "identifying the context");
     if (latest.context == ++context) return latest;
-    if (!is_first_context(device_id, context)) return latest = {context, nullptr, false};
     CUfunction function = nullptr;
     int architecture = 0;
-    check(cudaGetFuncBySymbol(&function, symbol()), "loading a kernel");
+    check(cudaGetFuncBySymbol(&function, reinterpret_cast<const void*>(Kernel)),
+          "loading a kernel");
     check(cuFuncGetAttribute(&architecture, CU_FUNC_ATTRIBUTE_PTX_VERSION, function),
           "loading a kernel");
     return latest = {context, function, architecture >= 90};
