@@ -33,41 +33,36 @@ typename Op::State fold_long(const Vectors& vectors, Op op, const typename Op::I
   });
 }
 
-// For each of `flips`, the element that is highest as a signed integer once those bits are flipped.
-// There must be a vector's worth of elements.
-template <int Bytes, class Bits, std::size_t Count>
-std::array<Bits, Count> highest_flipped(const Bits* in, std::int64_t count,
-                                        std::array<Bits, Count> flips) {
-  using Signed = std::make_signed_t<Bits>;
-  using Words = Vector<Signed, Bytes>;
-  constexpr int chains = Count == 1 ? 4 : 2;
-  std::array<std::array<Words, chains>, Count> highest;  // NOLINT(*-member-init)
-  const auto take = [&](int chain, const Bits* from, bool is_first) {
-    const Words loaded = Words::at(from);
-    CUSEAL_UNROLL
-    for (std::size_t i = 0; i < Count; ++i) {
-      const Words flipped{loaded.lanes ^ static_cast<Signed>(flips[i])};
-      highest[i][chain] = is_first ? flipped : highest[i][chain].max(flipped);
-    }
+// The highest or the lowest of the elements, read as a Word. It starts from a vector of them.
+template <class Word, bool IsHighest, int Bytes>
+struct RunningExtreme {
+  using Words = Vector<Word, Bytes>;
+
+  explicit RunningExtreme(const void* from) : chains{Words::at(from), Words::at(from)} {}
+
+  void take(int chain, const void* from) {
+    chains[chain] = chains[chain].template extreme<IsHighest>(Words::at(from));
+  }
+  [[nodiscard]] Word result() const {
+    return chains[0].template extreme<IsHighest>(chains[1]).template extreme_lane<IsHighest>();
+  }
+
+  std::array<Words, 2> chains;
+};
+
+// The highest rank among those extremes. There must be a vector's worth of elements.
+template <int Bytes, class... Extremes, class Bits>
+Bits highest_rank(array::Order<Bits> order, const Bits* in, std::int64_t count) {
+  constexpr int lanes = Bytes / sizeof(Bits);
+  const auto fold = [&](Extremes... extremes) {
+    std::int64_t first = 0;
+    for (; first + 2 * lanes <= count; first += 2 * lanes)
+      ((extremes.take(0, in + first), extremes.take(1, in + first + lanes)), ...);
+    if (first + lanes < count) (extremes.take(0, in + first), ...);
+    return std::max({order.rank(extremes.result())...});
   };
   // Seeing an element twice does no harm, which spares a loop over the last few.
-  CUSEAL_UNROLL
-  for (int chain = 0; chain < chains; ++chain) take(chain, in + count - Words::size, true);
-  std::int64_t first = 0;
-  for (; first + chains * Words::size <= count; first += chains * Words::size) {
-    CUSEAL_UNROLL
-    for (int chain = 0; chain < chains; ++chain)
-      take(chain, in + first + chain * Words::size, false);
-  }
-  for (; first + Words::size < count; first += Words::size) take(0, in + first, false);
-  CUSEAL_UNROLL
-  for (std::size_t i = 0; i < Count; ++i) {
-    Words all = highest[i][0];
-    CUSEAL_UNROLL
-    for (int chain = 1; chain < chains; ++chain) all = all.max(highest[i][chain]);
-    flips[i] ^= all.highest();
-  }
-  return flips;
+  return fold(Extremes(in + count - lanes)...);
 }
 
 // No rank is worked out in the loop. A float's extreme is the most positive, the most negative or
@@ -76,13 +71,19 @@ template <class Bits>
 Bits fold_long(const Vectors& vectors, array::Extreme<Bits> op, const Bits* in,
                std::int64_t count) {
   return vectors.run([order = op.order, in, count]<class Width>(Width) -> Bits {
+    constexpr int bytes = Width::bytes;
+    using Signed = std::make_signed_t<Bits>;
+    using HighestSigned = RunningExtreme<Signed, true, bytes>;
+    using LowestSigned = RunningExtreme<Signed, false, bytes>;
+    using Highest = RunningExtreme<Bits, true, bytes>;
+    using Lowest = RunningExtreme<Bits, false, bytes>;
     constexpr Bits top = array::Order<Bits>::top_bit;
-    if (order.is_of_integers())
-      return order.rank(highest_flipped<Width::bytes, Bits, 1>(
-          in, count, {static_cast<Bits>(order.zero ^ top)})[0]);
-    const auto [positive, negative, small] =
-        highest_flipped<Width::bytes, Bits, 3>(in, count, {0, top, top - 1});
-    return std::max({order.rank(positive), order.rank(negative), order.rank(small)});
+    if (!order.is_of_integers())
+      return highest_rank<bytes, HighestSigned, Highest, Lowest>(order, in, count);
+    if (order.zero == top) return highest_rank<bytes, HighestSigned>(order, in, count);
+    if (order.zero == top - 1) return highest_rank<bytes, LowestSigned>(order, in, count);
+    return order.zero == 0 ? highest_rank<bytes, Highest>(order, in, count)
+                           : highest_rank<bytes, Lowest>(order, in, count);
   });
 }
 
@@ -106,9 +107,12 @@ auto fold_long(const Vectors& vectors, array::IndexOfExtreme<Bits> op, const Bit
   }
   state.index = vectors.run([=]<class Width>(Width) {
     constexpr int step = Width::bytes / sizeof(Bits);
-    for (std::int64_t first = state.index;; first += step) {
+    std::int64_t first = state.index;
+    while (first + 4 * step <= count && Width::template find<4>(in + first, wanted) == step)
+      first += 4 * step;
+    for (;; first += step) {
       first = std::min(first, count - step);
-      const int lane = Width::find(in + first, wanted);
+      const int lane = Width::template find<1>(in + first, wanted);
       if (lane < step || first + step == count) return first + std::min(lane, step - 1);
     }
   });

@@ -67,6 +67,7 @@ class GroupSorter {
   void sort(const Group& in, const Group& out, std::int64_t first_index) {
     in_ = in;
     out_ = out;
+    measure_ranks();
     if (job_.value_bytes > 0) return sort_with_indices(first_index);
     if (!has_unusual_keys()) return sort_keys();
     // Zeros and NaNs lose their bits as ranks, and get them back in their first order.
@@ -86,10 +87,16 @@ class GroupSorter {
         .run(stream_, [&](std::int64_t /*chunk*/, std::int64_t first, std::int64_t end) {
           const auto loop = [=, pitch = in_.length](std::int64_t step) {
             const Body own = body;  // Which the compiler knows that no store changes.
-            for (std::int64_t line = 0; line < group.count; ++line) {
-              const std::int64_t start = group.start_of(line);
-              CUSEAL_INDEPENDENT_STEPS
-              for (std::int64_t i = first; i < end; ++i) own(line * pitch + i, i, start + i * step);
+            // Columns take turns with rows that the cache still holds.
+            const std::int64_t rows = step == 1 ? end - first : 128;
+            for (std::int64_t top = first; top < end; top += rows) {
+              for (std::int64_t line = 0; line < group.count; ++line) {
+                const std::int64_t start = group.start_of(line);
+                const std::int64_t bottom = std::min(top + rows, end);
+                CUSEAL_INDEPENDENT_STEPS
+                for (std::int64_t i = top; i < bottom; ++i)
+                  own(line * pitch + i, i, start + i * step);
+              }
             }
           };
           group.step == 1 ? vectors_.run([=](auto /*width*/) { loop(1); }) : loop(group.step);
@@ -126,18 +133,38 @@ class GroupSorter {
     }
   }
 
-  [[nodiscard]] bool has_unusual_keys() const {
-    if (order_.is_of_integers()) return false;
+  // Joins all the keys into `state`, with vectors.
+  template <class State, class Add>
+  [[nodiscard]] State fold_keys(State state, const Add& add) const {
     const bool has_rows = in_.step == 1;
-    return vectors_.run([order = order_, keys = keys_ + in_.start, step = in_.step,
+    return vectors_.run([=, keys = keys_ + in_.start, step = in_.step,
                          runs = has_rows ? 1 : in_.length,
                          run = has_rows ? in_.length * in_.count : in_.count](auto /*width*/) {
-      Key found = 0;
+      State folded = state;
       for (std::int64_t row = 0; row < runs; ++row) {
-        for (std::int64_t i = 0; i < run; ++i)
-          found |= order.is_unusual(keys[row * step + i]) ? 1 : 0;
+        for (std::int64_t i = 0; i < run; ++i) folded = add(folded, keys[row * step + i]);
       }
-      return found != 0;
+      return folded;
+    });
+  }
+
+  [[nodiscard]] bool has_unusual_keys() const {
+    return !order_.is_of_integers() &&
+           fold_keys(Key{0}, [order = order_](Key found, Key key) -> Key {
+             return found | (order.is_unusual(key) ? 1 : 0);
+           }) != 0;
+  }
+
+  // Wide integers seldom use all their bits.
+  void measure_ranks() {
+    const bool packs_indices = sizeof(Key) == 8 && job_.value_bytes > 0;
+    if (sizeof(Key) < 4 || !(order_.is_of_integers() || packs_indices)) return;
+    order_.with_quickest([&](auto order) {
+      lowest_ = fold_keys(
+          order_.ones, [order](Key lowest, Key key) { return std::min(lowest, order.rank(key)); });
+      span_ = fold_keys(Key{0}, [order](Key highest,
+                                        Key key) { return std::max(highest, order.rank(key)); }) -
+              lowest_;
     });
   }
 
@@ -158,14 +185,18 @@ class GroupSorter {
 
   // Whether a line is long beside the number of ranks, which are then better counted.
   [[nodiscard]] bool is_countable() const {
-    return sizeof(Key) <= 2 && in_.length > static_cast<std::int64_t>(order_.ones / 4);
+    const bool is_spread = sizeof(Key) > 2 && in_.step * sizeof(Key) > 16;
+    return !is_spread && span_ <= UINT16_MAX &&
+           in_.length > 64 + static_cast<std::int64_t>(span_ / 4);
   }
 
   // Where the keys of each rank start in the sorted line.
   [[nodiscard]] std::vector<std::int64_t> starts_of_ranks(std::int64_t line) const {
-    std::vector<std::int64_t> starts(static_cast<std::size_t>(order_.ones) + 2);
-    in_turn(line, [&, order = order_](std::int64_t /*i*/, Key key) {
-      ++starts[order.rank(key) + std::size_t{1}];
+    std::vector<std::int64_t> starts(static_cast<std::size_t>(span_) + 2);
+    order_.with_quickest([&](auto order) {
+      in_turn(line, [order, counts = &starts[1], lowest = lowest_](std::int64_t /*i*/, Key key) {
+        ++counts[static_cast<Key>(order.rank(key) - lowest)];
+      });
     });
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
     return starts;
@@ -176,7 +207,7 @@ class GroupSorter {
       const std::vector<std::int64_t> starts = starts_of_ranks(line);
       Key* const out = static_cast<Key*>(job_.sorted_keys) + out_.start_of(line);
       for (std::size_t rank = 0; rank + 1 < starts.size(); ++rank) {
-        const Key key = order_.value_of(rank);
+        const Key key = order_.value_of(lowest_ + rank);
         for (std::int64_t i = starts[rank], end = starts[rank + 1], step = in_.step; i < end; ++i)
           out[i * step] = key;
       }
@@ -184,24 +215,31 @@ class GroupSorter {
   }
 
   void sort_keys() {
-    if constexpr (sizeof(Key) <= 2) {
-      if (is_countable()) return count_ranks();
+    if (is_countable()) return count_ranks();
+    if constexpr (sizeof(Key) == 8) {
+      if (span_ <= UINT32_MAX) return sort_ranks_as<std::uint32_t>();
     }
-    using Word = typename SignedRank<Key>::Word;
-    constexpr Key flip = SignedRank<Key>::flip;
+    sort_ranks_as<Key>();
+  }
+
+  template <class Rank>
+  void sort_ranks_as() {
+    using Word = typename SignedRank<Rank>::Word;
+    constexpr Rank flip = SignedRank<Rank>::flip;
     const auto both = buffers<Word>(sizeof(Key) == sizeof(Word) ? job_.sorted_keys : nullptr);
     Word* const words = both.first;
+    const Key lowest = lowest_;
     order_.with_quickest([&](auto order) {
-      for_each_place([words, keys = keys_, order](std::int64_t word, std::int64_t place) {
-        words[word] = order.rank(keys[place]) ^ flip;
+      for_each_place([=, keys = keys_](std::int64_t word, std::int64_t place) {
+        words[word] = static_cast<Rank>(order.rank(keys[place]) - lowest) ^ flip;
       });
     });
     quicksort(stream_, vectors_, words, both.second, in_.length, in_.count);
     order_.with_quickest([&](auto order) {
-      for_each_place([words, out = static_cast<Key*>(job_.sorted_keys), order](std::int64_t word,
-                                                                               std::int64_t place) {
-        out[place] = order.value_of(words[word] ^ flip);
-      });
+      for_each_place(
+          [=, out = static_cast<Key*>(job_.sorted_keys)](std::int64_t word, std::int64_t place) {
+            out[place] = order.value_of(lowest + static_cast<Rank>(words[word] ^ flip));
+          });
     });
   }
 
@@ -209,12 +247,13 @@ class GroupSorter {
     using Index = std::int64_t;
     const auto both = buffers<Index>(job_.wants_indices() ? job_.sorted_values : nullptr);
     Index* const words = both.first;
-    const Packing<Key> packing = packing_for_group();
+    const Packing<Key> packing(order_, lowest_, std::bit_width(span_),
+                               std::bit_width<std::uint64_t>(in_.length - 1));
     if (is_countable()) {
       for (Index line = 0; line < in_.count; ++line) {
         std::vector<Index> places = starts_of_ranks(line);
-        in_turn(line, [&, order = order_](Index i, Key key) {
-          words[line * in_.length + places[order.rank(key)]++] = i;
+        in_turn(line, [&, order = order_, lowest = lowest_](Index i, Key key) {
+          words[line * in_.length + places[order.rank(key) - lowest]++] = i;
         });
       }
     } else {
@@ -266,22 +305,6 @@ class GroupSorter {
         });
   }
 
-  // Wide keys seldom use all their bits.
-  [[nodiscard]] Packing<Key> packing_for_group() const {
-    const int index_bits = std::bit_width<std::uint64_t>(in_.length - 1);
-    const Packing<Key> whole(order_, 0, 8 * sizeof(Key), index_bits);
-    if (whole.dropped == 0) return whole;
-    Key lowest = order_.ones;
-    Key highest = 0;
-    for (std::int64_t line = 0; line < in_.count; ++line) {
-      in_turn(line, [&, order = order_](std::int64_t /*i*/, Key key) {
-        lowest = std::min(lowest, order.rank(key));
-        highest = std::max(highest, order.rank(key));
-      });
-    }
-    return {order_, lowest, static_cast<int>(std::bit_width<Key>(highest - lowest)), index_bits};
-  }
-
   // Sorts the words that tie by the bits that were dropped.
   void break_ties(const Packing<Key>& packing, const Key* keys, std::int64_t* words,
                   std::int64_t* spare, std::int64_t size) const {
@@ -307,12 +330,20 @@ class GroupSorter {
   os::Memory memory_;
   Group in_{};
   Group out_{};
+  // The group's ranks are no lower than this, and no further above it than the span.
+  Key lowest_ = 0;
+  Key span_ = array::Order<Key>::ones;
 };
 
 template <class Key>
 void sort_lines(const Stream& stream, const array::Sort& job, std::int64_t kept) {
   const array::Lines& lines = job.segments.lines;
-  const std::int64_t most_in_group = std::max<std::int64_t>(2048 / lines.length, 1);
+  // Columns that share lines of the cache go together, if that leaves work for every thread.
+  const std::int64_t abreast =
+      lines.inner == 1
+          ? 1
+          : std::clamp<std::int64_t>(lines.count() / (2 * stream.threads()), 1, 32 / sizeof(Key));
+  const std::int64_t most_in_group = std::max(2048 / lines.length, abreast);
   const auto sort_some = [&](const Stream& on, std::int64_t line, std::int64_t end) {
     GroupSorter<Key> sorter(on, job);
     while (line < end) {
@@ -327,7 +358,7 @@ void sort_lines(const Stream& stream, const array::Sort& job, std::int64_t kept)
   // With lines to spare, even long ones are best taken whole.
   if (lines.length >= long_line && lines.count() < 4 * stream.threads())
     return sort_some(stream, 0, lines.count());
-  Chunks(lines.count(), Chunks::usual_length / 8 / lines.length)
+  Chunks(lines.count(), std::max(Chunks::usual_length / 8 / lines.length, abreast))
       .run(stream, [&](std::int64_t, std::int64_t first, std::int64_t end) {
         sort_some({1, {}}, first, end);
       });

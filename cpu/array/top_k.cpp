@@ -48,6 +48,8 @@ class Selector {
   }
 
  private:
+  static constexpr int block = 32;
+
   // From element i on, until the line or the room ends. Returns where that is.
   template <class Ranking>
   std::int64_t take_below(Key bound, Ranking order, const Key* keys, std::int64_t i) {
@@ -55,14 +57,33 @@ class Selector {
     Key* const ranks = ranks_.data();
     std::int64_t* const indices = indices_.data();
     std::int64_t count = count_;
-    for (const std::int64_t room = std::ssize(ranks_); i < lines.length && count < room; ++i) {
-      const Key rank = order.rank(keys[i * lines.inner]);
-      if (rank >= bound) continue;
-      ranks[count] = rank;
-      indices[count++] = i;
+    for (const std::int64_t room = std::ssize(ranks_); i < lines.length && count < room;) {
+      if (lines.inner == 1) i = skip_blocks(bound, order, keys, i);
+      for (const std::int64_t end = std::min(i + block, lines.length); i < end && count < room;
+           ++i) {
+        const Key rank = order.rank(keys[i * lines.inner]);
+        if (rank >= bound) continue;
+        ranks[count] = rank;
+        indices[count++] = i;
+      }
     }
     count_ = count;
     return i;
+  }
+
+  // Returns the start of the first block from i on that has a candidate, or of the loose end.
+  template <class Ranking>
+  std::int64_t skip_blocks(Key bound, Ranking order, const Key* keys, std::int64_t i) const {
+    return vectors_.run([=, length = job_.segments.lines.length](auto /*width*/) {
+      const Ranking own = order;  // In registers, where choosing among its fields needs no branch.
+      std::int64_t first = i;
+      for (; first + block <= length; first += block) {
+        Key found = 0;
+        for (int k = 0; k < block; ++k) found |= own.rank(keys[first + k]) < bound ? 1 : 0;
+        if (found != 0) break;
+      }
+      return first;
+    });
   }
 
   // Returns the highest rank that it has kept.

@@ -3,6 +3,8 @@
 
 #include "cpu/vectors.hpp"
 
+#include <cuseal/kit/portable.hpp>
+
 #include <immintrin.h>
 
 #include <array>
@@ -45,14 +47,20 @@ struct Vector {
     return {b < a ? a : b};
   }
 
-  [[nodiscard, gnu::always_inline]] T highest() const {
+  template <bool IsHighest>
+  [[nodiscard, gnu::always_inline]] Vector extreme(const Vector& other) const {
+    return IsHighest ? max(other) : min(other);
+  }
+
+  template <bool IsHighest>
+  [[nodiscard, gnu::always_inline]] T extreme_lane() const {
     if constexpr (Bytes == sizeof(T)) {
       return lanes[0];
     } else {
       using Half = Vector<T, Bytes / 2>;
       return Half::at(this)
-          .max(Half::at(reinterpret_cast<const char*>(this) + Bytes / 2))
-          .highest();
+          .template extreme<IsHighest>(Half::at(reinterpret_cast<const char*>(this) + Bytes / 2))
+          .template extreme_lane<IsHighest>();
     }
   }
 
@@ -70,10 +78,13 @@ struct Vector {
 struct AnyVectors {
   static constexpr int bytes = 16;
 
-  // The first lane of the vector there that is `wanted`, or else the number of lanes.
-  template <class Word>
+  // The first lane in which one of `Count` vectors has `wanted`, or else the number of lanes.
+  template <int Count, class Word>
   static int find(const Word* from, Word wanted) {
-    const auto equal = Vector<Word, bytes>::at(from).lanes == wanted;
+    using Words = Vector<Word, bytes>;
+    auto equal = Words::at(from).lanes == wanted;
+    CUSEAL_UNROLL
+    for (int i = 1; i < Count; ++i) equal |= Words::at(from + i * Words::size).lanes == wanted;
     return __builtin_ctz(_mm_movemask_epi8(reinterpret_cast<__m128i>(equal)) | 1 << bytes) /
            sizeof(Word);
   }
@@ -110,9 +121,12 @@ struct Avx2 {
     high += count - lanes;
   }
 
-  template <class Word>
+  template <int Count, class Word>
   [[gnu::target("avx2")]] static int find(const Word* from, Word wanted) {
-    const auto equal = Vector<Word, bytes>::at(from).lanes == wanted;
+    using Words = Vector<Word, bytes>;
+    auto equal = Words::at(from).lanes == wanted;
+    CUSEAL_UNROLL
+    for (int i = 1; i < Count; ++i) equal |= Words::at(from + i * Words::size).lanes == wanted;
     const unsigned mask = _mm256_movemask_epi8(reinterpret_cast<__m256i>(equal));
     return __builtin_ctzll(mask | 1ULL << bytes) / sizeof(Word);
   }

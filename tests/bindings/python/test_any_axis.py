@@ -62,6 +62,22 @@ def test_sorts_and_their_first_k(dtype, device):
             same(bits(top), bits(expected.take(range(k), axis)))
 
 
+@pytest.mark.parametrize("dtype", ["i4", "u4", "i8", "u8"])
+@pytest.mark.parametrize("span", [1, 100, 2**16 - 1, 2**16, 2**32 - 1, 2**32])
+def test_sorts_of_wide_integers_that_lie_close(dtype, span, device):
+    generator, limits = np.random.default_rng(span), np.iinfo(dtype)
+    span = min(span, limits.max - limits.min)
+    for lowest in (limits.min, max(-span // 2, limits.min), limits.max - span):
+        for shape in ((20_000,), (20_000, 2), (300, 40)):
+            a = generator.integers(lowest, lowest + span, shape, dtype, endpoint=True)
+            a[:2] = np.array([lowest + span, lowest], dtype).reshape(2, *[1] * (a.ndim - 1))
+            for descending in (False, True):
+                options = {"axis": 0, "descending": descending, "device": device}
+                order = stable_order(a, 0, descending)
+                same(cuseal.argsort(a, **options), order)
+                same(cuseal.sort(a, **options), np.take_along_axis(a, order, 0))
+
+
 @each_dtype
 def test_extremes(dtype, device):
     for a, axis, generator in cases(dtype, device):
