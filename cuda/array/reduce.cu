@@ -132,6 +132,54 @@ void reduce_rows(Stream stream, const array::Reduce& job, Op op) {
   launch<fold_rows<Op>>(stream, Grid(blocks, reduce_threads), op, job, group, parts, boxes.mail());
 }
 
+constexpr int lines_per_thread = 4;
+
+// For many short lines, which need no joining.
+template <class Op>
+__global__ void __launch_bounds__(reduce_threads, blocks_per_multiprocessor)
+    fold_lines(Op op, array::Reduce job) {
+  follow_earlier_kernels();
+  using In = typename Op::In;
+  constexpr int batch = sizeof(In) == 8 ? 2 : 4;
+  const array::Lines& lines = job.lines;
+  const std::int64_t first = std::int64_t{blockIdx.x} * lines_per_thread * blockDim.x + threadIdx.x;
+  const int lines_left = std::min<std::int64_t>(lines.count() - first, INT32_MAX);
+  std::array<const In*, lines_per_thread> next;
+  std::array<decltype(counting_own(op).empty()), lines_per_thread> own;
+#pragma unroll
+  for (int k = 0; k < lines_per_thread; ++k) {
+    const std::int64_t line = k * reduce_threads < lines_left ? first + k * reduce_threads : 0;
+    next[k] = static_cast<const In*>(job.in) + (lines.outer == 1 ? line : lines.start(line));
+    own[k] = counting_own(op).empty();
+  }
+#pragma unroll 1
+  for (int row = 0, length = lines.length; row < length; row += batch) {
+    std::array<std::array<In, lines_per_thread>, batch> loaded;
+#pragma unroll
+    for (int i = 0; i < batch; ++i) {
+#pragma unroll
+      for (int k = 0; k < lines_per_thread; next[k++] += lines.inner) {
+        next[k] = computed_once(next[k]);
+        loaded[i][k] = row + i < length ? *next[k] : 0;
+      }
+    }
+    array::with_quickest_add(counting_own(op), [&](auto quick) {
+#pragma unroll
+      for (int i = 0; i < batch; ++i) {
+        if (row + i >= length) break;
+#pragma unroll
+        for (int k = 0; k < lines_per_thread; ++k)
+          own[k] = quick.add(own[k], loaded[i][k], row + i);
+      }
+    });
+  }
+#pragma unroll
+  for (int k = 0; k < lines_per_thread; ++k) {
+    const auto state = renumbered<Op>(own[k], [](unsigned row) { return std::int64_t{row}; });
+    if (k * reduce_threads < lines_left) array::finish(op, job, first + k * reduce_threads, &state);
+  }
+}
+
 constexpr int cells_per_thread = 4;
 constexpr int box_cells = reduce_threads * cells_per_thread;
 
@@ -325,25 +373,27 @@ BoxLayout layout_for(const array::Lines& lines, int element_bytes, int multiproc
   const Count cells = std::max<Count>(
       std::min(std::max(to_fill, divide_up<Count>(warp_threads, lines.inner)), most), 1);
 
-  // Memory likes wide boxes, and up to the root one step of the tree joins all the parts. But a
-  // small array is done soonest with no tree, and a box for each multiprocessor.
+  // Memory likes wide boxes, and the tree high ones. A small array is done soonest with no tree,
+  // and a box for each multiprocessor.
+  const Count bytes = lines.size() * element_bytes;
+  const bool is_large = bytes >= 256 << 20;
   const Count cache_line = 128 / element_bytes;
   const Count each_gets = lines.count() / multiprocessors;
-  const bool needs_no_tree =
-      lines.size() * element_bytes <= 48 << 20 && std::min(each_gets, lines.inner) >= cache_line;
-  const Count narrowest = needs_no_tree ? cache_line : std::max<Count>(cache_line, warp_threads);
-  const Count root = Count{1} << std::bit_width<std::uint64_t>(lines.inner) / 2;
-  const Count liked = needs_no_tree ? each_gets : root;
-  const Count widest =
-      std::max({box_cells / cells, narrowest, std::min<Count>(liked, box_cells / 4)});
+  const bool needs_no_tree = bytes <= 48 << 20 && std::min(each_gets, lines.inner) >= cache_line;
+  const Count with_tree = is_large || lines.inner >= 2048 ? 2 * warp_threads : warp_threads;
+  const Count narrowest = std::max(cache_line, needs_no_tree ? 1 : with_tree);
+  const Count liked = needs_no_tree ? std::min<Count>(each_gets, box_cells / 4) : 1;
+  const Count widest = std::max({box_cells / cells, narrowest, liked});
   const bool is_whole = lines.inner <= std::max(widest, 2 * narrowest);
   const int width = is_whole ? lines.inner : std::bit_floor<std::uint64_t>(widest);
   const int depth = is_whole ? std::clamp<Count>(box_cells / (width * cells), 1, lines.outer) : 1;
   const int height = std::clamp<Count>(most, 1, box_cells / (width * depth));
   const Box box{depth, Divisor(height), Divisor(width)};
 
-  // The parts all run at once, since a second wave would be mostly idle.
-  const Count room = resident / (Count{box.across(lines)} * box.deep(lines));
+  // The parts all run at once, since a second wave would be mostly idle. Only a large array that
+  // would fill one wave badly pays for several.
+  const Count boxes = Count{box.across(lines)} * box.deep(lines);
+  const Count room = (is_large && 8 * boxes > resident ? 4 : 1) * resident / boxes;
   const unsigned parts = needs_no_tree || height == 1
                              ? 1
                              : std::max<Count>(std::min(room, lines.length / (height * 16)), 1);
@@ -356,6 +406,13 @@ BoxLayout layout_for(const array::Lines& lines, int element_bytes, int multiproc
 void run(Stream stream, const array::Reduce& job) {
   const int element_bytes = job.in_dtype.bits / 8;
   array::with_reduction<float>(job, [&]<class Op>(Op op) {
+    // A warp's loads must stay in few lines of the cache.
+    const bool has_near_loads = job.lines.length * element_bytes < 48 || job.lines.inner >= 8;
+    if (job.lines.length < 16 && has_near_loads) {
+      const auto blocks =
+          divide_up<std::int64_t>(job.lines.count(), lines_per_thread * reduce_threads);
+      return launch<fold_lines<Op>>(stream, Grid(blocks, reduce_threads), op, job);
+    }
     if (job.lines.inner == 1 && job.lines.length >= (element_bytes == 8 ? 6 : 16))
       return reduce_rows(stream, job, op);
     const BoxLayout layout =
