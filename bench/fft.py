@@ -1,10 +1,11 @@
 """The FFT beside cuFFT, through PyTorch, and beside scipy.fft.
 
-Usage: fft.py [lengths|kinds|convolutions|planning|host]... [--csv FILE], which gets the lengths.
+Usage: fft.py [powers|lengths|kinds|convolutions|planning|host]... [--csv FILE], which gets the lengths.
 """
 
 import importlib
 import math
+import random
 import sys
 import time
 from collections.abc import Callable
@@ -14,6 +15,7 @@ from typing import Any
 
 import numpy as np
 import scipy.fft
+from shapes import between, smooth
 from timing import report, seconds_per_call
 
 import cuseal
@@ -21,9 +23,6 @@ import cuseal
 HAS_GPU = bool(cuseal.devices())
 torch: Any = importlib.import_module("torch") if HAS_GPU else None
 POINTS = 1 << 27
-LENGTHS = sorted(
-    [2**power for power in range(4, 25)] + [100, 1000, 1080, 1920, 2187, 4099, 10**4, 10**6, 65537]
-)
 
 
 def batch(*shape: int, dtype: str = "complex64") -> Any:
@@ -52,9 +51,15 @@ def transform(name: str, x: Any, **axes: Any) -> dict[str, float]:
     return compare(f"{name} of {str(x.dtype)[6:]} {tuple(x.shape[1:])}", ours, theirs)
 
 
+def powers() -> None:
+    for power in range(6, 15):
+        transform("fft", batch(2**power))
+
+
 def lengths() -> None:
+    random.seed("lengths")
     rows = ["length,cuseal,cuFFT"]
-    for length in LENGTHS:
+    for length in sorted({draw(4, 1 << 20) for draw in (between, smooth) for _ in range(40)}):
         seconds = transform("fft", batch(length))
         rows.append(f"{length},{1e3 * seconds['cuseal']:.3f},{1e3 * seconds['cuFFT']:.3f}")
     if "--csv" in sys.argv:
@@ -111,6 +116,6 @@ def host() -> None:
 
 
 if __name__ == "__main__":
-    parts = [planning, lengths, kinds, convolutions] * HAS_GPU + [host]
+    parts = [planning, powers, lengths, kinds, convolutions] * HAS_GPU + [host]
     for part in [part for part in parts if part.__name__ in sys.argv] or parts:
         part()

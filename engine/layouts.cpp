@@ -17,14 +17,16 @@ std::byte* address_of(const Tensor& tensor) {
   return static_cast<std::byte*>(const_cast<void*>(StridedView<const void>(tensor).data()));
 }
 
-Tensor viewed(const Tensor& tensor, Extents shape, const std::int64_t* strides) {
-  const cuseal_tensor raw{address_of(tensor),
-                          tensor.device(),
-                          static_cast<int>(shape.size()),
-                          tensor.dtype(),
-                          const_cast<std::int64_t*>(shape.data()),
-                          const_cast<std::int64_t*>(strides),
-                          0};
+Tensor viewed(const Tensor& tensor, Extents shape, const std::int64_t* strides,
+              std::int64_t skipped = 0) {
+  const cuseal_tensor raw{
+      address_of(tensor) + skipped * static_cast<std::int64_t>(tensor.element_bytes()),
+      tensor.device(),
+      static_cast<int>(shape.size()),
+      tensor.dtype(),
+      const_cast<std::int64_t*>(shape.data()),
+      const_cast<std::int64_t*>(strides),
+      0};
   return {tensor.name(), &raw};
 }
 
@@ -129,6 +131,19 @@ PerAxis axes_last(const PerAxis& axes, int rank) {
 
 Tensor with_axes_last(const Tensor& tensor, const PerAxis& axes) {
   return with_axes(tensor, axes_last(axes, tensor.rank()));
+}
+
+Tensor broadcast(const Tensor& tensor, Extents shape) {
+  PerAxis strides;
+  for (int axis = tensor.rank() - static_cast<int>(shape.size()); axis < tensor.rank(); ++axis)
+    strides.push_back(axis < 0 || tensor.shape(axis) == 1 ? 0 : tensor.stride(axis));
+  return viewed(tensor, shape, strides.begin());
+}
+
+Tensor only_index(const Tensor& tensor, int axis, std::int64_t index) {
+  PerAxis shape(tensor.shape());
+  shape[axis] = 1;
+  return viewed(tensor, shape, tensor.strides().data(), index * tensor.stride(axis));
 }
 
 Tensor flattened(const Tensor& tensor) { return leading(tensor, tensor.size()); }

@@ -46,6 +46,10 @@ PerAxis axes_last(const PerAxis& axes, int rank);
 // Only these axes, in this order.
 Tensor with_axes(const Tensor& tensor, const PerAxis& axes);
 Tensor with_axes_last(const Tensor& tensor, const PerAxis& axes);
+// As NumPy's broadcast_to, for a shape that the tensor does broadcast to.
+Tensor broadcast(const Tensor& tensor, Extents shape);
+// The axis stays, with one element.
+Tensor only_index(const Tensor& tensor, int axis, std::int64_t index);
 // Of a contiguous tensor, as are the next.
 Tensor flattened(const Tensor& tensor);
 Tensor leading(const Tensor& tensor, std::int64_t count);

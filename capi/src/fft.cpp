@@ -2,7 +2,7 @@
 
 #include "capi/src/fft.hpp"
 #include "capi/src/handles.hpp"
-#include "core/fft/factors.hpp"
+#include "core/fft/planner.hpp"
 #include "engine/fft/plan.hpp"
 #include "engine/memory.hpp"
 #include "engine/placement.hpp"
@@ -15,10 +15,6 @@
 #include <numeric>
 
 using namespace cuseal;
-
-struct cuseal_fft_plan : engine::FftPlan {
-  using FftPlan::FftPlan;
-};
 
 cuseal_status cuseal_fft_plan_create(cuseal_stream stream, cuseal_dtype signal, int32_t rank,
                                      const int64_t* lengths, cuseal_fft_plan** plan) {
@@ -146,8 +142,8 @@ void transform(Stream stream, Plan plan, const In& input, int32_t given_axis, do
               });
 }
 
-void convolve(Stream stream, Plan plan, const In& input, const In& filter, int64_t first,
-              const Out& out) {
+static void fft_convolve(Stream stream, Handle plan, const In& input, const In& filter,
+                         int64_t first, const Out& out) {
   require_device("plan", plan->constants.device(), stream);
   if (is_real(plan) || plan->lengths.size() != 1)
     refuse("plan", "must be of one axis and complex signals");
@@ -167,11 +163,19 @@ void convolve(Stream stream, Plan plan, const In& input, const In& filter, int64
            " do not lie within the plan's ", length);
   }
   if (out.size() == 0) return;
-  with_arrays(stream, plan, input, out, axis,
-              [&](const auto& typed, const engine::FftCall& call, auto& place) {
-                typed.convolve(stream, call, place(filter), first);
-              });
+  with_arrays(
+      stream, plan, input, out, axis,
+      [&]<class Real>(const engine::PlanOf<Real>& typed, engine::FftCall call, auto& place) {
+        call.out.first = first;
+        typed.convolve(stream,
+                       {{engine::lines_of<Real>(call.in, 1, length, length)},
+                        {engine::lines_of<Real>(call.out, 1, length, length)},
+                        call.outer,
+                        1},
+                       {static_cast<const fft::Complex<Real>*>(place(filter))});
+      });
 }
+CUSEAL_EXPORT(fft_convolve, "Convolves rows with a filter.", plan, input, filter, first, out);
 
 static void fft_forward(Stream stream, Handle plan, const In& input, int32_t axis, double scale,
                         const Out& out) {
@@ -184,11 +188,5 @@ static void fft_inverse(Stream stream, Handle plan, const In& input, int32_t axi
   transform(stream, plan, input, axis, scale, out, true);
 }
 CUSEAL_EXPORT(fft_inverse, "From a spectrum to its signal.", plan, input, axis, scale, out);
-
-static void fft_convolve(Stream stream, Handle plan, const In& input, const In& filter,
-                         int64_t first, const Out& out) {
-  convolve(stream, plan, input, filter, first, out);
-}
-CUSEAL_EXPORT(fft_convolve, "Convolves rows with a filter.", plan, input, filter, first, out);
 
 }  // namespace cuseal::capi

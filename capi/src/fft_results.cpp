@@ -14,27 +14,6 @@ namespace {
 
 constexpr int64_t usual_length = INT64_MIN;
 
-bool is_complex(const Tensor& tensor) { return tensor.dtype().code == CUSEAL_COMPLEX; }
-
-// The bits of a real number in which a tensor is transformed.
-int precision_of(const Tensor& tensor) {
-  require_convertible(tensor);
-  const auto [code, bits, lanes] = tensor.dtype();
-  if (code == CUSEAL_COMPLEX) return bits / 2;
-  return (code == CUSEAL_FLOAT || code == CUSEAL_BFLOAT) && bits <= 32 ? 32 : 64;
-}
-
-cuseal_dtype floats_of(int precision, bool are_complex) {
-  return {static_cast<uint8_t>(are_complex ? CUSEAL_COMPLEX : CUSEAL_FLOAT),
-          static_cast<uint8_t>(are_complex ? 2 * precision : precision), 1};
-}
-
-int64_t checked_length(const char* name, int64_t length) {
-  if (length < 1 || length > CUSEAL_FFT_MAX_LENGTH)
-    refuse(name, "gives a length of ", length, ", not one from 1 to 2^28");
-  return length;
-}
-
 // One call, as steps that each transform some neighbouring axes.
 class Transform {
  public:
@@ -77,25 +56,43 @@ class Transform {
     return latest;
   }
 
+  // Of the last axes, in the plan's precision.
+  Made run(const engine::FftPlan& plan, const Tensor* out) const {
+    PerAxis expected(plan.lengths);
+    if (is_real_ && is_inverse_) expected[expected.size() - 1] = expected.back() / 2 + 1;
+    if (a_.shape().size() < expected.size() ||
+        !std::ranges::equal(a_.shape().last(expected.size()), expected)) {
+      refuse("a", "has shape ", describe(a_.shape()), ", which must end in ", describe(expected));
+    }
+    return step(a_, a_.rank() - 1, plan, out);
+  }
+
  private:
   Made step(const Tensor& source, int axis, const PerAxis& lengths, bool is_real,
             const Tensor* out) const {
+    return step(source, axis,
+                *engine::cached_plan(stream_, floats_of(precision_, !is_real), lengths), out);
+  }
+
+  Made step(const Tensor& source, int axis, const engine::FftPlan& plan, const Tensor* out) const {
+    const bool is_real = plan.signal.code == CUSEAL_FLOAT;
+    const int precision = plan.signal.bits / (is_real ? 1 : 2);
+    const Extents lengths = plan.lengths;
     // The kernels take a real signal only along the last axis.
     const PerAxis moved = is_real ? PerAxis{axis} : PerAxis();
-    const cuseal_dtype signal = floats_of(precision_, !is_real);
     const Input input(stream_, engine::with_axes_last(source, moved),
-                      floats_of(precision_, is_complex(source) || (is_real && is_inverse_)));
+                      floats_of(precision, is_complex(source) || (is_real && is_inverse_)));
     PerAxis shape(source.shape());
     shape[axis] = is_real && !is_inverse_ ? lengths.back() / 2 + 1 : lengths.back();
-    Output output(stream_, out, source, shape, is_inverse_ ? signal : floats_of(precision_, true));
+    Output output(stream_, out, source, shape,
+                  is_inverse_ ? plan.signal : floats_of(precision, true));
     output.may_be(input.tensor());
-    transform(stream_, engine::cached_plan(stream_, signal, lengths).get(), input,
-              is_real ? -1 : axis, scale_for(lengths),
+    transform(stream_, &plan, input, is_real ? -1 : axis, scale_for(lengths),
               output.as(engine::with_axes_last(output.tensor(), moved)), is_inverse_);
     return output.finish();
   }
 
-  [[nodiscard]] double scale_for(const PerAxis& lengths) const {
+  [[nodiscard]] double scale_for(Extents lengths) const {
     double points = 1;
     for (const int64_t length : lengths) points *= static_cast<double>(length);
     if (norm_ == CUSEAL_FFT_NORM_ORTHO) return 1 / std::sqrt(points);
@@ -147,28 +144,12 @@ static Made array_fftn(Stream stream, const AnyIn& a, std::optional<Extents> s,
 }
 CUSEAL_EXPORT(array_fftn, "A transform along any axes.", a, s, axes, flags, out = std::nullopt);
 
-static Made array_fft_convolve(Stream stream, const AnyIn& a, const AnyIn& filter, int64_t length,
-                               int64_t first, int64_t count, bool real_taps, const AnyOut& out) {
-  require_convertible(a);
-  if (a.rank() == 0 || a.shape(-1) != length)
-    refuse("a", "must have rows of ", length, ", not shape ", describe(a.shape()));
-  const int precision = precision_of(filter);
-  filter.require_dtype(floats_of(precision, true));
-  filter.require_rank(1);
-  checked_length("filter", filter.size());
-
-  const Input rows(stream, a, floats_of(precision, is_complex(a)));
-  const Input spectrum(stream, filter);
-  PerAxis shape(a.shape());
-  shape[a.rank() - 1] = count;
-  Output output(stream, given(out), a, shape, floats_of(precision, is_complex(a) || !real_taps));
-  output.may_be(rows.tensor());
-  output.keep_apart_from(spectrum.tensor());
-  convolve(stream, engine::cached_plan(stream, filter.dtype(), filter.shape()).get(), rows,
-           spectrum, first, output.whole());
-  return output.finish();
+static Made array_fft_planned(Stream stream, const AnyIn& a, const cuseal_fft_plan* plan,
+                              int32_t flags, const AnyOut& out) {
+  if ((flags & CUSEAL_FFT_REAL) != 0) refuse("flags", "must leave CUSEAL_FFT_REAL to the plan");
+  const bool is_real = plan->signal.code == CUSEAL_FLOAT;
+  return Transform(stream, a, flags | (is_real ? CUSEAL_FFT_REAL : 0)).run(*plan, given(out));
 }
-CUSEAL_EXPORT(array_fft_convolve, "Convolves rows with a filter.", a, filter, length, first, count,
-              real_taps, out = std::nullopt);
+CUSEAL_EXPORT(array_fft_planned, "A transform by a plan.", a, plan, flags, out = std::nullopt);
 
 }  // namespace cuseal::capi

@@ -4,6 +4,8 @@
 #include "core/fft/complex.hpp"
 
 #include <array>
+#include <bit>
+#include <cstdint>
 #include <numbers>
 #include <numeric>
 #include <type_traits>
@@ -11,9 +13,29 @@
 
 namespace cuseal::fft {
 
-inline constexpr std::array radices{16, 15, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1};
-// They save a stage of some powers of two, and take twice the registers.
-inline constexpr std::array wide_radices{32, 16};
+// A bit for each radix.
+using RadixSet = std::uint64_t;
+template <int... Radix>
+inline constexpr RadixSet set_of = ((RadixSet{1} << Radix) | ...);
+
+// Those that a kernel has. The wide ones save stages, and take twice the registers.
+constexpr RadixSet radices_of_kernel(bool is_wide, bool filters) {
+  constexpr RadixSet common = set_of<16, 12, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1>;
+  if (filters) return is_wide ? set_of<32, 28, 24, 20, 18, 16, 10> : common;
+  return common | set_of<15, 14, 13, 11> |
+         (is_wide ? set_of<32, 30, 28, 27, 25, 24, 21, 20, 18> : 0);
+}
+
+// The primes that a GPU's registers hold, in a kernel that does not filter. Others take a matrix.
+constexpr RadixSet unrolled_primes(bool is_wide, bool is_double) {
+  return is_wide ? set_of<17, 19, 23, 29, 31> : is_double ? set_of<17, 19> : 0;
+}
+
+// Whether a first stage can keep just half of a real signal's results. Longer even signals go in
+// pairs.
+constexpr bool can_halve(unsigned radix) { return radix % 2 == 1 || radix < 16; }
+
+constexpr bool contains(RadixSet set, int radix) { return radix < 64 && (set >> radix & 1) != 0; }
 
 template <class Part, int Radix>
 using Points = std::array<Complex<Part>, Radix>;
@@ -29,16 +51,20 @@ CUSEAL_INLINE void repeat(const Body& body) {
   for_each_of(body, std::make_integer_sequence<int, Count>());
 }
 
-constexpr int radix_at(bool is_wide, int index) {
-  return is_wide ? wide_radices[index] : radices[index];
-}
-
-template <bool IsWide = false, class Body>
-CUSEAL_INLINE void with_radix(int radix, const Body& body) {
-  repeat<IsWide ? wide_radices.size() : radices.size()>([&](auto index) CUSEAL_INLINE_LAMBDA {
-    constexpr int candidate = radix_at(IsWide, index.value);
-    if (radix == candidate) body(std::integral_constant<int, candidate>());
-  });
+// By bisection, since every thread of a GPU does so for every stage.
+template <RadixSet Set, class Body>
+CUSEAL_INLINE void with_radix(unsigned radix, const Body& body) {
+  if constexpr (std::has_single_bit(Set)) {
+    body(std::integral_constant<int, std::countr_zero(Set)>());
+  } else {
+    constexpr RadixSet upper = [] {
+      RadixSet set = Set;
+      for (int i = 0; i < std::popcount(Set) / 2; ++i) set &= set - 1;
+      return set;
+    }();
+    constexpr unsigned middle = std::countr_zero(upper);
+    radix < middle ? with_radix<Set ^ upper>(radix, body) : with_radix<upper>(radix, body);
+  }
 }
 
 // The sine of 2 pi * turn / whole, by its series.
@@ -61,20 +87,61 @@ struct Butterfly {
   template <class Part, std::size_t Size>
   static CUSEAL_INLINE void run(std::array<Complex<Part>, Size>& points) {
     constexpr int radix = Size;
-    constexpr int factor = radix % 4 == 0 && radix > 4 ? 4
-                           : radix % 2 == 0            ? 2
-                           : radix % 3 == 0            ? 3
-                                                       : radix;
+    constexpr int factor = first_factor(radix);
     if constexpr (radix == 2) {
       points = {points[0] + points[1], points[0] - points[1]};
     } else if constexpr (factor < radix) {
       composite<factor, radix / factor>(points);
     } else if constexpr (radix > 1) {
-      odd_prime<radix>(points);
+      of_odd_prime(points, [&](int k, Complex<Part> z) CUSEAL_INLINE_LAMBDA { points[k] = z; });
     }
   }
 
+  // put(k, result), which may write to the points.
+  template <class Part, std::size_t Size, class Put>
+  static CUSEAL_INLINE void of_odd_prime(const std::array<Complex<Part>, Size>& points,
+                                         const Put& put) {
+    constexpr int radix = Size;
+    constexpr int half = radix / 2;
+    const Complex<Part> first = points[0];
+    Complex<Part> total = first;
+    Points<Part, half> sums;
+    Points<Part, half> differences;
+    CUSEAL_UNROLL
+    for (int n = 0; n < half; ++n) {
+      sums[n] = points[n + 1] + points[radix - 1 - n];
+      differences[n] = (points[n + 1] - points[radix - 1 - n]).times_minus_i();
+      total = total + sums[n];
+    }
+    put(0, total);
+    repeat<half>([&](auto k) CUSEAL_INLINE_LAMBDA {
+      Complex<Part> even = first;
+      Complex<Part> odd{};
+      repeat<half>([&](auto n) CUSEAL_INLINE_LAMBDA {
+        constexpr Real cosine = cosine_of<Real, (decltype(k)::value + 1) * (n.value + 1), radix>;
+        constexpr Real sine = sine_of<Real, (decltype(k)::value + 1) * (n.value + 1), radix>;
+        const Complex<Part> term = differences[n.value].scaled(sine, sine);
+        even = even + sums[n.value].scaled(cosine, cosine);
+        odd = n.value == 0 ? term : odd + term;
+      });
+      put(k.value + 1, even + odd);
+      put(radix - 1 - k.value, even - odd);
+    });
+  }
+
  private:
+  // One that is coprime to the rest, if there is any.
+  static constexpr int first_factor(int radix) {
+    for (const int factor : {8, 4, 2, 3}) {
+      if (factor < radix && radix % factor == 0 && std::gcd(factor, radix / factor) == 1)
+        return factor;
+    }
+    for (const int factor : {4, 2, 3, 5}) {
+      if (factor < radix && radix % factor == 0) return factor;
+    }
+    return radix;
+  }
+
   template <int Turn, int Whole, class Part>
   static CUSEAL_INLINE Complex<Part> rotated(Complex<Part> z) {
     if constexpr (Turn == 0) {
@@ -109,33 +176,6 @@ struct Butterfly {
     for (int k = 0; k < radix; ++k)
       points[k] = rows[k % First][are_coprime ? k % Second : k / First];
   }
-
-  template <int Radix, class Part>
-  static CUSEAL_INLINE void odd_prime(Points<Part, Radix>& points) {
-    constexpr int half = Radix / 2;
-    const Complex<Part> first = points[0];
-    Points<Part, half> sums;
-    Points<Part, half> differences;
-    CUSEAL_UNROLL
-    for (int n = 0; n < half; ++n) {
-      sums[n] = points[n + 1] + points[Radix - 1 - n];
-      differences[n] = (points[n + 1] - points[Radix - 1 - n]).times_minus_i();
-      points[0] = points[0] + sums[n];
-    }
-    repeat<half>([&](auto k) CUSEAL_INLINE_LAMBDA {
-      Complex<Part> even = first;
-      Complex<Part> odd{};
-      repeat<half>([&](auto n) CUSEAL_INLINE_LAMBDA {
-        constexpr Real cosine = cosine_of<Real, (decltype(k)::value + 1) * (n.value + 1), Radix>;
-        constexpr Real sine = sine_of<Real, (decltype(k)::value + 1) * (n.value + 1), Radix>;
-        const Complex<Part> term = differences[n.value].scaled(sine, sine);
-        even = even + sums[n.value].scaled(cosine, cosine);
-        odd = n.value == 0 ? term : odd + term;
-      });
-      points[k.value + 1] = even + odd;
-      points[Radix - 1 - k.value] = even - odd;
-    });
-  }
 };
 
 // Point k takes the k-th power of a root. A table has a row for the powers 1, 2 and 3 and for the
@@ -143,19 +183,99 @@ struct Butterfly {
 constexpr int twiddle_rows(int radix) { return std::min(radix - 1, 3) + (radix - 1) / 4; }
 constexpr int power_in_row(int row) { return row < 3 ? row + 1 : 4 * (row - 2); }
 
-template <class Part, std::size_t Radix, class Real>
+template <class Real, int Count>
+class Twiddles {
+ public:
+  // All ones.
+  CUSEAL_INLINE Twiddles() {
+    CUSEAL_UNROLL
+    for (int row = 0; row < rows; ++row) roots_[row] = {1, 0};
+  }
+  CUSEAL_INLINE Twiddles(const Complex<Real>* column, unsigned row_length) {
+    CUSEAL_UNROLL
+    for (int row = 0; row < rows; ++row) roots_[row] = read_table(column + row * row_length);
+  }
+
+  template <class Part>
+  [[nodiscard]] CUSEAL_INLINE Complex<Part> turn(int k, Complex<Part> z) const {
+    if (k == 0) return z;
+    return z * (k < 4        ? roots_[k - 1]
+                : k % 4 == 0 ? roots_[k / 4 + 2]
+                             : roots_[k / 4 + 2] * roots_[k % 4 - 1]);
+  }
+
+ private:
+  static constexpr int rows = twiddle_rows(Count);
+  std::array<Complex<Real>, twiddle_rows(32)> roots_;
+};
+
+// Of the first `Count` points, or of all.
+template <int Count = 0, class Part, std::size_t Radix, class Real>
 CUSEAL_INLINE void twiddle(std::array<Complex<Part>, Radix>& points, const Complex<Real>* column,
                            unsigned row_length) {
-  constexpr int rows = twiddle_rows(Radix);
-  std::array<Complex<Real>, twiddle_rows(32)> roots;
+  constexpr int count = Count > 0 ? Count : Radix;
+  const Twiddles<Real, count> twiddles(column, row_length);
   CUSEAL_UNROLL
-  for (int row = 0; row < rows; ++row) roots[row] = read(column + row * row_length);
-  CUSEAL_UNROLL
-  for (int k = 1; k < static_cast<int>(Radix); ++k) {
-    points[k] = points[k] * (k < 4        ? roots[k - 1]
-                             : k % 4 == 0 ? roots[k / 4 + 2]
-                                          : roots[k / 4 + 2] * roots[k % 4 - 1]);
-  }
+  for (int k = 1; k < count; ++k) points[k] = twiddles.turn(k, points[k]);
 }
+
+// A prime with no butterfly has a matrix of the cosine and sine of 2 pi n k / prime, for n and k
+// from 1 to half of it. A row has room for whole groups of k.
+inline constexpr int largest_prime = 127;
+CUSEAL_INLINE constexpr unsigned matrix_pitch(unsigned prime) { return (prime / 2 + 7) & ~1U; }
+
+// Results first + 1 to first + Group of such a prime, and their mirror images. On a GPU `first` is
+// even, so that one load takes two entries.
+template <class Part, int Group>
+class MatrixProduct {
+ public:
+  template <class Real, class At>
+  CUSEAL_INLINE MatrixProduct(unsigned prime, const Complex<Real>* matrix, unsigned first,
+                              const At& at)
+      : prime_(prime), first_(first), total_(at(0)) {
+    CUSEAL_UNROLL
+    for (int k = 0; k < Group; ++k) even_[k] = total_;
+    matrix += first;
+    Complex<Part> one = at(1);
+    Complex<Part> other = at(prime - 1);
+    CUSEAL_KEEP_ROLLED
+    for (unsigned n = 2; n <= prime / 2 + 1; ++n, matrix += matrix_pitch(prime)) {
+      const Complex<Part> sum = one + other;
+      const Complex<Part> difference = (one - other).times_minus_i();
+      // The next two arrive while these are used.
+      one = at(n);
+      other = at(prime - n);
+      total_ = total_ + sum;
+#ifdef __CUDA_ARCH__
+      matrix = static_cast<const Complex<Real>*>(__builtin_assume_aligned(matrix, 16));
+#endif
+      CUSEAL_UNROLL
+      for (int k = 0; k < Group; ++k) {
+        const auto [cosine, sine] = read(matrix + k);
+        even_[k] = even_[k] + sum.scaled(cosine, cosine);
+        odd_[k] = odd_[k] + difference.scaled(sine, sine);
+      }
+    }
+  }
+
+  // put(k, result). The first group also has result 0.
+  template <class Put>
+  CUSEAL_INLINE void for_each(const Put& put) const {
+    if (first_ == 0) put(0, total_);
+    CUSEAL_UNROLL
+    for (int k = 0; k < Group; ++k) {
+      if (first_ + k >= prime_ / 2) break;
+      put(first_ + k + 1, even_[k] + odd_[k]);
+      put(prime_ - 1 - first_ - k, even_[k] - odd_[k]);
+    }
+  }
+
+ private:
+  unsigned prime_;
+  unsigned first_;
+  Complex<Part> total_;
+  Points<Part, Group> even_;
+  Points<Part, Group> odd_{};
+};
 
 }  // namespace cuseal::fft

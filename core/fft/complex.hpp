@@ -39,6 +39,22 @@ CUSEAL_INLINE Complex<Real> read(const Complex<Real>* from) {
   const AlignedComplex<Real> whole = *reinterpret_cast<const AlignedComplex<Real>*>(from);
   return {whole.re, whole.im};
 #else
+  return {from->re, from->im};  // GCC would copy two vectors in halves, and stall on reading them.
+#endif
+}
+
+// For what every tile reads, which the signals are not to push out of a GPU's cache.
+template <class Real>
+CUSEAL_INLINE Complex<Real> read_table(const Complex<Real>* from) {
+#ifdef __CUDA_ARCH__
+  Complex<Real> z;
+  if constexpr (sizeof(Real) == 4) {
+    asm("ld.global.nc.L1::evict_last.v2.f32 {%0, %1}, [%2];" : "=f"(z.re), "=f"(z.im) : "l"(from));
+  } else {
+    asm("ld.global.nc.L1::evict_last.v2.f64 {%0, %1}, [%2];" : "=d"(z.re), "=d"(z.im) : "l"(from));
+  }
+  return z;
+#else
   return *from;
 #endif
 }
@@ -48,7 +64,8 @@ CUSEAL_INLINE void write(Complex<Real>* to, Complex<Real> value) {
 #ifdef __CUDA_ARCH__
   *reinterpret_cast<AlignedComplex<Real>*>(to) = {value.re, value.im};
 #else
-  *to = value;
+  to->re = value.re;
+  to->im = value.im;
 #endif
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/fft/jobs.hpp"
+#include "core/fft/planner.hpp"
 #include "cpu/stream.hpp"
 
 namespace cuseal::cpu {
@@ -10,11 +11,11 @@ template <class Real>
 struct Fft {
   static fft::Capacity capacity();
   static void run(const Stream& stream, const fft::Pass<Real>& pass);
-  static void run(const Stream& stream, const fft::Move<Real>& move);
-  static void run(const Stream& stream, const fft::Chirp<Real>& chirp);
+  static void run(const Stream& stream, const fft::SweepJob<Real>& any);
 };
 
-// Transforms the columns from `first` to `end`. `tile` holds the footprint in vectors of complexes.
+// Transforms the columns from `first` to `end`. `tile` holds the footprint in vectors of complexes,
+// and for a matrix twice.
 template <class Real, int VectorBytes>
 void transform_columns(const fft::Pass<Real>& pass, unsigned first, unsigned end, void* tile);
 

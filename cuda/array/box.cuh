@@ -2,25 +2,11 @@
 #pragma once
 
 #include "core/array/jobs.hpp"
+#include "cuda/runtime/divisor.hpp"
 
 #include <cstdint>
 
 namespace cuseal::cuda {
-
-// Divides by multiplying, where the dividend times the divisor is below 2^31.
-class Divisor {
- public:
-  explicit Divisor(int divisor) : divisor_(divisor), inverse_((1U << 31) / divisor + 1) {}
-
-  CUSEAL_INLINE operator int() const { return divisor_; }
-  [[nodiscard]] __device__ int divide(int dividend) const {
-    return __umulhi(2 * dividend, inverse_);
-  }
-
- private:
-  int divisor_;
-  unsigned inverse_;
-};
 
 struct Cell {
   int slab;
@@ -31,8 +17,8 @@ struct Cell {
 // Its shape is (depth, height, width), and its cells are numbered in the order of memory.
 struct Box {
   int depth;
-  Divisor height;
-  Divisor width;
+  SmallDivisor height;
+  SmallDivisor width;
 
   [[nodiscard]] CUSEAL_INLINE int lines() const { return depth * width; }
   [[nodiscard]] CUSEAL_INLINE int size() const { return lines() * height; }

@@ -19,7 +19,7 @@ struct MergeLayout {
   Box out;
   unsigned across;
   int pitch;  // A line's slots: a power of two up to a run, or whole runs.
-  Divisor threads_per_line;
+  SmallDivisor threads_per_line;
   int slot_bytes;  // Of a key or a value, whichever is wider.
 };
 
@@ -256,10 +256,10 @@ void merge_sort(Stream stream, const array::Sort& job, int kept) {
       share, std::max(warp_threads * run_length / pitch, 1), longest_merge_sort / pitch);
   const int width = divide_up(lines.inner, divide_up<std::int64_t>(lines.inner, most_lines));
   const int depth = std::min<std::int64_t>(most_lines / width, lines.outer);
-  const Box in{depth, Divisor(length), Divisor(width)};
+  const Box in{depth, SmallDivisor(length), SmallDivisor(width)};
   const int slot_bytes = std::max(job.key_bytes(), job.wants_indices() ? 0 : job.value_bytes);
-  const MergeLayout layout{in,    {depth, Divisor(kept), in.width},      in.across(lines),
-                           pitch, Divisor(divide_up(pitch, run_length)), slot_bytes};
+  const MergeLayout layout{in,    {depth, SmallDivisor(kept), in.width},      in.across(lines),
+                           pitch, SmallDivisor(divide_up(pitch, run_length)), slot_bytes};
   const int threads = divide_up(in.lines() * pitch, run_length);
   const int shared_bytes = slots_for(threads) * (slot_bytes + sizeof(std::uint16_t)) + 1;
   array::with_width(job.key_bytes(), [&]<class Key>(Key) {

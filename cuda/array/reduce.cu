@@ -388,7 +388,7 @@ BoxLayout layout_for(const array::Lines& lines, int element_bytes, int multiproc
   const int width = is_whole ? lines.inner : std::bit_floor<std::uint64_t>(widest);
   const int depth = is_whole ? std::clamp<Count>(box_cells / (width * cells), 1, lines.outer) : 1;
   const int height = std::clamp<Count>(most, 1, box_cells / (width * depth));
-  const Box box{depth, Divisor(height), Divisor(width)};
+  const Box box{depth, SmallDivisor(height), SmallDivisor(width)};
 
   // The parts all run at once, since a second wave would be mostly idle. Only a large array that
   // would fill one wave badly pays for several.

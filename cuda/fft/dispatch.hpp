@@ -20,20 +20,19 @@ inline std::size_t most_shared_bytes(int device_id) {
   return device_attribute(device_id, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
 }
 
-template <class Real>
-struct MoveOne {
-  fft::Move<Real> move;
+template <class Job>
+struct SweepOne {
+  Job job;
   Divisor by_inner;
   Divisor by_items;
 
   __device__ void operator()(std::int64_t index) const {
     if (index <= INT32_MAX) {
-      const auto [line_and_item, inner] = by_inner(index);
-      const auto [outer, item] = by_items(line_and_item);
-      return move(outer, item, inner);
+      const auto [row_and_item, inner] = by_inner(index);
+      const auto [row, item] = by_items(row_and_item);
+      return job(row, item, inner);
     }
-    move(index / move.inner / move.sink.items(), index / move.inner % move.sink.items(),
-         index % move.inner);
+    job(index / job.inner / job.items, index / job.inner % job.items, index % job.inner);
   }
 };
 
@@ -47,9 +46,9 @@ void Fft<Real>::run(Stream stream, const fft::Pass<Real>& pass) {
   const int device_id = stream.device_id();
   const Tiling<Real> tiling = tiling_of(
       pass, {static_cast<unsigned>(multiprocessors(device_id)), most_shared_bytes(device_id)});
-  const bool filters = pass.filter != nullptr;
+  const bool filters = pass.filters();
   if constexpr (std::is_same_v<Real, float>) {
-    if (tiling.is_wide) {
+    if (pass.schedule.is_wide) {
       return filters ? launch_tiles<Real, true, true>(stream, tiling)
                      : launch_tiles<Real, true, false>(stream, tiling);
     }
@@ -59,14 +58,13 @@ void Fft<Real>::run(Stream stream, const fft::Pass<Real>& pass) {
 }
 
 template <class Real>
-void Fft<Real>::run(Stream stream, const fft::Move<Real>& move) {
-  for_each_index(stream, move.size(),
-                 MoveOne<Real>{move, Divisor(move.inner), Divisor(move.sink.items())});
-}
-
-template <class Real>
-void Fft<Real>::run(Stream stream, const fft::Chirp<Real>& chirp) {
-  for_each_index(stream, chirp.padded, chirp);
+void Fft<Real>::run(Stream stream, const fft::SweepJob<Real>& any) {
+  std::visit(
+      [&]<class Job>(const Job& job) {
+        for_each_index(stream, job.size(),
+                       SweepOne<Job>{job, Divisor(job.inner), Divisor(job.items)});
+      },
+      any);
 }
 
 }  // namespace cuseal::cuda

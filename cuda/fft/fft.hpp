@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/fft/jobs.hpp"
+#include "core/fft/planner.hpp"
 
 #include <cuseal/kit/stream.hpp>
 
@@ -13,8 +14,7 @@ template <class Real>
 struct Fft {
   static fft::Capacity capacity(int device_id);
   static void run(Stream stream, const fft::Pass<Real>& pass);
-  static void run(Stream stream, const fft::Move<Real>& move);
-  static void run(Stream stream, const fft::Chirp<Real>& chirp);
+  static void run(Stream stream, const fft::SweepJob<Real>& any);
 };
 
 }  // namespace cuseal::cuda

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "cuda/fft/dispatch.hpp"
+#include "cuda/fft/stages.hpp"
+#include "cuda/fft/staging.hpp"
 #include "cuda/fft/tiling.hpp"
 #include "cuda/runtime/overlapped_launch.cuh"
 
@@ -15,25 +17,24 @@ template <class Real, bool IsWide, bool Filters>
 __global__ void __launch_bounds__(most_tile_threads<Real>(IsWide))
     transform_tiles(const __grid_constant__ Tile<Real> tile) {
   extern __shared__ double2 tile_memory[];  // NOLINT(modernize-avoid-c-arrays)
-  const TileWorker<Real> worker{tile, reinterpret_cast<fft::Complex<Real>*>(tile_memory),
-                                blockIdx.x * tile.columns, threadIdx.x, blockDim.x};
+  const TileThread<Real> own{tile, reinterpret_cast<fft::Complex<Real>*>(tile_memory),
+                             blockIdx.x * tile.columns, threadIdx.x, blockDim.x};
   follow_earlier_kernels();
-  if (tile.loads_first()) worker.load();
+  if (tile.loads_first()) TileStager<Real, Filters>{own}.load();
 #pragma unroll 1
   for (int step = 0; step < tile.step_count; ++step) {
-    if (!tile.steps[step].loads) __syncthreads();
-    worker.template run<IsWide, Filters>(tile.steps[step]);
-    // Any sooner, it would hold up this tile's own loads. The usual filter is bound by arithmetic.
-    if ((IsWide || !Filters) && step == 0 && tile.look_ahead > 0) {
-      TileWorker<Real> later = worker;
-      later.first_column += tile.look_ahead;
-      later.for_each_source_line(
+    if (step > 0 || tile.loads_first()) __syncthreads();
+    StageRunner<Real, IsWide, Filters>{own}.run(tile.steps[step]);
+    __syncwarp();
+    // Any sooner, it would hold up this tile's own loads.
+    if (step == 0) {
+      own.for_each_prefetch(
           [](const void* line) { asm volatile("prefetch.global.L2 [%0];" ::"l"(line)); });
     }
   }
   if (!tile.stores_last()) return;
   __syncthreads();
-  worker.store();
+  TileStager<Real, Filters>{own}.store();
 }
 
 template <class Real, bool IsWide, bool Filters>

@@ -1,7 +1,9 @@
 // Cutting a pass into tiles.
 #pragma once
 
+#include "core/fft/planner.hpp"
 #include "cuda/fft/tile.hpp"
+#include "cuda/fft/tile_shape.hpp"
 
 #include <cstddef>
 
@@ -13,18 +15,12 @@ constexpr unsigned most_tile_threads(bool is_wide) {
   return is_wide || sizeof(Real) == 8 ? 512 : 1024;
 }
 
-struct Multiprocessors {
-  unsigned count;
-  std::size_t most_shared_bytes;
-};
-
 template <class Real>
 struct Tiling {
   Tile<Real> tile;
   unsigned blocks;
   unsigned threads;
   std::size_t shared_bytes;
-  bool is_wide;
 };
 
 template <class Real>

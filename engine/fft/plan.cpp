@@ -5,13 +5,6 @@
 namespace cuseal::engine {
 namespace {
 
-template <class Real>
-fft::Lines<Real> lines_of(const FftArray& array, std::int64_t inner, unsigned points,
-                          std::int64_t most) {
-  return {array.data, array.length * inner, static_cast<unsigned>(std::min(array.length, most)),
-          points, array.is_real ? fft::Format::real : fft::Format::complex};
-}
-
 std::variant<PlanOf<float>, PlanOf<double>> make_plan(Stream stream, cuseal_dtype signal,
                                                       Extents lengths, Constants& constants) {
   const bool is_real = signal.code == CUSEAL_FLOAT;
@@ -24,48 +17,46 @@ std::variant<PlanOf<float>, PlanOf<double>> make_plan(Stream stream, cuseal_dtyp
 
 template <class Real>
 PlanOf<Real>::PlanOf(Tables<Real> tables, Extents lengths, bool is_real)
-    : is_real_(is_real), is_paired_(is_real && lengths.back() % 2 == 0) {
+    : length_(lengths.back()), is_real_(is_real), is_paired_(is_real && lengths.back() % 2 == 0) {
   for (const std::int64_t length : lengths.first(lengths.size() - 1)) {
     axes_.emplace_back(tables, length);
     lines_ *= length;
   }
-  const std::int64_t points = is_paired_ ? lengths.back() / 2 : lengths.back();
-  axes_.emplace_back(tables, points);
-  if (is_paired_) pair_roots_ = tables.roots(2 * points, points);
-}
-
-template <class Real>
-void PlanOf<Real>::describe_real_signal(fft::Lines<Real>& signal,
-                                        fft::Lines<Real>& spectrum) const {
-  if (!is_paired_) {
-    spectrum.format = fft::Format::half_spectrum;
-    return;
-  }
-  spectrum.format = fft::Format::spectrum_of_pairs;
-  spectrum.roots = pair_roots_;
-  signal.format = fft::Format::real_pairs;
-  const bool is_aligned = signal.pitch % 2 == 0 &&
-                          reinterpret_cast<std::uintptr_t>(signal.data) % (2 * sizeof(Real)) == 0;
-  if (is_aligned) signal = {signal.data, signal.pitch / 2, signal.length / 2, signal.points};
+  const std::int64_t points = is_paired_ ? length_ / 2 : length_;
+  axes_.emplace_back(tables, points, is_real ? fft::Use::staged : fft::Use::complex);
+  if (is_paired_) pair_roots_ = tables.roots(length_, points);
+  const bool saves_a_pass = is_paired_ && axes_.back().is_split() &&
+                            planner_of<Real>(tables.stream()).split(length_).parts.size() == 2;
+  if (is_real && (fft::can_halve(length_) || saves_a_pass))
+    of_reals_.emplace(tables, length_, fft::Use::real);
+  if (!is_real && lengths.size() == 1) convolution_.emplace(tables, length_);
 }
 
 template <class Real>
 void PlanOf<Real>::last_axis(Stream stream, const FftCall& call, bool is_inverse,
                              double scale) const {
-  const unsigned points = axes_.back().length();
-  const std::int64_t length = is_paired_ ? 2 * std::int64_t{points} : points;
+  const bool takes_reals = of_reals_ && !is_inverse;
+  const Transform<Real>& transform = takes_reals ? *of_reals_ : axes_.back();
+  const std::int64_t half = length_ / 2 + 1;
   const auto lines = [&](const FftArray& array) {
-    return lines_of<Real>(array, call.inner, points,
-                          is_real_ && !array.is_real ? length / 2 + 1 : length);
+    const bool is_spectrum = is_real_ && !array.is_real;
+    fft::Lines<Real> made =
+        lines_of<Real>(array, call.inner, takes_reals && is_spectrum ? half : transform.length(),
+                       is_spectrum ? half : length_);
+    made.sign = is_inverse ? -1 : 1;
+    if (!is_real_ || takes_reals) return made;
+    if (is_spectrum) {
+      made.format = is_paired_ ? fft::Format::spectrum_of_pairs : fft::Format::half_spectrum;
+      made.roots = pair_roots_;
+    } else if (is_paired_) {
+      made.pair_neighbours();
+    }
+    return made;
   };
-  LineBatch<Real> batch{
-      {lines(call.in)}, {lines(call.out)}, call.outer * lines_, static_cast<unsigned>(call.inner)};
-  if (is_real_)
-    is_inverse ? describe_real_signal(batch.sink, batch.source)
-               : describe_real_signal(batch.source, batch.sink);
-  batch.source.sign = batch.sink.sign = is_inverse ? -1 : 1;
-  batch.sink.scale = static_cast<Real>(scale);
-  axes_.back().run(stream, batch);
+  transform.run(stream, {{lines(call.in)},
+                         {lines(call.out), static_cast<Real>(scale)},
+                         call.outer * lines_,
+                         static_cast<unsigned>(call.inner)});
 }
 
 template <class Real>
@@ -104,15 +95,9 @@ void PlanOf<Real>::transform(Stream stream, const FftCall& call, bool is_inverse
 }
 
 template <class Real>
-void PlanOf<Real>::convolve(Stream stream, const FftCall& call, const void* filter,
-                            std::int64_t first) const {
-  const unsigned points = axes_.back().length();
-  LineBatch<Real> batch{{lines_of<Real>(call.in, 1, points, points)},
-                        {lines_of<Real>(call.out, 1, points, points)},
-                        call.outer,
-                        1};
-  batch.sink.first = static_cast<unsigned>(first);
-  axes_.back().run(stream, batch, static_cast<const fft::Complex<Real>*>(filter));
+void PlanOf<Real>::convolve(Stream stream, const LineBatch<Real>& batch,
+                            const fft::Filter<Real>& filter) const {
+  convolution_.value().run(stream, axes_.back(), batch, filter);
 }
 
 template class PlanOf<float>;

@@ -1,11 +1,13 @@
 // Plans: the transforms of up to three neighbouring axes, of complex or of real signals.
 #pragma once
 
+#include "engine/fft/cyclic_convolution.hpp"
 #include "engine/fft/tables.hpp"
 #include "engine/fft/transform.hpp"
 
 #include <cuseal/kit/tensor.hpp>
 
+#include <optional>
 #include <variant>
 #include <vector>
 
@@ -15,8 +17,20 @@ namespace cuseal::engine {
 struct FftArray {
   void* data;
   bool is_real;
-  std::int64_t length;  // Of the last axis that is transformed, in elements.
+  std::int64_t length;     // Of the last axis that is transformed, in elements.
+  std::int64_t first = 0;  // Of a result: the index that is its first element.
 };
+
+template <class Real>
+fft::Lines<Real> lines_of(const FftArray& array, std::int64_t inner, std::int64_t points,
+                          std::int64_t most) {
+  return {.data = array.data,
+          .pitch = array.length * inner,
+          .length = static_cast<unsigned>(std::min(array.length, most)),
+          .points = static_cast<unsigned>(points),
+          .format = array.is_real ? fft::Format::reals : fft::Format::complex,
+          .origin = static_cast<int>(-array.first)};
+}
 
 struct FftCall {
   FftArray in;
@@ -31,18 +45,21 @@ class PlanOf {
   PlanOf(Tables<Real> tables, Extents lengths, bool is_real);
 
   void transform(Stream stream, const FftCall& call, bool is_inverse, double scale) const;
-  void convolve(Stream stream, const FftCall& call, const void* filter, std::int64_t first) const;
+  // For a plan of one axis and complex signals.
+  void convolve(Stream stream, const LineBatch<Real>& batch, const fft::Filter<Real>& filter) const;
 
  private:
   void last_axis(Stream stream, const FftCall& call, bool is_inverse, double scale) const;
   void earlier_axes(Stream stream, FftCall call, bool is_inverse) const;
-  void describe_real_signal(fft::Lines<Real>& signal, fft::Lines<Real>& spectrum) const;
 
   std::vector<Transform<Real>> axes_;
   std::int64_t lines_ = 1;  // Along the last axis, in one signal.
+  std::int64_t length_;     // Of the last axis.
   bool is_real_;
   bool is_paired_;
   fft::Roots<Real> pair_roots_;
+  std::optional<Transform<Real>> of_reals_;  // Forward, where that beats taking them as complex.
+  std::optional<CyclicConvolution<Real>> convolution_;
 };
 
 struct FftPlan {

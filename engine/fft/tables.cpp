@@ -1,7 +1,5 @@
 #include "engine/fft/tables.hpp"
 
-#include "core/fft/factors.hpp"
-
 #include <numbers>
 
 namespace cuseal::engine {
@@ -47,24 +45,49 @@ const Item* Tables<Real>::keep(const std::vector<Item>& items) {
 }
 
 template <class Real>
-fft::Schedule<Real> Tables<Real>::schedule(int length, const fft::Capacity& capacity) {
-  fft::Schedule<Real> schedule{static_cast<unsigned>(length), 0, {}, nullptr};
+fft::Stage<Real> Tables<Real>::stage(unsigned radix, unsigned span, bool has_matrix) {
+  fft::Stage<Real>& stage = stages_[{radix, span, has_matrix}];
+  if (stage.radix > 0) return stage;
+  std::vector<fft::Complex<Real>> twiddles;
+  const int rows = span == 1 ? 0 : has_matrix ? radix : fft::twiddle_rows(radix);
+  for (int row = 0; row < rows; ++row) {
+    for (unsigned i = 0; i < span; ++i)
+      twiddles.push_back(
+          root_of<Real>(i * (has_matrix ? row : fft::power_in_row(row)), radix * span));
+  }
+  std::vector<fft::Complex<Real>> matrix;
+  if (has_matrix) {
+    std::vector<fft::Complex<Real>> roots;
+    for (unsigned k = 0; k < radix; ++k) roots.push_back(root_of<Real>(k, radix).conjugate());
+    for (unsigned n = 1; n <= radix / 2; ++n) {
+      for (unsigned k = 1; k <= fft::matrix_pitch(radix); ++k)
+        matrix.push_back(roots[n * k % radix]);
+    }
+  }
+  return stage = {radix, span, keep(twiddles), keep(matrix)};
+}
+
+template <class Real>
+fft::Schedule<Real> Tables<Real>::schedule(unsigned length, const fft::Stages& stages,
+                                           fft::Use use) {
+  const unsigned first = stages.radices[0];
+  const bool is_halved = use == fft::Use::real && fft::can_halve(first) && first > 2;
+  fft::Schedule<Real> schedule{
+      length, is_halved ? first / 2 + 1 : first, stages.block_pitch, 0, stages.is_wide, {},
+      nullptr};
   std::vector<std::uint16_t> places{0};
   unsigned span = length;
-  const auto radices_of = capacity.has_wide_radices ? fft::wide_radices_of : fft::radices_of;
-  for (const unsigned radix : radices_of(length)) {
+  for (const unsigned radix : stages.radices) {
     span /= radix;
-    std::vector<fft::Complex<Real>> twiddles;
-    for (int row = 0; span > 1 && row < fft::twiddle_rows(radix); ++row) {
-      for (unsigned i = 0; i < span; ++i)
-        twiddles.push_back(root_of<Real>(i * fft::power_in_row(row), radix * span));
-    }
-    schedule.stages.at(schedule.count++) = {radix, span, keep(twiddles)};
-
-    const unsigned stride = schedule.count == 1 ? schedule.block_pitch() : span;
+    const bool has_matrix = schedule.count + stages.matrices >= std::ssize(stages.radices);
+    schedule.stages.at(schedule.count++) = stage(radix, span, has_matrix);
+    const unsigned stride = schedule.count == 1 ? schedule.block_pitch : span;
     const std::size_t known = places.size();
     for (std::size_t k = known; k < known * radix; ++k)
       places.push_back(places[k - known] + stride);
+  }
+  for (unsigned k = 0; k < length; ++k) {
+    if (k % first >= schedule.blocks) places[k] = places[length - k] | schedule.mirrored;
   }
   schedule.places = keep(places);
   return schedule;
@@ -78,7 +101,10 @@ fft::Roots<Real> Tables<Real>::roots(std::int64_t whole, std::int64_t count) {
     for (std::int64_t i = 0; i < size; ++i) table[i] = root_of<Real>(i * step, whole);
     return keep(table);
   };
-  return {powers(std::min(count, low_count), 1), powers(divide_up(count, low_count), low_count)};
+  fft::Roots<Real>& roots = roots_[{whole, count}];
+  if (roots.low != nullptr) return roots;
+  return roots = {powers(std::min(count, low_count), 1),
+                  powers(divide_up(count, low_count), low_count)};
 }
 
 template class Tables<float>;

@@ -2,8 +2,12 @@
 #pragma once
 
 #include "core/fft/jobs.hpp"
+#include "core/fft/planner.hpp"
 #include "engine/constants.hpp"
 
+#include <map>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 namespace cuseal::engine {
@@ -17,16 +21,21 @@ class Tables {
   [[nodiscard]] Stream stream() const { return stream_; }
 
   fft::Complex<Real>* reserve(std::size_t count);
-  fft::Schedule<Real> schedule(int length, const fft::Capacity& capacity);
+  fft::Schedule<Real> schedule(unsigned length, const fft::Stages& stages,
+                               fft::Use use = fft::Use::complex);
   // The first `count` powers.
   fft::Roots<Real> roots(std::int64_t whole, std::int64_t count);
 
  private:
+  fft::Stage<Real> stage(unsigned radix, unsigned span, bool has_matrix);
   template <class Item>
   const Item* keep(const std::vector<Item>& items);
 
   Stream stream_;
   Constants* memory_;
+  // A plan often needs one table twice.
+  std::map<std::tuple<unsigned, unsigned, bool>, fft::Stage<Real>> stages_;
+  std::map<std::pair<std::int64_t, std::int64_t>, fft::Roots<Real>> roots_;
 };
 
 }  // namespace cuseal::engine

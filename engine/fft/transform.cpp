@@ -1,173 +1,169 @@
 // NOLINTBEGIN(misc-no-recursion): a convolution is made of transforms, and the other way round.
 #include "engine/fft/transform.hpp"
 
-#include "core/fft/factors.hpp"
-#include "cpu/fft/fft.hpp"
-#include "cuda/fft/fft.hpp"
-#include "engine/backends.hpp"
+#include "engine/fft/cyclic_convolution.hpp"
 
-#include <algorithm>
 #include <utility>
 
 namespace cuseal::engine {
-namespace {
 
-constexpr int shortest_to_split = 256;
-// A slab of lines is at most so large, unless one index of the outer axis is larger.
-constexpr std::int64_t points_on_chip_at_once = 1 << 30;
-std::int64_t points_in_work_at_once(Stream stream) { return stream.is_cpu() ? 1 << 21 : 1 << 26; }
-
-template <template <class> class Job, class Real>
-void submit(Stream stream, const Job<Real>& job) {
-  if (stream.is_cpu()) return cpu::Fft<Real>::run(cpu_stream_of(stream), job);
-  with_cuda([&] { cuda::Fft<Real>::run(stream, job); });
-}
+// A length with a large prime factor is a convolution of a longer one.
+template <class Real>
+struct Transform<Real>::Bluestein {
+  Transform padded;
+  CyclicConvolution<Real> convolution;
+  const fft::Complex<Real>* chirp;
+  const fft::Complex<Real>* spectrum;
+};
 
 template <class Real>
-fft::Capacity capacity_of(Stream stream) {
-  if (stream.is_cpu()) return cpu::Fft<Real>::capacity();
-  return with_cuda([&] { return cuda::Fft<Real>::capacity(stream.device_id()); });
-}
+Transform<Real>::Transform(Tables<Real>& tables, std::int64_t length, fft::Use use)
+    : length_(length), use_(use) {
+  const fft::Planner& planner = planner_of<Real>(tables.stream());
+  const fft::Capacity& capacity = planner.capacity();
+  const double as_row = planner.cost_on_chip(length, use, false);
+  const double as_column = planner.cost_on_chip(length, use, true);
+  const bool may_split = length > capacity.roomy_column || as_column == fft::impossible;
+  fft::Split split = may_split ? planner.split(length) : fft::Split();
+  if (use == fft::Use::real) split.cost *= 0.7;
 
-}  // namespace
-
-template <class Real>
-Transform<Real>::Transform(Tables<Real>& tables, std::int64_t length)
-    : length_(length), capacity_(capacity_of<Real>(tables.stream())) {
-  if (fft::is_smooth(length)) {
-    if (length <= capacity_.longest_row)
-      whole_ = tables.schedule(static_cast<int>(length), capacity_);
-    if (length > capacity_.longest_column ||
-        (capacity_.fewest_lines > 1 && length >= shortest_to_split)) {
-      for (const int part : fft::split(length, capacity_.longest_part))
-        parts_.push_back(tables.schedule(part, capacity_));
-      roots_ = tables.roots(length, length);
+  // With no prime that needs a matrix, Bluestein's method never wins.
+  if (!fft::is_smooth(length)) {
+    const unsigned results = use == fft::Use::real ? length / 2 + 1 : length;
+    const auto [padded, cost] = planner.padded(length + results - 1);
+    if (cost / length_ < std::min(as_row, split.cost)) {
+      plan_bluestein(tables, padded, results);
+      return;
     }
-    return;
   }
 
-  padded_ = std::make_unique<Transform>(tables, fft::next_fast_len(2 * length - 1));
-  const unsigned padded = padded_->length();
-  const fft::Chirp<Real> chirp{length_, padded, tables.roots(2 * length, 2 * length),
-                               tables.reserve(length), tables.reserve(padded)};
-  submit(tables.stream(), chirp);
-  const fft::Lines<Real> taps{chirp.taps, padded, padded, padded};
-  padded_->run(tables.stream(), {{taps}, {taps}, 1, 1});
-  chirp_ = chirp.weights;
-  chirp_spectrum_ = chirp.taps;
-}
-
-template <class Real>
-bool Transform<Real>::fits_on_chip(const LineBatch<Real>& batch) const {
-  if (parts_.empty()) return whole_.length > 0;
-  const int longest = batch.inner == 1 ? capacity_.longest_row : capacity_.longest_column;
-  return std::cmp_less_equal(length_, longest) &&
-         batch.outer * batch.inner >= capacity_.fewest_lines;
-}
-
-template <class Real>
-void Transform<Real>::run(Stream stream, LineBatch<Real> batch,
-                          const fft::Complex<Real>* filter) const {
-  if (padded_ != nullptr && filter == nullptr) return run_by_bluestein(stream, batch);
-  const bool fits = fits_on_chip(batch);
-  const std::int64_t at_once = fits ? points_on_chip_at_once : points_in_work_at_once(stream);
-  const std::int64_t slab = std::max<std::int64_t>(at_once / length_ / batch.inner, 1);
-  for (std::int64_t left = batch.outer; left > 0; left -= slab) {
-    batch.outer = std::min(slab, left);
-    if (fits) {
-      fft::Pass<Real> pass{whole_, batch.source, batch.sink, static_cast<unsigned>(batch.outer),
-                           batch.inner};
-      pass.filter = filter;
-      if (filter != nullptr) finish_inverse(pass.sink);
-      submit(stream, pass);
-    } else if (filter != nullptr) {
-      filter_in_steps(stream, batch, filter);
-    } else {
-      run_in_passes(stream, batch);
-    }
-    batch.source.skip(batch.outer);
-    batch.sink.skip(batch.outer);
+  if (as_row < split.cost) {
+    whole_ = {tables.schedule(length, planner.stages(length, use), use), as_column < split.cost,
+              split.parts.empty() ? 1 : capacity.fewest_lines};
+    if (whole_.takes_columns && whole_.fewest_lines == 1) return;
   }
+  // Real neighbours go as one complex number where a row of the first pass is even.
+  if (use == fft::Use::real && split.parts.back() % 2 != 0) std::ranges::reverse(split.parts);
+  for (const int part : split.parts)
+    parts_.push_back(tables.schedule(
+        part, planner.stages(part, use == fft::Use::complex ? use : fft::Use::staged)));
+  roots_ = tables.roots(length, length);
 }
 
 template <class Real>
-void Transform<Real>::finish_inverse(fft::Sink<Real>& sink) const {
-  sink.scale /= static_cast<Real>(length_);
-  sink.given_sign = -sink.given_sign;
+void Transform<Real>::plan_bluestein(Tables<Real>& tables, std::int64_t padded, unsigned results) {
+  const auto points = static_cast<unsigned>(padded);
+  const fft::Chirp<Real> chirp{{1, points, 1},
+                               length_,
+                               results,
+                               tables.roots(2 * length_, 2 * length_),
+                               tables.reserve(length_),
+                               tables.reserve(points)};
+  bluestein_ = std::make_shared<const Bluestein>(
+      Bluestein{{tables, padded}, {tables, padded}, chirp.weights, chirp.taps});
+  submit<Real>(tables.stream(), fft::SweepJob<Real>(chirp));
+  const fft::Lines<Real> taps{chirp.taps, points, points, points};
+  bluestein_->padded.run(tables.stream(), {{taps}, {taps}, 1, 1});
+}
+
+template <class Real>
+void Transform<Real>::run(Stream stream, const LineBatch<Real>& batch) const {
+  if (whole_.suits(batch)) {
+    return batch.for_each_slab(length_, points_on_chip_at_once, [&](const LineBatch<Real>& slab) {
+      submit<Real>(stream, slab.pass(whole_.schedule));
+    });
+  }
+  // A pass that has only some of a transform's results cannot pair each with its mirror image.
+  const bool ends_whole = bluestein_ != nullptr && bluestein_->convolution.is_one_pass(batch);
+  const bool unpairs = batch.sink.format == fft::Format::spectrum_of_pairs && !ends_whole;
+  if (bluestein_ != nullptr && !unpairs) return run_by_bluestein(stream, batch);
+  batch.for_each_slab(length_, points_in_work_at_once(stream), [&](const LineBatch<Real>& slab) {
+    if (unpairs) return run_and_unpair(stream, slab);
+    use_ == fft::Use::real&& parts_.size() == 2 ? run_on_real_columns(stream, slab)
+                                                : run_in_passes(stream, slab);
+  });
 }
 
 template <class Real>
 void Transform<Real>::run_by_bluestein(Stream stream, LineBatch<Real> batch) const {
-  batch.source.weights = chirp_;
-  batch.sink.weights = chirp_;
+  batch.source.weights = bluestein_->chirp;
+  batch.sink.weights = bluestein_->chirp;
   // A sink conjugates before it weighs, so one that was to conjugate must do so afterwards.
   batch.sink.sign *= std::exchange(batch.sink.given_sign, 1);
-  padded_->run(stream, batch, chirp_spectrum_);
+  bluestein_->convolution.run(stream, bluestein_->padded, batch, {bluestein_->spectrum});
 }
 
 template <class Real>
-Buffer Transform<Real>::work_for(Stream stream, const LineBatch<Real>& batch) const {
-  return make_buffer(stream, batch.outer * length_ * batch.inner * sizeof(fft::Complex<Real>),
-                     "a transform's work");
+void Transform<Real>::run_and_unpair(Stream stream, const LineBatch<Real>& batch) const {
+  const Work work(stream, batch, length_);
+  run(stream, {batch.source, {work.lines()}, batch.outer, 1});
+  const fft::Sweep sweep{static_cast<unsigned>(batch.outer), batch.sink.end_item(length_, 1), 1};
+  submit<Real>(stream,
+               fft::SweepJob<Real>(fft::Unpair<Real>{sweep, work.lines().complexes(), batch.sink}));
 }
 
-template <class Real>
-fft::Lines<Real> Transform<Real>::lines_in(const Buffer& work, const LineBatch<Real>& batch) const {
-  return {work.get(), std::int64_t{length_} * batch.inner, length_, length_};
-}
-
-template <class Real>
-void Transform<Real>::filter_in_steps(Stream stream, const LineBatch<Real>& batch,
-                                      const fft::Complex<Real>* filter) const {
-  const Buffer work = work_for(stream, batch);
-  const fft::Lines<Real> spectrum = lines_in(work, batch);
-  run(stream, {batch.source, {spectrum}, batch.outer, batch.inner});
-
-  fft::Move<Real> product{{spectrum}, {spectrum}, static_cast<unsigned>(batch.outer), batch.inner};
-  product.source.weights = filter;
-  product.sink.sign = -1;
-  submit(stream, product);
-
-  LineBatch<Real> back{{spectrum}, batch.sink, batch.outer, batch.inner};
-  finish_inverse(back.sink);
-  run(stream, back);
-}
-
-// Only the last pass leaves its points in their order, so it alone can work in place.
+// In Stockham's order: each pass but the last turns (length, rest) into (rest, length). So only the
+// last can work in place.
 template <class Real>
 void Transform<Real>::run_in_passes(Stream stream, const LineBatch<Real>& batch) const {
-  const auto outer = static_cast<unsigned>(batch.outer);
-  const bool is_sink_plain = batch.sink.is_plain();
-  std::vector<Buffer> work;
+  std::vector<Work<Real>> work;
   const auto work_other_than = [&](const void* busy) {
-    const auto found =
-        std::ranges::find_if(work, [&](const Buffer& each) { return each.get() != busy; });
-    return lines_in(found != work.end() ? *found : work.emplace_back(work_for(stream, batch)),
-                    batch);
+    const auto found = std::ranges::find_if(
+        work, [&](const Work<Real>& each) { return each.lines().data != busy; });
+    return (found != work.end() ? *found : work.emplace_back(stream, batch, length_)).lines();
   };
 
-  fft::Pass<Real> pass{{}, batch.source, {}, outer, batch.inner, length_, roots_};
-  if (!batch.source.is_plain()) {
-    pass.source = {work_other_than(nullptr)};
-    submit(stream, fft::Move<Real>{batch.source, {pass.source}, outer, batch.inner});
+  LineBatch<Real> step = batch;
+  unsigned done = 1;
+  for (std::size_t i = 0; i + 1 < parts_.size(); ++i) {
+    const bool uses_sink = i + 2 == parts_.size() && batch.sink.is_plain(length_) &&
+                           step.source.data != batch.sink.data;
+    const fft::Lines<Real> between =
+        uses_sink ? fft::Lines<Real>{batch.sink.data, batch.sink.pitch, length_, length_}
+                  : work_other_than(step.source.data);
+    step.sink = {between};
+    step.sink.transpose(parts_[i].length);
+    step.inner = batch.inner * done;
+    // What is done counts as part of the inner axis.
+    step.sink.length = step.sink.points = length_ / done;
+    if (i > 0) step.source.length = step.source.points = length_ / done;
+    fft::Pass<Real> pass = step.pass(parts_[i], length_ / done / parts_[i].length);
+    pass.roots = roots_;
+    pass.root_step = done;
+    submit<Real>(stream, pass);
+    step.source = {between};
+    done *= parts_[i].length;
   }
-  for (std::size_t left = parts_.size(); const fft::Schedule<Real>& part : parts_) {
-    const bool is_last = --left == 0;
-    if (is_last) {
-      pass.sink = is_sink_plain ? batch.sink : fft::Sink<Real>{pass.source};
-    } else if (left == 1 && is_sink_plain && pass.source.data != batch.sink.data) {
-      pass.sink = {{batch.sink.data, batch.sink.pitch, length_, length_}};
-    } else {
-      pass.sink = {work_other_than(pass.source.data)};
-    }
-    pass.schedule = part;
-    pass.rest /= part.length;
-    submit(stream, pass);
-    pass.source = {pass.sink};
-    pass.inner *= part.length;
-    pass.root_step *= part.length;
-  }
-  if (!is_sink_plain) submit(stream, fft::Move<Real>{pass.source, batch.sink, outer, batch.inner});
+  step = {step.source, batch.sink, batch.outer, batch.inner};
+  submit<Real>(stream, step.pass(parts_.back(), done));
+}
+
+// The first pass takes the columns in pairs, and keeps half of each one's spectrum. The second
+// then finds the missing results as the mirror images of its upper half.
+template <class Real>
+void Transform<Real>::run_on_real_columns(Stream stream, const LineBatch<Real>& batch) const {
+  const unsigned height = parts_[0].length;
+  const unsigned width = parts_[1].length;
+  const unsigned kept = height / 2 + 1;
+  const unsigned pairs = divide_up(width, 2U);
+  const Work work(stream, batch, kept * width);
+
+  LineBatch<Real> first{batch.source, {work.lines()}, batch.outer, 1};
+  first.source.points = height * pairs;
+  first.source.spacing = width;
+  first.source.pair_neighbours();
+  first.sink.format = fft::Format::two_half_spectra;
+  first.sink.transpose(2 * kept);
+  first.sink.gap = kept;
+  first.sink.points = height;
+  first.sink.roots = roots_;
+  submit<Real>(stream, first.pass(parts_[0], pairs));
+
+  LineBatch<Real> second{{work.lines()}, batch.sink, batch.outer, 1};
+  second.sink.format = fft::Format::half_spectrum;
+  second.sink.points = length_;
+  second.sink.spacing = height;
+  submit<Real>(stream, second.pass(parts_[1], kept));
 }
 
 template class Transform<float>;

@@ -173,7 +173,7 @@ void check_convolution(std::int64_t rows, std::int64_t length) {
 TEST_SUITE_BEGIN("gpu-fft");
 
 TEST_CASE("rows of every radix, in whole tiles and with columns to spare") {
-  for (std::int64_t length = 1; length <= 16; ++length) check_transform(67, length, 1, false);
+  for (std::int64_t length = 1; length <= 32; ++length) check_transform(35, length, 1, false);
   for (const std::int64_t length : {60, 143, 256, 1001, 2187}) check_transform(5, length, 1, false);
 }
 
@@ -192,16 +192,43 @@ TEST_CASE("lengths that take several passes") {
   check_transform(1, 2310, 3, false);
 }
 
-TEST_CASE("real signals, and primes by Bluestein's method") {
-  for (const std::int64_t length : {2, 15, 30, 202, 1024}) check_transform(5, length, 1, true);
-  check_transform(1, 18000, 1, true);
-  for (const std::int64_t inner : {1, 3}) {
-    for (const std::int64_t length : {17, 251}) check_transform(3, length, inner, false);
-  }
+TEST_CASE("real signals, in pairs, by halves and in two passes") {
+  for (const std::int64_t length : {2, 10, 15, 23, 30, 121, 202, 1024})
+    check_transform(5, length, 1, true);
+  for (const std::int64_t length : {18000, 10395}) check_transform(1, length, 1, true);
 }
 
-TEST_CASE("a convolution in one trip through memory") {
-  for (const std::int64_t length : {7, 60, 1024, 1500}) check_convolution(5, length);
+TEST_CASE("large primes, as stages of their own and by Bluestein's method") {
+  for (const std::int64_t inner : {1, 3}) {
+    for (const std::int64_t length : {3 * 17, 4 * 29, 43, 19 * 37, 251})
+      check_transform(3, length, inner, false);
+  }
+  for (const bool is_real : {false, true}) check_transform(1, 5003, 1, is_real);
+}
+
+TEST_CASE("a convolution in one trip through memory, in three, and in steps") {
+  for (const std::int64_t length : {7, 60, 143, 1024, 1500}) check_convolution(5, length);
+  check_convolution(2, 10240);
+}
+
+TEST_CASE("a real row in blocks, against the sum of its shifts") {
+  constexpr std::int64_t length = 3001;
+  const Signal signal = random_signal(length, true);
+  const Signal taps = random_signal(9, true);
+  Signal expected(length + taps.size() - 1);
+  for (std::size_t i = 0; i < length * taps.size(); ++i)
+    expected[i % length + i / length] += signal[i % length] * taps[i / length];
+  for (const std::uint8_t bits : {32, 64}) {
+    const cuseal_dtype real{CUSEAL_FLOAT, bits, 1};
+    Lines rows(real, 3, length, 1);
+    Lines filter(real, 1, std::ssize(taps), 1);
+    Lines out(real, 3, std::ssize(expected), 1);
+    rows.write(signal);
+    filter.write(taps);
+    REQUIRE_OK(
+        cuseal_array_convolve(backend, rows, filter, CUSEAL_CONVOLVE_FULL, nullptr, out).status);
+    out.check_equals(expected);
+  }
 }
 
 TEST_SUITE_END();

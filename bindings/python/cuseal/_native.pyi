@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import TypedDict, final, type_check_only
 
 from cuseal._caller.extension import Stream
@@ -51,6 +52,10 @@ class Event:
     def seconds_since(self, start: Event, /) -> float: ...
 
 @final
+class FftPlan:
+    def __init__(self, stream: Stream, code: int, bits: int, lengths: Sequence[int]) -> None: ...
+    def __index__(self) -> int: ...
+
 class InterleavePattern:
     @staticmethod
     def lens(

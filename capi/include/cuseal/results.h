@@ -13,6 +13,7 @@
 #define CUSEAL_RESULTS_H
 
 #include <cuseal/entry.h>
+#include <cuseal/fft.h>
 #include <cuseal/interleave.h>
 
 #include <stdbool.h>
@@ -125,14 +126,39 @@ cuseal_result cuseal_array_fftn(cuseal_stream stream, const cuseal_tensor* a,
                                 const cuseal_integers* s, const cuseal_integers* axes,
                                 int32_t flags, cuseal_tensor* out);
 
-/* With the cache's plan for the length of `filter`, in whose precision it works.
+/* The same for the last axes, by a plan of the caller's, which gives the lengths, the precision and
+ * whether the signal is real. */
+cuseal_result cuseal_array_fft_planned(cuseal_stream stream, const cuseal_tensor* a,
+                                       const cuseal_fft_plan* plan, int32_t flags,
+                                       cuseal_tensor* out);
+
+/* Which results of a convolution are kept, along each axis. */
+#define CUSEAL_CONVOLVE_FULL 0     /* All. */
+#define CUSEAL_CONVOLVE_SAME 1     /* The middle ones, as many as the first array has. */
+#define CUSEAL_CONVOLVE_VALID 2    /* Those that need no padding. */
+#define CUSEAL_CONVOLVE_CIRCULAR 3 /* One period, which is the first array. */
+
+/* As scipy.signal.fftconvolve, with plans from the cache.
  *
- * length:    that which the rows of `a` must have.
- * count:     of the result's rows.
- * real_taps: if so, real rows give a real result. */
+ * in2:  of as many dimensions as `in1`, or of one to filter each of its rows.
+ * axes: NULL for all of `in2`'s. Along the others, the two arrays broadcast. */
+cuseal_result cuseal_array_convolve(cuseal_stream stream, const cuseal_tensor* in1,
+                                    const cuseal_tensor* in2, int32_t mode,
+                                    const cuseal_integers* axes, cuseal_tensor* out);
+
+/* The spectrum with which cuseal_array_fft_convolve filters rows of `length`. It has the length
+ * that is quickest on the stream's device, and serves any. */
+cuseal_result cuseal_array_fft_filter(cuseal_stream stream, const cuseal_tensor* taps,
+                                      int64_t length, int32_t mode);
+
+/* Convolves each row, in the precision of `filter`.
+ *
+ * length, mode: as `filter` was made with.
+ * taps:         how many it was made of.
+ * real_taps:    if so, real rows give a real result. */
 cuseal_result cuseal_array_fft_convolve(cuseal_stream stream, const cuseal_tensor* a,
-                                        const cuseal_tensor* filter, int64_t length, int64_t first,
-                                        int64_t count, bool real_taps, cuseal_tensor* out);
+                                        const cuseal_tensor* filter, int64_t length, int64_t taps,
+                                        int32_t mode, bool real_taps, cuseal_tensor* out);
 
 /* Empties that cache, which holds at most 64 plans, and beside the latest 2^24 points in all.
  * Queued work and captured graphs keep what they need. */

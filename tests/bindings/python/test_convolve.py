@@ -44,10 +44,61 @@ def test_a_prepared_circular_filter_in_place(length, real, device):
     assert_close(rows, expected, rows)
 
 
-def test_a_long_real_signal(device):
-    x, taps = signal(100_000, "f4"), signal(77, "f4", start=5)
-    expected = np.convolve(x.astype("f8"), taps, "same")
-    assert_close(cuseal.fft.convolve(x, taps, "same", device=device), expected, x)
+@pytest.mark.parametrize("mode", ["full", "same", "valid"])
+@pytest.mark.parametrize("is_complex", [False, True])
+@pytest.mark.parametrize(
+    ("shape", "taps_shape"),
+    [
+        ((100_000,), (77,)),
+        ((3, 200_001), (9001,)),
+        ((40,), (30_000,)),
+        ((700, 301), (13, 8)),
+        ((90, 9, 20), (4, 3, 5)),
+    ],
+)
+def test_long_signals_go_in_blocks(shape, taps_shape, is_complex, mode, device):
+    x, taps = signal(shape, "f4", is_complex), signal(taps_shape, "f4", start=5)
+    lifted = taps.reshape((1,) * (x.ndim - taps.ndim) + taps_shape).astype("f8")
+    expected = scipy.signal.fftconvolve(x + np.float64([0]), lifted, mode)
+    assert_close(cuseal.fft.convolve(x, taps, mode, device=device), expected, x)
+    if taps.ndim == 1:
+        assert_close(cuseal.fft.Filter(taps, shape[-1], mode, device=device)(x), expected, x)
+
+
+def test_blocks_keep_a_nan_in_its_row_and_may_overwrite_their_input(device):
+    x, taps = signal((3, 5000), "f4"), signal(9, "f4", start=5)
+    expected = scipy.signal.fftconvolve(x.astype("f8"), taps[None], "same")
+    x[1, 100] = np.nan
+    copy = x.copy()
+    assert cuseal.fft.convolve(x, taps, "same", out=x, device=device) is x
+    assert cuseal.fft.Filter(taps, 5000, "same", device=device)(copy, out=copy) is copy
+    for result in (x, copy):
+        assert np.isnan(result[1, 100])
+        assert_close(result[::2], expected[::2], x)
+
+
+@given(
+    st.lists(
+        st.tuples(st.integers(1, 5), st.integers(1, 5), st.booleans()), min_size=1, max_size=3
+    ),
+    modes,
+)
+def test_any_axes_with_the_others_broadcast(device, extents, mode):
+    axes = [axis for axis, (*_, is_convolved) in enumerate(extents) if is_convolved] or [0]
+    first, second = (signal([each[i] for each in extents], "f8", start=99 * i) for i in (0, 1))
+    try:
+        expected = scipy.signal.fftconvolve(first, second, mode, axes)
+    except ValueError:
+        with pytest.raises(ValueError, match=r"must broadcast|every axis"):
+            cuseal.fft.convolve(first, second, mode, axes, device=device)
+    else:
+        close_to(cuseal.fft.convolve(first, second, mode, axes, device=device), expected, first)
+
+
+def test_a_circular_image(device):
+    image, kernel = signal((37, 51), "f8"), signal((5, 4), "f8", start=999)
+    expected = np.fft.ifft2(np.fft.fft2(image) * np.fft.fft2(kernel, image.shape)).real
+    close_to(cuseal.fft.convolve(image, kernel, "circular", device=device), expected, image)
 
 
 @given(
@@ -65,15 +116,6 @@ def test_images(device, shape, kernel_shape, mode, is_complex, is_swapped):
         cuseal.fft.convolve(*pair, mode, device=device),
         scipy.signal.convolve(*pair, mode, "direct"),
         pair[0],
-    )
-
-
-def test_some_axes():
-    first, second = signal((9, 4), "f8"), signal((3, 4), "f8", start=99)
-    close_to(
-        cuseal.fft.convolve(first, second, "same", 0),
-        scipy.signal.fftconvolve(first, second, "same", 0),
-        first,
     )
 
 

@@ -47,6 +47,39 @@ def test_long_lengths(real, device):
 
 
 @each_precision
+def test_long_lengths_with_large_primes_or_no_even_factor(real, device):
+    for length in (17**4, 127**2, 31 * 37 * 41, 19 * 2**12, 2 * 83 * 625, 3**5 * 7**3, 2 * 3**10):
+        check_length(length, real, device)
+
+
+@pytest.mark.parametrize("length", [45, 121, 3371, 15**4])
+def test_a_small_row_keeps_its_accuracy_beside_a_large_one(length, device):
+    x = signal((4, length), "f4") * np.float32([1e15, 1e-15, 1, 1e10])[:, None]
+    for ours, row in zip(cuseal.fft.rfft(x, device=device), x, strict=True):
+        assert_close(ours, exact("rfft", row), row)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8", "c8", "c16"])
+@pytest.mark.parametrize("shape", [(51,), (6, 10), (3, 4, 5)])
+def test_a_plan_of_ones_own(dtype, shape, device):
+    is_complex = dtype[0] == "c"
+    x = signal((2, *shape), np.finfo(dtype).dtype, is_complex)
+    plan = cuseal.fft.Plan(shape, dtype, device=device)
+    cuseal.fft.clear_plans()
+    axes = tuple(range(1, x.ndim))
+    for norm in (None, "ortho", "forward"):
+        spectrum = plan.forward(x, norm)
+        assert_close(spectrum, exact("fftn" if is_complex else "rfftn", x, axes=axes, norm=norm), x)
+        assert_close(plan.inverse(spectrum, norm), x, x)
+
+
+@homes()
+def test_a_plan_follows_its_arrays(home):
+    x = signal((3, 20), "f4", is_complex=True)
+    assert_close(home.get(cuseal.fft.Plan(20).forward(home.put(x))), exact("fft", x), x)
+
+
+@each_precision
 @pytest.mark.parametrize(
     "shape", [(4096, 3), (2, 5000, 9), (1031, 17), (64, 48, 30), (3, 2048, 40)]
 )
@@ -99,7 +132,7 @@ def test_result_dtypes_are_numpys():
     assert cuseal.fft.fft([], 2).tolist() == [0, 0]
 
 
-@pytest.mark.parametrize("length", [8, 15, 1000, 4099, 40_000])
+@pytest.mark.parametrize("length", [8, 15, 51, 1000, 4099, 40_000, 15**4])
 def test_a_nan_stays_in_its_row(length, device):
     x = signal((9, length), "f4")
     x[4, 1] = np.nan
@@ -136,6 +169,10 @@ def test_a_real_view_at_an_odd_offset(home):
         (lambda: cuseal.fft.fftn([[1]], [1], [0, 1]), ValueError, "differ in length"),
         (lambda: cuseal.fft.fft2([1]), ValueError, "out of bounds"),
         (lambda: cuseal.fft.fft([1], norm="both"), ValueError, "`norm`"),
+        (lambda: cuseal.fft.Plan(4).forward(np.ones(5)), ValueError, r"must end in \(4"),
+        (lambda: cuseal.fft.Plan(4, "f4").inverse(np.ones(4)), ValueError, r"must end in \(3"),
+        (lambda: cuseal.fft.Plan(4, "i4"), ValueError, "`dtype` must be one of"),
+        (lambda: cuseal.fft.Plan([2] * 4), ValueError, "one to three"),
         (lambda: cuseal.fft.rfft([1j]), TypeError, "real numbers"),
         (lambda: cuseal.fft.fft(["a"]), TypeError, "must hold plain numbers"),
         (

@@ -1,5 +1,7 @@
 // Runs the GPU's own tiles on the host, one thread after another between the kernel's barriers.
 #include "cuda/fft/dispatch.hpp"
+#include "cuda/fft/stages.hpp"
+#include "cuda/fft/staging.hpp"
 #include "launch.hpp"
 
 #include <limits>
@@ -19,22 +21,22 @@ void run_block(const Tiling<Real>& tiling, unsigned block) {
     for (unsigned turn = 0; turn < tiling.threads; ++turn) {
       // Threads that need each other between two barriers fail in one of these orders.
       const unsigned thread = block % 2 == 0 ? tiling.threads - 1 - turn : turn;
-      act(TileWorker<Real>{tile, shared.data(), block * tile.columns, thread, tiling.threads});
+      act(TileThread<Real>{tile, shared.data(), block * tile.columns, thread, tiling.threads});
     }
   };
 
-  if (tile.loads_first()) each_thread([](const auto& worker) { worker.load(); });
-  for (int step = 0; step < tile.step_count; ++step)
+  if (tile.loads_first())
+    each_thread([](const auto& own) { TileStager<Real, Filters>{own}.load(); });
+  for (int step = 0; step < tile.step_count; ++step) {
     each_thread(
-        [&](const auto& worker) { worker.template run<IsWide, Filters>(tile.steps[step]); });
-  if (tile.stores_last()) each_thread([](const auto& worker) { worker.store(); });
+        [&](const auto& own) { StageRunner<Real, IsWide, Filters>{own}.run(tile.steps[step]); });
+  }
+  if (tile.stores_last())
+    each_thread([](const auto& own) { TileStager<Real, Filters>{own}.store(); });
 
   // A read stands for each prefetch, so that one outside the source is seen.
-  if (tile.look_ahead == 0) return;
-  each_thread([&](TileWorker<Real> later) {
-    later.first_column += tile.look_ahead;
-    later.for_each_source_line(
-        [](const void* line) { (void)*static_cast<const volatile char*>(line); });
+  each_thread([&](const auto& own) {
+    own.for_each_prefetch([](const void* line) { (void)*static_cast<const volatile char*>(line); });
   });
 }
 

@@ -7,7 +7,7 @@ This module is also a back end for SciPy: `with scipy.fft.set_backend(cuseal.fft
 """
 
 from cuseal.fft._convolve import Filter, convolve
-from cuseal.fft._plans import clear_plans, next_fast_len
+from cuseal.fft._plans import Plan, clear_plans, next_fast_len
 from cuseal.fft._scipy import call as __ua_function__  # noqa: F401
 from cuseal.fft._transforms import (
     fft,
@@ -27,6 +27,7 @@ from cuseal.fft._transforms import (
 __ua_domain__ = "numpy.scipy.fft"
 __all__ = [
     "Filter",
+    "Plan",
     "clear_plans",
     "convolve",
     "fft",

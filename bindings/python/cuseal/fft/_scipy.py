@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from cuseal._arguments import axis_index
 from cuseal._frameworks import as_array, dtype_name
 from cuseal.fft import _transforms
@@ -28,7 +30,9 @@ def call(method: Callable[..., Any], arguments: tuple[Any, ...], keywords: dict[
     sizes = ("n", "axis") if name.endswith("fft") else ("s", "axes")
     order = ("x", *sizes, "norm", "overwrite_x", "workers")
     given = dict(zip(order, arguments, strict=False)) | keywords
-    if name not in _NAMES or given.get("plan") is not None:
+    workers = given.get("workers")
+    is_refused = workers is not None and (workers == 0 or -workers > (os.cpu_count() or 1))
+    if name not in _NAMES or given.get("plan") is not None or is_refused:
         return NotImplemented
     x = as_array(given["x"])
     if dtype_name(x.dtype) in ("float128", "complex256", "object"):
@@ -42,5 +46,4 @@ def call(method: Callable[..., Any], arguments: tuple[Any, ...], keywords: dict[
         )
     if name in ("irfft2", "irfftn") and options.get("s") is None:
         options["s"] = _lengths_of_inverse(x.shape, options.get("axes", _USUAL_AXES.get(name)))
-    workers = given.get("workers")
     return getattr(_transforms, name)(x, **options, threads=workers if (workers or 0) > 0 else None)

@@ -18,7 +18,9 @@ _NORMS = {"backward": 0, "ortho": 4, "forward": 8}
 _USUAL_LENGTH = -(1 << 63)
 
 
-def _flag_of(norm: str) -> int:
+def flag_of(norm: str | None) -> int:
+    if norm is None:
+        return 0
     if not isinstance(norm, str) or norm not in _NORMS:
         raise InvalidArgumentError(f"`norm` must be 'backward', 'ortho' or 'forward', not {norm!r}")
     return _NORMS[norm]
@@ -44,7 +46,7 @@ def _of_one_axis(name: str) -> Callable[..., Any]:
         device: str | None = None,
         threads: int | None = None,
     ) -> Any:
-        flags = kind if norm is None else kind | _flag_of(norm)
+        flags = kind if norm is None else kind | flag_of(norm)
         return run("array_fft", (a,), (n, axis, flags), out, stream, device, threads, True)
 
     return _named(function, name)
@@ -64,7 +66,7 @@ def _of_axes(name: str, usual_axes: tuple[int, int] | None) -> Callable[..., Any
         device: str | None = None,
         threads: int | None = None,
     ) -> Any:
-        flags = kind if norm is None else kind | _flag_of(norm)
+        flags = kind if norm is None else kind | flag_of(norm)
         lengths = None if s is None else [_USUAL_LENGTH if each is None else each for each in s]
         others = (lengths, None if axes is None else tuple(axes), flags)
         return run("array_fftn", (a,), others, out, stream, device, threads, True)

@@ -27,6 +27,10 @@ pub const CUSEAL_FFT_INVERSE: i32 = 1;
 pub const CUSEAL_FFT_REAL: i32 = 2;
 pub const CUSEAL_FFT_NORM_ORTHO: i32 = 4;
 pub const CUSEAL_FFT_NORM_FORWARD: i32 = 8;
+pub const CUSEAL_CONVOLVE_FULL: i32 = 0;
+pub const CUSEAL_CONVOLVE_SAME: i32 = 1;
+pub const CUSEAL_CONVOLVE_VALID: i32 = 2;
+pub const CUSEAL_CONVOLVE_CIRCULAR: i32 = 3;
 extern "C" {
     pub fn cuseal_sort(
         stream: cuseal_stream,
@@ -681,13 +685,40 @@ extern "C" {
     ) -> cuseal_result;
 }
 extern "C" {
+    pub fn cuseal_array_fft_planned(
+        stream: cuseal_stream,
+        a: *const cuseal_tensor,
+        plan: *const cuseal_fft_plan,
+        flags: i32,
+        out: *mut cuseal_tensor,
+    ) -> cuseal_result;
+}
+extern "C" {
+    pub fn cuseal_array_convolve(
+        stream: cuseal_stream,
+        in1: *const cuseal_tensor,
+        in2: *const cuseal_tensor,
+        mode: i32,
+        axes: *const cuseal_integers,
+        out: *mut cuseal_tensor,
+    ) -> cuseal_result;
+}
+extern "C" {
+    pub fn cuseal_array_fft_filter(
+        stream: cuseal_stream,
+        taps: *const cuseal_tensor,
+        length: i64,
+        mode: i32,
+    ) -> cuseal_result;
+}
+extern "C" {
     pub fn cuseal_array_fft_convolve(
         stream: cuseal_stream,
         a: *const cuseal_tensor,
         filter: *const cuseal_tensor,
         length: i64,
-        first: i64,
-        count: i64,
+        taps: i64,
+        mode: i32,
         real_taps: bool,
         out: *mut cuseal_tensor,
     ) -> cuseal_result;

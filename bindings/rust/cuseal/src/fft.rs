@@ -10,10 +10,17 @@
 //! # Ok::<(), cuseal::Error>(())
 //! ```
 //!
-//! A memory holds a batch of signals or spectra, back to back in row-major order.
+//! A memory holds a batch of signals or spectra, back to back in row-major order. For other axes,
+//! padding and norms, see [`Shaped::fft`](crate::array::Shaped::fft) and its neighbours.
+
+mod filter;
+mod shaped;
+
+pub use filter::Filter;
+pub use shaped::{Mode, Norm, Transform};
 
 use crate::memory::ordered;
-use crate::{call, sys, Buffer, Complex, Element, Error, Memory, Result, Stream};
+use crate::{call, sys, Complex, Element, Error, Memory, Result, Stream};
 use std::marker::PhantomData;
 use std::ptr;
 
@@ -75,7 +82,7 @@ impl<T: Sample> Plan<T> {
             ))
         }?;
         let mut spectrum = lengths.to_vec();
-        if T::DTYPE.code != T::Spectrum::DTYPE.code {
+        if is_real::<T>() {
             spectrum[lengths.len() - 1] = lengths[lengths.len() - 1] / 2 + 1;
         }
         Ok(Self { raw, signal: lengths.to_vec(), spectrum, sample: PhantomData })
@@ -179,77 +186,6 @@ fn batch_of(item: &[usize], len: usize) -> Vec<usize> {
     [&[item.iter().fold(len, |count, length| count / length)], item].concat()
 }
 
-/// Taps that are prepared once, for rows of one length.
-#[derive(Debug)]
-pub struct Filter<T: Sample> {
-    plan: Plan<T::Spectrum>,
-    spectrum: Buffer<T::Spectrum>,
-    row_length: usize,
-    result_length: usize,
-}
-
-impl<T: Sample> Filter<T> {
-    /// For the whole linear convolution, of `row_length + taps.len() - 1` elements.
-    pub fn full(
-        stream: &Stream,
-        taps: &(impl Memory<T> + ?Sized),
-        row_length: usize,
-    ) -> Result<Self> {
-        let full = row_length.saturating_add(taps.len()).saturating_sub(1);
-        Self::new(stream, taps, row_length, full, next_fast_len(full)?)
-    }
-
-    /// For the circular convolution, of `row_length` elements.
-    pub fn circular(
-        stream: &Stream,
-        taps: &(impl Memory<T> + ?Sized),
-        row_length: usize,
-    ) -> Result<Self> {
-        Self::new(stream, taps, row_length, row_length, row_length)
-    }
-
-    fn new(
-        stream: &Stream,
-        taps: &(impl Memory<T> + ?Sized),
-        row_length: usize,
-        result_length: usize,
-        points: usize,
-    ) -> Result<Self> {
-        if row_length == 0 || !(1..=points).contains(&taps.len()) {
-            return Err(Error::invalid_argument(format!(
-                "{} `taps` do not suit rows of {row_length}",
-                taps.len()
-            )));
-        }
-        let plan = Plan::new(stream, &[points])?;
-        let mut spectrum = Buffer::zeroed(stream, points)?;
-        let owners = [taps.owner(), Some(stream.clone())];
-        plan.run(stream, owners, false, taps.view().as_raw(), spectrum.view_mut().as_raw())?;
-        stream.synchronize()?;
-        Ok(Self { plan, spectrum: spectrum.into_constant(), row_length, result_length })
-    }
-
-    /// Convolves each row, in one trip through memory where the length fits on chip.
-    pub fn apply(
-        &self,
-        stream: &Stream,
-        rows: &(impl Memory<T> + ?Sized),
-        out: &mut (impl Memory<T> + ?Sized),
-    ) -> Result<()> {
-        let owners = [rows.owner(), out.owner()];
-        let shape = batch_of(&[self.result_length], out.len());
-        let rows = rows.view().reshape(&batch_of(&[self.row_length], rows.len()))?;
-        let (filter, out) = (self.spectrum.view(), out.view_mut().reshape(&shape)?);
-        // SAFETY: as in `Plan::run`. The spectrum outlasts the work on any stream.
-        ordered(stream, &owners, || unsafe {
-            call!(cuseal_fft_convolve(
-                stream.as_raw(),
-                self.plan.raw,
-                &rows.as_raw(),
-                &filter.as_raw(),
-                0,
-                &mut out.as_raw()
-            ))
-        })
-    }
+fn is_real<T: Sample>() -> bool {
+    T::DTYPE.code != T::Spectrum::DTYPE.code
 }

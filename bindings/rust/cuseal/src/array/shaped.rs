@@ -20,8 +20,8 @@ use std::ptr;
 #[derive(Clone, Debug)]
 pub struct Shaped<'a, T> {
     stream: &'a Stream,
-    view: View<'a, T>,
-    owner: Option<Stream>,
+    pub(crate) view: View<'a, T>,
+    pub(crate) owner: Option<Stream>,
 }
 
 /// What [`Shaped::unique`] is to give beside the values. By default, nothing.
@@ -49,7 +49,7 @@ pub struct Distinct<T: Element> {
     pub counts: Option<Tensor<i64>>,
 }
 
-impl<'a, T: Number> Shaped<'a, T> {
+impl<'a, T: Element> Shaped<'a, T> {
     /// `shape` must have as many elements as `memory`, which holds them in row-major order.
     pub fn new(
         stream: &'a Stream,
@@ -63,7 +63,9 @@ impl<'a, T: Number> Shaped<'a, T> {
     pub fn of(stream: &'a Stream, tensor: &'a Tensor<T>) -> Self {
         Self::new(stream, tensor, tensor.shape()).expect("it is the tensor's own shape")
     }
+}
 
+impl<T: Number> Shaped<'_, T> {
     /// A sorted copy.
     pub fn sort(&self, axis: i64, order: Order) -> Result<Tensor<T>> {
         // SAFETY: here and below, `call` keeps the input for as long as the kernels run, and the
@@ -217,8 +219,10 @@ impl<'a, T: Number> Shaped<'a, T> {
             )
         })
     }
+}
 
-    fn one<U: Element>(
+impl<T: Element> Shaped<'_, T> {
+    pub(crate) fn one<U: Element>(
         &self,
         other: OtherOwner,
         work: impl FnOnce(sys::cuseal_stream, &sys::cuseal_tensor) -> sys::cuseal_result,
