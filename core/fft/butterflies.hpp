@@ -31,9 +31,9 @@ constexpr RadixSet unrolled_primes(bool is_wide, bool is_double) {
   return is_wide ? set_of<17, 19, 23, 29, 31> : is_double ? set_of<17, 19> : 0;
 }
 
-// Whether a first stage can keep just half of a real signal's results. Longer even signals go in
-// pairs.
-constexpr bool can_halve(unsigned radix) { return radix % 2 == 1 || radix < 16; }
+// Whether a first stage can keep just half of a real signal's results. The commonest radices are
+// spared that branch.
+constexpr bool can_halve(unsigned radix) { return radix % 16 != 0; }
 
 constexpr bool contains(RadixSet set, int radix) { return radix < 64 && (set >> radix & 1) != 0; }
 
@@ -218,64 +218,5 @@ CUSEAL_INLINE void twiddle(std::array<Complex<Part>, Radix>& points, const Compl
   CUSEAL_UNROLL
   for (int k = 1; k < count; ++k) points[k] = twiddles.turn(k, points[k]);
 }
-
-// A prime with no butterfly has a matrix of the cosine and sine of 2 pi n k / prime, for n and k
-// from 1 to half of it. A row has room for whole groups of k.
-inline constexpr int largest_prime = 127;
-CUSEAL_INLINE constexpr unsigned matrix_pitch(unsigned prime) { return (prime / 2 + 7) & ~1U; }
-
-// Results first + 1 to first + Group of such a prime, and their mirror images. On a GPU `first` is
-// even, so that one load takes two entries.
-template <class Part, int Group>
-class MatrixProduct {
- public:
-  template <class Real, class At>
-  CUSEAL_INLINE MatrixProduct(unsigned prime, const Complex<Real>* matrix, unsigned first,
-                              const At& at)
-      : prime_(prime), first_(first), total_(at(0)) {
-    CUSEAL_UNROLL
-    for (int k = 0; k < Group; ++k) even_[k] = total_;
-    matrix += first;
-    Complex<Part> one = at(1);
-    Complex<Part> other = at(prime - 1);
-    CUSEAL_KEEP_ROLLED
-    for (unsigned n = 2; n <= prime / 2 + 1; ++n, matrix += matrix_pitch(prime)) {
-      const Complex<Part> sum = one + other;
-      const Complex<Part> difference = (one - other).times_minus_i();
-      // The next two arrive while these are used.
-      one = at(n);
-      other = at(prime - n);
-      total_ = total_ + sum;
-#ifdef __CUDA_ARCH__
-      matrix = static_cast<const Complex<Real>*>(__builtin_assume_aligned(matrix, 16));
-#endif
-      CUSEAL_UNROLL
-      for (int k = 0; k < Group; ++k) {
-        const auto [cosine, sine] = read(matrix + k);
-        even_[k] = even_[k] + sum.scaled(cosine, cosine);
-        odd_[k] = odd_[k] + difference.scaled(sine, sine);
-      }
-    }
-  }
-
-  // put(k, result). The first group also has result 0.
-  template <class Put>
-  CUSEAL_INLINE void for_each(const Put& put) const {
-    if (first_ == 0) put(0, total_);
-    CUSEAL_UNROLL
-    for (int k = 0; k < Group; ++k) {
-      if (first_ + k >= prime_ / 2) break;
-      put(first_ + k + 1, even_[k] + odd_[k]);
-      put(prime_ - 1 - first_ - k, even_[k] - odd_[k]);
-    }
-  }
-
- private:
-  unsigned prime_;
-  unsigned first_;
-  Complex<Part> total_;
-  Points<Part, Group> even_;
-  Points<Part, Group> odd_{};
-};
 
 }  // namespace cuseal::fft

@@ -3,6 +3,7 @@
 
 #include "core/fft/butterflies.hpp"
 #include "core/fft/lines.hpp"
+#include "core/fft/matrix.hpp"
 
 #include <array>
 #include <cstdint>
@@ -16,8 +17,9 @@ struct Stage {
   unsigned radix;
   unsigned span;
   const Complex<Real>* twiddles;
-  const Complex<Real>*
-      matrix;  // For a prime with no butterfly, which has a twiddle for each point.
+  Matrix<Real> matrix;  // If it has one, there is a twiddle for each point.
+
+  [[nodiscard]] CUSEAL_INLINE bool has_matrix() const { return matrix.roots != nullptr; }
 };
 
 inline constexpr int most_stages = 6;

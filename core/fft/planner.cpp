@@ -72,7 +72,7 @@ int butterfly_instructions(int radix) {
 }
 
 int matrix_instructions(int prime, int group) {
-  return 70 + 30 * group + prime / 2 * (5 * group + 16);
+  return 70 + 30 * group + prime / 2 * (4 * group + 18);
 }
 
 bool is_smooth(std::int64_t length) {
@@ -111,14 +111,14 @@ Stages Planner::stages(std::int64_t length, Use use) const {
       } else {
         radices.push_back(prime);
         found.cost +=
-            matrix_instructions(prime, 4) * divide_up(prime / 2, 4) / static_cast<double>(prime);
+            matrix_instructions(prime, 5) * divide_up(prime / 2, 5) / static_cast<double>(prime);
         ++found.matrices;
       }
     }
     const int span = radices.empty() ? 1 : length / radices[0];
     found.block_pitch = span % capacity_.colliding_span == 0 ? span + 1 : span;
     // With half as many threads, a wide kernel waits more.
-    if (is_wide) found.cost *= use == Use::staged ? 1.35 : use == Use::filter ? 1.22 : 1.12;
+    if (is_wide) found.cost *= use == Use::staged ? 1.5 : use == Use::filter ? 1.22 : 1.12;
     return found;
   };
   return capacity_.has_wide_radices

@@ -34,7 +34,7 @@ void Fft<Real>::run(const Stream& stream, const fft::Pass<Real>& pass) {
   const Chunks chunks(pass.columns(),
                       divide_up(points_per_task, lanes * pass.schedule.length) * lanes);
   chunks.run(stream, [&](std::int64_t, std::int64_t first, std::int64_t end) {
-    const unsigned halves = pass.schedule.stages[pass.schedule.count - 1].matrix == nullptr ? 1 : 2;
+    const unsigned halves = pass.schedule.stages[pass.schedule.count - 1].has_matrix() ? 2 : 1;
     const os::Memory tile =
         os::allocate(halves * pass.schedule.footprint() * 2 * widest_vector, "a tile");
     kernel(pass, first, end, tile.get());

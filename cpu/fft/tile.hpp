@@ -73,7 +73,7 @@ class FftTile {
           body(block * pitch + group);
       }
     };
-    if (stage.matrix != nullptr) {
+    if (stage.has_matrix()) {
       for_each_group([&](unsigned first) { multiply_by_matrix(first, stride, stage); });
       return std::swap(points_, spare_);
     }
@@ -106,7 +106,7 @@ class FftTile {
       for (unsigned first = 0; first < stage.radix / 2; first += group) {
         const auto at = [&](std::size_t n)
                             CUSEAL_INLINE_LAMBDA { return fft::read(from + n * stride); };
-        fft::MatrixProduct<Vector, group>(stage.radix, stage.matrix, first, at)
+        fft::MatrixProduct<Real, Vector, group>(stage.radix, stage.matrix, first, at)
             .for_each([&](std::size_t k, Point z) CUSEAL_INLINE_LAMBDA {
               if (index > 0) z = z * stage.twiddles[k * stage.span + index];
               fft::write(to + k * stride, z);

@@ -16,7 +16,7 @@ struct StageRunner : TileThread<Real> {
 
   CUSEAL_INLINE void run(const Step& step) const {
     if constexpr (!Filters) {
-      if (step.matrix != nullptr) return multiply_by_matrix(step);
+      if (step.has_matrix()) return multiply_by_matrix(step);
     }
     fft::with_radix<fft::radices_of_kernel(IsWide, Filters) | primes>(step.radix, [&](auto radix) {
       CUSEAL_KEEP_ROLLED
@@ -295,7 +295,7 @@ struct StageRunner : TileThread<Real> {
       if (first >= step.radix / 2) return;
       const Spot spot = locate(step, number);
       const Point* const from = points + step.from + spot.place;
-      const fft::MatrixProduct<Real, group> product(
+      const fft::MatrixProduct<Real, Real, group> product(
           step.radix, step.matrix, first,
           [&](unsigned n) { return fft::read(from + n * step.stride); });
       const Outlet outlet = outlet_of(step, spot);

@@ -79,7 +79,7 @@ struct Prefetch {
 // How many pairs of results a thread can take from a prime's matrix, as its registers allow.
 template <class Real>
 constexpr unsigned matrix_group(bool is_wide) {
-  return is_wide || sizeof(Real) == 8 ? 6 : 4;
+  return is_wide || sizeof(Real) == 8 ? 6 : 5;
 }
 
 // With these radices, the stages of a convolution also reach lines that are not plain.

@@ -50,8 +50,6 @@ class Tiler {
   static constexpr unsigned point_bytes = sizeof(fft::Complex<Real>);
   static constexpr unsigned banks = bank_bytes / point_bytes;
 
-  static bool takes_matrix(const fft::Stage<Real>& stage) { return stage.matrix != nullptr; }
-
   [[nodiscard]] bool is_across() const { return reads_across_ || writes_across_; }
 
   [[nodiscard]] bool reaches(const fft::Lines<Real>& lines) const {
@@ -64,7 +62,7 @@ class Tiler {
   // The first level of the cache makes up for loads in short runs.
   [[nodiscard]] bool loads_directly() const {
     const fft::Source<Real>& source = pass_.source;
-    if (takes_matrix(stages_[0])) return false;
+    if (stages_[0].has_matrix()) return false;
     return (schedule_.is_halved() ? source.is_whole(pass_.whole())
                                   : source.is_plain(pass_.whole()) || reaches(source));
   }
@@ -85,7 +83,7 @@ class Tiler {
   }
 
   [[nodiscard]] TileWork work() const {
-    const bool needs_spare = std::ranges::count_if(stages_, takes_matrix) > (stores_ ? 1 : 0);
+    const bool needs_spare = std::ranges::count_if(stages_, &fft::Stage<Real>::has_matrix) > (stores_ ? 1 : 0);
     TileWork work{
         .columns = pass_.columns(),
         .footprint = loads_ ? schedule_.blocks * schedule_.block_pitch : schedule_.footprint(),
@@ -97,7 +95,7 @@ class Tiler {
     if (!loads_) work.add({schedule_.length, staging_instructions, 1});
     for (int index = 0; index < schedule_.count; ++index) {
       const unsigned radix = stages_[index].radix;
-      if (takes_matrix(stages_[index])) {
+      if (stages_[index].has_matrix()) {
         const unsigned group = matrix_group<Real>(schedule_.is_wide);
         work.add({per_column(index) * divide_up(radix / 2, group),
                   static_cast<unsigned>(fft::matrix_instructions(radix, group)), 1});
@@ -161,7 +159,7 @@ class Tiler {
       step.count = tile.columns * step.per_column;
       step.stride = is_first ? schedule_.block_pitch : stage.span;
       step.from = index == 0 ? 0 : tile.steps[index - 1].to;
-      step.to = takes_matrix(stage) ? half - step.from : 0;
+      step.to = stage.has_matrix() ? half - step.from : 0;
       const bool across = loads ? reads_across_ : stores ? writes_across_ : is_across();
       step.spread = is_first || is_in_order
                         ? Spread{SmallDivisor(across ? tile.columns : step.per_column), across}

@@ -55,16 +55,20 @@ fft::Stage<Real> Tables<Real>::stage(unsigned radix, unsigned span, bool has_mat
       twiddles.push_back(
           root_of<Real>(i * (has_matrix ? row : fft::power_in_row(row)), radix * span));
   }
-  std::vector<fft::Complex<Real>> matrix;
-  if (has_matrix) {
-    std::vector<fft::Complex<Real>> roots;
-    for (unsigned k = 0; k < radix; ++k) roots.push_back(root_of<Real>(k, radix).conjugate());
-    for (unsigned n = 1; n <= radix / 2; ++n) {
-      for (unsigned k = 1; k <= fft::matrix_pitch(radix); ++k)
-        matrix.push_back(roots[n * k % radix]);
-    }
+  return stage = {radix, span, keep(twiddles), has_matrix ? matrix(radix) : fft::Matrix<Real>()};
+}
+
+template <class Real>
+fft::Matrix<Real> Tables<Real>::matrix(unsigned prime) {
+  std::vector<std::uint8_t> powers;
+  for (unsigned generator = 2; powers.size() < prime - 1; ++generator) {
+    powers = {1};
+    while (powers.back() * generator % prime != 1) powers.push_back(powers.back() * generator % prime);
   }
-  return stage = {radix, span, keep(twiddles), keep(matrix)};
+  std::vector<fft::Complex<Real>> roots;
+  for (unsigned i = 0; i < prime + fft::Matrix<Real>::spare; ++i)
+    roots.push_back(root_of<Real>(powers[i % (prime - 1)], prime).conjugate());
+  return {keep(powers), keep(roots)};
 }
 
 template <class Real>

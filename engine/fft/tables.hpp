@@ -28,6 +28,7 @@ class Tables {
 
  private:
   fft::Stage<Real> stage(unsigned radix, unsigned span, bool has_matrix);
+  fft::Matrix<Real> matrix(unsigned prime);
   template <class Item>
   const Item* keep(const std::vector<Item>& items);
 
