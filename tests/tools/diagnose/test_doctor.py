@@ -3,6 +3,8 @@
 import json
 import runpy
 import shutil
+import sys
+import venv
 from pathlib import Path
 
 import pytest
@@ -14,8 +16,8 @@ from support.diagnosis import ids
 from support.toolchain import CUSEAL, NVCC
 
 
-def doctor(env=None):
-    result = attempt(*CUSEAL, "doctor", "--json", env=env)
+def doctor(env=None, *flags):
+    result = attempt(*CUSEAL, "doctor", "--json", *flags, env=env)
     report = json.loads(result.stdout)
     assert result.returncode == bool(report["causes"])
     return report
@@ -53,11 +55,16 @@ def test_a_gpu_that_runs_nothing_is_not_called_healthy(mock):
 
 
 @pytest.mark.gpu
-def test_a_healthy_machine():
-    report = doctor()
+def test_a_healthy_machine(tmp_path):
+    # This environment may have CPU builds of frameworks, so an empty one is examined.
+    venv.create(tmp_path, symlinks=True)
+    python = tmp_path / "isolated"
+    python.write_text(f'#!/bin/sh\nexec "{tmp_path}/bin/python" -I "$@"')
+    python.chmod(0o755)
+    report = doctor(None, "--python", python)
     assert (ids(report), report["devices"][0]["works"]) == ([], True)
     assert "libcuda.so" in report["driver"]["path"]
-    assert "Causes: none found." in run(*CUSEAL, "doctor")
+    assert "Causes: none found." in run(*CUSEAL, "doctor", "--python", python)
 
 
 def test_the_commands_work_when_the_native_library_does_not_load(tmp_path):
@@ -70,6 +77,13 @@ def test_the_commands_work_when_the_native_library_does_not_load(tmp_path):
     assert "missing-driver-library" in attempt(*CUSEAL, "explain", env=env, input=log).stdout
     assert ids(doctor(env)) == ["library-not-found"]
     assert "did not load (libcuseal.so" in attempt(*CUSEAL, "devices", env=env).stdout
+
+
+def test_no_framework_is_imported():
+    program = "import sys, cuseal.cli; cuseal.cli.main(['doctor']); print(*sys.modules)"
+    modules = run(sys.executable, "-c", program).splitlines()[-1].split()
+    assert "cuseal.diagnose.frameworks" in modules
+    assert not {"torch", "jax", "jaxlib", "cupy", "tensorflow", "onnxruntime"} & set(modules)
 
 
 def test_the_header_and_the_page_are_written_from_the_table():

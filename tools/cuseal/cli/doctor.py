@@ -1,42 +1,45 @@
 """`cuseal doctor`."""
 
 import argparse
-import io
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from cuseal.cli.report import add_json_flag, report
+from cuseal.cli.report import add_json_flag, refuse, report
+from cuseal.diagnose.findings import UnusableInputError
 
 _WITHOUT_A_GPU = (
     "With no GPU, every function still runs on the CPU, and `cuseal build`, `explain` and `check` "
     "work as ever."
 )
+_WITHOUT_THE_LIBRARY = "cuseal's own library did not load. `explain` and `check` work without it."
+_BUILDS = {
+    "cpu": "a CPU build",
+    "rocm": "built for ROCm",
+    "xpu": "built for Intel's GPUs",
+    "cuda": "built for CUDA, of a release that it does not record",
+    "unknown": "of a build that it does not record",
+}
 
 
 def add_parser(add: Callable[..., argparse.ArgumentParser]) -> argparse.ArgumentParser:
-    parser = add("doctor", help="examine this machine, and run a small kernel")
+    parser = add("doctor", help="examine this machine and a Python environment")
+    parser.add_argument(
+        "--python", help="the interpreter, or the environment's folder; by default this one"
+    )
     add_json_flag(parser)
     return parser
 
 
 def run(options: argparse.Namespace) -> int:
+    from cuseal.diagnose.doctor import examine
+
     try:
-        from cuseal.diagnose.doctor import examine
-    except ImportError as error:
-        return _report_no_runtime(options, str(error))
-    facts, findings = examine()
-    return report(options, findings, facts, [*_summary(facts), ""])
-
-
-def _report_no_runtime(options: argparse.Namespace, reason: str) -> int:
-    """The loader's message is then all that there is to go by."""
-    from cuseal.diagnose.explain import explain
-
-    findings = explain(io.BytesIO(reason.encode(errors="replace")), [])
-    if not findings.root_first():
-        findings.add("library-not-found", reason, is_likely=True)
-    summary = ["cuseal's own library did not load. `explain` and `check` work without it.", ""]
-    return report(options, findings, {"library": None}, summary)
+        facts, findings = examine(options.python)
+    except UnusableInputError as error:
+        return refuse(str(error))
+    machine = _summary(facts) if facts["library"] else [_WITHOUT_THE_LIBRARY]
+    summary = [*machine, "", *_python_summary(facts["python"]), ""]
+    return report(options, findings, facts, summary, [f"Next: {facts['next']}"])
 
 
 def _size(size: int | None) -> str:
@@ -56,8 +59,12 @@ def _summary(facts: dict[str, Any]) -> Iterator[str]:
         "cuseal": f"{library['version']}, with {_cuda(library['cuda_version'])} "
         + " ".join(library["architectures"]),
         "driver": driver and f"{driver['path']}, for {_cuda(driver['cuda_version'])}",
-        "toolkit": toolkit and "{nvcc}, CUDA {version}".format(**toolkit),
     }
+    if module := facts["driver_versions"]["module"]:
+        rows["module"] = module
+    rows["toolkit"] = toolkit and "{nvcc}, CUDA {version}".format(**toolkit)
+    if facts["gpus"] and not facts["devices"]:
+        rows["GPUs"] = f"{' '.join(facts['gpus'])}, of no use to this build of cuseal"
     for gpu in facts["devices"]:
         verdict = verdicts[gpu["works"]] if gpu["has_code"] else "this build has no code for it"
         major, minor = gpu["compute_capability"]
@@ -73,3 +80,29 @@ def _summary(facts: dict[str, Any]) -> Iterator[str]:
     yield from (f"{label:<9} {value or 'none'}" for label, value in rows.items())
     if not any(gpu["works"] for gpu in facts["devices"]):
         yield from ("", _WITHOUT_A_GPU)
+
+
+def _python_summary(python: dict[str, Any]) -> Iterator[str]:
+    yield f"Python {python['version']}, {python['executable']}"
+    for framework in python["frameworks"]:
+        cuda = framework["cuda"]
+        build = f"built for CUDA {cuda}" if cuda else _BUILDS[framework["build"]]
+        yield f"  {framework['name']:<13} {framework['version']}, {build}{_verdict(framework)}"
+    if not python["frameworks"]:
+        yield "  It has none of PyTorch, JAX, CuPy, TensorFlow and ONNX Runtime."
+    if majors := [wheel["cuda"] for wheel in python["nvidia_wheels"]]:
+        counts = (f"{majors.count(major)} of CUDA {major}" for major in sorted(set(majors)))
+        yield f"  NVIDIA wheels {', '.join(counts)}"
+    for shadow in python["shadowed"]:
+        if shadow["wins"] is False:
+            yield f"  {shadow['library']} is on LD_LIBRARY_PATH, but an RPATH prefers the wheel's."
+
+
+def _verdict(framework: dict[str, Any]) -> str:
+    if framework["build"] != "cuda":
+        return ""
+    if framework["causes"]:
+        modal = "cannot" if framework["runs_on_gpu"] is False else "may not"
+        return f": it {modal} use the GPU ({', '.join(framework['causes'])})"
+    verdicts = {True: ": this driver and GPU can run it", False: ": no GPU is available", None: ""}
+    return verdicts[framework["runs_on_gpu"]]

@@ -21,8 +21,9 @@ def report(
     findings: Findings,
     facts: Mapping[str, object],
     summary: Iterable[str],
+    closing: Iterable[str] = (),
 ) -> int:
-    """`facts` go into the JSON, and `summary` before the causes in the report for people."""
+    """`facts` go into the JSON. For people, `summary` precedes the causes and `closing` follows."""
     found = findings.root_first()
     if options.json:
         causes = [_as_json(finding, findings.build_system) for finding in found]
@@ -31,9 +32,9 @@ def report(
         lines = list(summary)
         for number, finding in enumerate(found, start=1):
             lines += _as_lines(number, finding, findings.build_system)
-        print(
-            "\n".join(map(printable, lines if found else [*lines, "Causes: none found."])).strip()
-        )
+        if not found:
+            lines.append("Causes: none found.")
+        print("\n".join(map(printable, [*lines, *closing])).strip())
     return CAUSES_FOUND if found else NOTHING_FOUND
 
 

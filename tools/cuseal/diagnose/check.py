@@ -5,14 +5,15 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TypedDict
 
+from cuseal.diagnose.coverage import GPUS, listed
 from cuseal.diagnose.elf import Binary
 from cuseal.diagnose.fatbin import Code, Kind
 from cuseal.diagnose.files import binaries_in
 from cuseal.diagnose.findings import Findings, UnusableInputError
+from cuseal.diagnose.releases import dotted
+from cuseal.diagnose.requirements import release_required_by_wheel
 from cuseal.diagnose.seal import LINKERS_OWN, audit, kept_shared, some_of
-
-GPUS = (50, 52, 60, 61, 70, 75, 80, 86, 87, 89, 90, 100, 103, 110, 120, 121)
-_KINDS = (Kind.MACHINE_CODE, Kind.PTX, Kind.LTO_IR)
+from cuseal.diagnose.will_run import cuda_of
 
 
 class FileReport(TypedDict):
@@ -28,6 +29,7 @@ class FileReport(TypedDict):
     ptx: list[str]
     lto_ir: list[str]
     serves: list[str]
+    cuda: str | None
 
 
 class Clash(TypedDict):
@@ -39,16 +41,43 @@ def check(
     paths: Sequence[Path], exports: Sequence[str], gpus: Sequence[int]
 ) -> tuple[list[FileReport], list[Clash], Findings]:
     """`exports` are the patterns of the API, and `gpus` the capabilities that must be served."""
-    findings = Findings()
+    return check_files(read_files(paths), exports, gpus)
+
+
+def read_files(paths: Sequence[Path]) -> list[dict[str, Binary]]:
+    """The binaries of each distinct file, by name."""
+    return [_named_binaries(path) for path in _distinct(paths)]
+
+
+def with_metadata(
+    paths: Sequence[Path], files: Sequence[dict[str, Binary]]
+) -> list[dict[str, Binary]]:
+    """Where no binary of a wheel shows a CUDA release, its requirements stand in for one."""
+    completed = []
+    for path, file in zip(_distinct(paths), files, strict=True):
+        is_silent = all(binary.member and not cuda_of(binary) for binary in file.values())
+        cuda = release_required_by_wheel(path) if is_silent else None
+        stand_in = {f"{path}(METADATA)": Binary("metadata", "METADATA", runtime=cuda)}
+        completed.append(file | stand_in if cuda else file)
+    return completed
+
+
+def _distinct(paths: Sequence[Path]) -> list[Path]:
     distinct = {path.resolve(): path for path in reversed(paths)}
-    files = [_named_binaries(path) for path in paths if path in distinct.values()]
+    return [path for path in paths if path in distinct.values()]
+
+
+def check_files(
+    files: Sequence[dict[str, Binary]], exports: Sequence[str], gpus: Sequence[int]
+) -> tuple[list[FileReport], list[Clash], Findings]:
+    findings = Findings()
     binaries = {name: binary for file in files for name, binary in file.items()}
     reports = [_report(name, binary, exports, findings) for name, binary in binaries.items()]
 
     for (name, binary), gpu in itertools.product(binaries.items(), gpus):
         for gap in binary.device_code.gaps_for(gpu):
-            has = ", ".join(each for kind in _KINDS for each in _names(gap.code, kind))
-            findings.add("no-kernel-image", f"{name} cannot serve sm_{gpu}: {gap.owner} has {has}")
+            evidence = f"{name} cannot serve sm_{gpu}: {gap.owner} has {listed(gap.code)}"
+            findings.add("no-kernel-image", evidence)
 
     clashes: list[Clash] = []
     for first, second in itertools.combinations(files, 2):
@@ -73,7 +102,7 @@ def _report(name: str, binary: Binary, exports: Sequence[str], findings: Finding
         # Whether a needed library is there depends on the machine.
         is_likely = violation.cause == "library-not-found"
         findings.add(violation.cause, f"{name} {violation.evidence}", is_likely=is_likely)
-    code = binary.device_code
+    code, cuda = binary.device_code, cuda_of(binary)
     return {
         "path": name,
         "kind": binary.kind,
@@ -87,6 +116,7 @@ def _report(name: str, binary: Binary, exports: Sequence[str], findings: Finding
         "ptx": _names(code.union, Kind.PTX),
         "lto_ir": _names(code.union, Kind.LTO_IR),
         "serves": [f"sm_{gpu}" for gpu in GPUS if code.parts and not code.gaps_for(gpu)],
+        "cuda": dotted(cuda) if cuda else None,
     }
 
 

@@ -1,10 +1,15 @@
 """Which GPUs a file serves. CUDA loads each part by itself, so each needs code that fits."""
 
 import enum
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+import itertools
+from collections.abc import Callable, Container, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 
 from cuseal.diagnose.fatbin import Code, FatBinary, Kind
+from cuseal.diagnose.releases import Release
+
+GPUS = (50, 52, 60, 61, 70, 75, 80, 86, 87, 89, 90, 100, 103, 110, 120, 121)
+_PARTS_SAMPLED = 16  # Each may have to be unpacked.
 
 
 class Role(enum.Enum):
@@ -43,6 +48,25 @@ class DeviceCode:
     @property
     def union(self) -> frozenset[Code]:
         return _union_of(self.parts)
+
+    @property
+    def has_kernels(self) -> bool:
+        return any(part.fat_binary.has_kernels for part in self.parts)
+
+    def toolkit(self) -> Release | None:
+        """The latest CUDA that compiled a part, where that shows."""
+        sample = self.parts[:: len(self.parts) // _PARTS_SAMPLED + 1]
+        return max(filter(None, (part.fat_binary.toolkit() for part in sample)), default=None)
+
+    def loadable_by(self, driver: Release) -> "DeviceCode":
+        return self._limited_to(lambda _, oldest_driver: oldest_driver <= driver)
+
+    def without(self, kind: Kind) -> "DeviceCode":
+        return self._limited_to(lambda code, _: code.kind is not kind)
+
+    def _limited_to(self, keeps: Callable[[Code, Release], bool]) -> "DeviceCode":
+        parts = [replace(part, fat_binary=part.fat_binary.limited_to(keeps)) for part in self.parts]
+        return replace(self, parts=parts)
 
     def gaps_for(self, gpu: int) -> list[Gap]:
         if self.parts and not _fits(self.union, gpu, with_lto=not self.is_linked):
@@ -86,6 +110,18 @@ class DeviceCode:
             and not _fits(part.fat_binary.code, gpu, with_lto)
             and (role is Role.RELOCATABLE or part.fat_binary.has_kernels)
         ]
+
+
+def listed(code: Iterable[Code]) -> str:
+    """Machine code, then PTX, then LTO IR."""
+    ordered = sorted(code, key=lambda each: (each.kind is not Kind.MACHINE_CODE, each.kind, each))
+    return ", ".join(map(str, ordered))
+
+
+def in_ranges(gpus: Container[int]) -> str:
+    """Such as "sm_60 to sm_75, sm_90"."""
+    runs = [list(run) for is_in, run in itertools.groupby(GPUS, gpus.__contains__) if is_in]
+    return ", ".join(f"sm_{run[0]}" + f" to sm_{run[-1]}" * (len(run) > 1) for run in runs)
 
 
 def _union_of(parts: Iterable[Part]) -> frozenset[Code]:

@@ -1,31 +1,74 @@
-"""What this machine offers, and whether a kernel gives the right answer on it."""
+"""What this machine and a Python environment offer, and whether a kernel runs right here."""
 
-import contextlib
-import re
+from __future__ import annotations
+
+import io
 import resource
 import shutil
 from pathlib import Path
 from typing import Any
 
 import cuseal
-from cuseal import _native
 from cuseal._toolkit import find_toolkit
 from cuseal.diagnose.causes import CAUSES
+from cuseal.diagnose.environment import environment_of
+from cuseal.diagnose.explain import explain
 from cuseal.diagnose.findings import Findings
+from cuseal.diagnose.machine import this_machine, version_problems
+from cuseal.diagnose.next_step import next_step
+from cuseal.diagnose.problems import add_problems
+from cuseal.diagnose.python_health import examine_python
 
 # Shabal-256 of nothing, as published with the algorithm.
 _ANSWER = bytes.fromhex("aec750d11feee9f16271922fbaf5a9be142f62019ef8d720f858940070889014")
 
 
-def examine() -> tuple[dict[str, Any], Findings]:
-    findings = Findings()
+def examine(python: str | None = None) -> tuple[dict[str, Any], Findings]:
+    """`python` is the interpreter whose environment is examined, by default this one."""
+    environment = environment_of(python)
+    machine = this_machine()
+    facts: dict[str, Any] = {"library": None}
+    try:
+        cuseal.library_path()
+    except ImportError as error:
+        findings = _explain_failure_to_load(str(error.__cause__ or error))
+    else:
+        findings = Findings()
+        facts = _examine_cuseal(findings)
+
+    facts["driver"] = machine.library and {
+        "path": machine.library,
+        "cuda_version": machine.driver and machine.driver.cuda,
+    }
+    facts["driver_versions"] = {
+        "libcuda": machine.library_version,
+        "module": machine.module_version,
+    }
+    facts["gpus"] = [f"sm_{gpu}" for gpu in machine.gpus]
+    facts["python"], problems = examine_python(environment, machine)
+    if python is None and not any(device["has_code"] for device in facts.get("devices", [])):
+        # cuseal's own lack of a GPU is then the matter at hand, and not an unrelated CPU build.
+        problems = [problem for problem in problems if problem.cause != "cpu-only-build"]
+    add_problems(findings, [*version_problems(machine), *problems])
+    facts["next"] = next_step(findings, problems)
+    return facts, findings
+
+
+def _explain_failure_to_load(reason: str) -> Findings:
+    """The loader's message is all that there is to go by."""
+    findings = explain(io.BytesIO(reason.encode(errors="replace")), [])
+    if not findings.root_first():
+        findings.add("library-not-found", reason, is_likely=True)
+    return findings
+
+
+def _examine_cuseal(findings: Findings) -> dict[str, Any]:
     try:
         cuseal.require_gpu()
     except cuseal.Error as error:
         _add(findings, error)
-    facts = {
+    return {
         "library": {"path": cuseal.library_path(), **cuseal.build_info()},
-        "driver": _driver(),
         "toolkit": find_toolkit(),
         "devices": [_device(device, findings) for device in cuseal.devices()],
         "cpu": {**cuseal.cpu_info(), "works": _works("cpu", findings)},
@@ -34,7 +77,6 @@ def examine() -> tuple[dict[str, Any], Findings]:
         else 0,
         "locked_memory_limit": _locked_memory_limit(),
     }
-    return facts, findings
 
 
 def _add(findings: Findings, error: cuseal.Error) -> None:
@@ -71,16 +113,6 @@ def _device(device: cuseal.DeviceInfo, findings: Findings) -> dict[str, Any]:
         "has_code": device.usable,
         "works": _works(f"cuda:{device.id}", findings),
     }
-
-
-def _driver() -> dict[str, Any] | None:
-    """The library that the loader chose when the runtime asked for it."""
-    version = None
-    with contextlib.suppress(cuseal.Error):
-        version = _native.driver_version()
-    maps = Path("/proc/self/maps").read_text(errors="replace")
-    path = re.search(r"/.*/libcuda\.so[.\d]*$", maps, re.MULTILINE)
-    return path and {"path": path[0], "cuda_version": version}
 
 
 def _locked_memory_limit() -> int | None:

@@ -17,6 +17,7 @@ from elftools.elf.gnuversions import GNUVerNeedSection
 
 from cuseal.diagnose.coverage import DeviceCode, Part, Role
 from cuseal.diagnose.fatbin import fat_binaries_in
+from cuseal.diagnose.releases import Release
 
 _SECTION = np.dtype(
     [
@@ -50,6 +51,10 @@ _NVIDIA_FUNCTION = re.compile(f"{_NVIDIA_LIBRARY}[A-Z]".encode())
 _LTO_SYMBOL = re.compile(rb"([^\0]*)\0[^\0]*\0(.).{13}", re.DOTALL)
 _SHARED_NOTE = re.compile(rb"cuseal\.shared\0+([^\0]+)")
 _LTO_UNDEFINED = (b"\2", b"\3")
+# The static runtime has this message, and the name of every driver function of its release.
+_RUNTIME_MESSAGE = b"CUDA driver version is insufficient for CUDA runtime version"
+_ADDED_IN = {b"cuMemDiscardBatchAsync": 13, b"cuLibraryLoadData": 12, b"cuGetProcAddress": 11}
+_LARGEST_SEARCHED = 1 << 26
 
 Table = npt.NDArray[Any]
 
@@ -63,9 +68,12 @@ class Binary:
     undefined: dict[str, str] = field(default_factory=dict)
     soname: str = ""
     needed: list[str] = field(default_factory=list)
+    rpath: list[str] = field(default_factory=list)  # Searched before LD_LIBRARY_PATH.
+    runpath: list[str] = field(default_factory=list)  # Searched after it, and voids `rpath`.
     kept_shared: set[str] = field(default_factory=set)  # What its sealing has declared.
     versions: set[str] = field(default_factory=set)  # Such as GLIBC_2.34.
     device_code: DeviceCode = field(default_factory=DeviceCode)
+    runtime: Release | None = None  # Of the CUDA runtime in it, where it has no GPU code to tell.
     hazards: set[str] = field(default_factory=set)
 
 
@@ -106,6 +114,8 @@ class _Reader:
             self._read_dynamic()
             self._read_kept_shared()
         self._read_device_code()
+        if self.binary.kind != "object" and not self.binary.device_code.parts:
+            self._read_runtime()
 
     def _read(self, offset: int, size: int) -> bytes:
         if offset + size > self._size:
@@ -183,6 +193,11 @@ class _Reader:
             flags = values.get("DT_FLAGS", 0)
             binary.needed = [tag.needed for tag in tags if tag["d_tag"] == "DT_NEEDED"]
             binary.soname = "".join(tag.soname for tag in tags if tag["d_tag"] == "DT_SONAME")
+            for tag in tags:
+                if tag["d_tag"] == "DT_RPATH":
+                    binary.rpath = tag.rpath.split(":")
+                elif tag["d_tag"] == "DT_RUNPATH":
+                    binary.runpath = tag.runpath.split(":")
             if "DT_RPATH" in values or "DT_RUNPATH" in values:
                 binary.hazards.add(RPATH)
             if "DT_TEXTREL" in values or flags & ENUM_DT_FLAGS["DF_TEXTREL"]:
@@ -236,6 +251,14 @@ class _Reader:
             code.parts += self._parts_in(index, Role.WHOLE_PROGRAM)
         for index in self._indices_named(b"__nv_relfatbin\0"):
             code.parts += self._parts_in(index, Role.RELOCATABLE)
+
+    def _read_runtime(self) -> None:
+        for index in self._indices_named(b".rodata\0")[:1]:
+            start, size = self._sections[["offset", "size"]][index].tolist()
+            constants = self._read(start, min(size, _LARGEST_SEARCHED))
+            if _RUNTIME_MESSAGE in constants:
+                known = ((major,) for name, major in _ADDED_IN.items() if name in constants)
+                self.binary.runtime = next(known, None)
 
     def _parts_in(self, index: int, role: Role) -> Iterator[Part]:
         base, start, size = self._sections[["address", "offset", "size"]][index].tolist()

@@ -49,6 +49,11 @@ def kept_shared(binary: elf.Binary) -> list[str]:
     return [name for name in binary.needed if name.partition(".so")[0] in stems]
 
 
+def foreign_libraries(binary: elf.Binary) -> list[str]:
+    """What it needs besides glibc."""
+    return [name for name in binary.needed if not _GLIBC.fullmatch(name)]
+
+
 def _libraries(binary: elf.Binary) -> Iterator[Violation]:
     for name in binary.needed:
         if not _GLIBC.fullmatch(name) and name not in kept_shared(binary):
@@ -60,7 +65,7 @@ def _libraries(binary: elf.Binary) -> Iterator[Violation]:
 
 def _undefined(binary: elf.Binary) -> Iterator[Violation]:
     is_linked = binary.kind in ("shared library", "program")
-    foreign = [name for name in binary.needed if not _GLIBC.fullmatch(name)]
+    foreign = foreign_libraries(binary)
     by_cause: dict[str, list[str]] = {}
     # The linker stamps each symbol that it found in a library with one of that library's versions.
     for name in (name for name, library in binary.undefined.items() if not library):
