@@ -4,10 +4,11 @@ import json
 import subprocess
 from pathlib import Path
 
-from cuseal.diagnose.causes import Cause, read_causes
+from cuseal.diagnose.causes import Advice, Cause, read_causes, read_situations
 
 ROOT = Path(__file__).parent.parent
 CAUSES = read_causes(ROOT / "kit/causes.toml")
+SITUATIONS = read_situations(ROOT / "kit/situations.toml").by_name
 BUILD_SYSTEMS = {"cargo": "Cargo", "cmake": "CMake", "make": "make", "command": "Shell"}
 
 HEADER = """\
@@ -52,10 +53,16 @@ def header(path: Path) -> str:
     return subprocess.check_output(command, input=HEADER.format("\n".join(constants)), text=True)
 
 
+def title(advice: Advice) -> str:
+    first, *others = (SITUATIONS[name].title for name in advice.when)
+    return ", ".join([first, *(other[0].lower() + other[1:] for other in others)])
+
+
 def section(cause: Cause) -> str:
-    recipes = "".join(
-        f"\n- **{BUILD_SYSTEMS[key]}:** {text}" for key, text in cause.recipes.items()
-    )
+    fixes = [(BUILD_SYSTEMS[key], text) for key, text in cause.recipes.items()]
+    # Advice with a {name} has a meaning only beside a log.
+    fixes += [(title(each), each.fix) for each in cause.advice if each.when and "{" not in each.fix]
+    recipes = "".join(f"\n- **{heading}:** {text}" for heading, text in fixes)
     body = f"`{cause.id}`. {cause.reason} {cause.fix}\n{recipes}".strip()
     return f"\n## `` {cause.symptom} ``\n\n{body}\n"
 

@@ -28,7 +28,7 @@ REPORTS = {
     "library-not-found": [
         "ld: cannot find /usr/local/cuda/lib64/libcudart.so: No such file or directory",
         "make: *** No rule to make target '/opt/cuda/lib64/libcublas.so', needed by 'app'.",
-        'Unable to dynamically load the "cuda" shared library',
+        'Unable to dynamically load the "cublas" shared library',
         "nvcc -shared a.cu -o libmine.so\nld: cannot find -lmine",
         "nvcc -shared a.cu -o libmine.so.1\nlibmine.so.1: cannot open shared object file",
     ],

@@ -4,10 +4,11 @@ import argparse
 import os
 import sys
 from collections.abc import Callable
+from dataclasses import asdict
 from pathlib import Path
 
 from cuseal.cli.report import add_json_flag, refuse, report
-from cuseal.diagnose.findings import UnusableInputError
+from cuseal.diagnose.findings import LoggedError, UnusableInputError
 
 
 def add_parser(add: Callable[..., argparse.ArgumentParser]) -> argparse.ArgumentParser:
@@ -32,4 +33,11 @@ def run(options: argparse.Namespace) -> int:
         return refuse(f"{'the log' if is_piped else path} {error}")
     except OSError as error:
         return refuse(f"{path}: {error.strerror}")
-    return report(options, findings, {"build_system": findings.build_system}, [])
+    unknown = None if findings.root_first() else findings.first_error
+    facts = {"build_system": findings.build_system, "unknown_error": unknown and asdict(unknown)}
+    return report(options, findings, facts, [], _excerpt(unknown) if unknown else [])
+
+
+def _excerpt(error: LoggedError) -> list[str]:
+    lines = [f"{'>' if line == error.line else ' '} | {line}" for line in error.context]
+    return ["", "The cause is unknown. The first error is:", "", *lines]

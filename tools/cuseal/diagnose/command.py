@@ -15,7 +15,7 @@ _DRIVER = re.compile(
     r"""(?:-[\d.]{1,6})?(?="? )"""
 )
 _DOES_NOT_LINK = re.compile(r' "?-(?:c|dc|dw|dlink|lib|E|S|M|ptx|cubin|fatbin)"?(?: |$)')
-_OBJECT = re.compile(r"@.+|[^-].*\.(?:o|obj|c|cc|cpp|cxx|cu)")
+_OBJECT = re.compile(r"@.+|[^-].*\.(?:(?:c|cu|cu_|l|pic_)?o|os|obj|c|cc|cpp|cxx|cu)")
 _LIBRARY_FILE = re.compile(r"[^-].*\.(?:a|rlib|so[.\d]*)")
 _TAKES_A_VALUE = {"-o", "-Xlinker", "-Xcompiler", "-include", "-T", "-soname", "-plugin", "-rpath"}
 # What a shell expands without running anything. $ORIGIN is meant for the loader.

@@ -8,14 +8,18 @@ from pathlib import Path
 from typing import BinaryIO
 
 from cuseal.diagnose import signs
+from cuseal.diagnose.block import Block
 from cuseal.diagnose.command import LONGEST_COMMAND, LinkCommand
-from cuseal.diagnose.findings import MOST_EVIDENCE, Findings
+from cuseal.diagnose.findings import Findings
+from cuseal.diagnose.first_error import first_error
 from cuseal.diagnose.log import blocks_of, line_at
-from cuseal.diagnose.symbols import OF_KNOWN_LIBRARY
+from cuseal.diagnose.rules import Rules, routine_signs_in
+from cuseal.diagnose.symbols import OF_KNOWN_LIBRARY, provider_of
 from cuseal.diagnose.undefined import FILE_IN_LINE, Failure, Judge
 
 _MOST_FAILURES = 20
-_MOST_SYMBOLS = 50_000  # After so many, only those of known libraries are looked at.
+_MOST_SYMBOLS = 5000  # After so many, only those of known libraries are looked at.
+_MOST_REMEMBERED = 100_000
 _MOST_LINES_BACK = 2000
 _MOST_COMMANDS_BACK = 16
 _CUDA_LIBRARY = re.compile(r"cu(?!rl|rses|ps|nit)|nv(?!me)|npp|nccl|.*(cuda|gpu|kernel)", re.I)
@@ -34,13 +38,14 @@ def explain(log: BinaryIO, folders: list[Path]) -> Findings:
     """The files that the log names are looked for in `folders`, and where it says it ran."""
     reader = _Reader()
     for block in blocks_of(log):
-        reader.read(block)
+        reader.read(Block(block))
     return reader.conclude(folders)
 
 
 class _Reader:
     def __init__(self) -> None:
         self._findings = Findings()
+        self._rules = Rules()
         self._failures: list[Failure] = []
         self._seen_symbols: set[str] = set()
         self._ended_links = 0
@@ -50,14 +55,14 @@ class _Reader:
         self._mentions_cuda = False
         self._unsearched = ""  # The text since the last undefined symbol, as far as it is kept.
 
-    def read(self, block: str) -> None:
-        self._read_signs(block)
-        self._read_error_codes(block)
+    def read(self, block: Block) -> None:
+        self._rules.read(block)
         self._read_libraries(block)
         self._read_links(block)
-        self._mentions_cuda = self._mentions_cuda or any(m in block for m in signs.MENTIONS_OF_CUDA)
+        self._findings.first_error = self._findings.first_error or first_error(block)
+        self._mentions_cuda = self._mentions_cuda or any(map(block.has, signs.MENTIONS_OF_CUDA))
         for name, marks in signs.BUILD_SYSTEMS.items():
-            if name not in self._build_systems and any(mark in block for mark in marks):
+            if name not in self._build_systems and any(map(block.has, marks)):
                 self._build_systems.add(name)
 
     def conclude(self, folders: list[Path]) -> Findings:
@@ -68,61 +73,55 @@ class _Reader:
         folders = [*map(Path, reversed(self._folders)), *folders]
         for failure in self._failures:
             Judge(failure, folders, findings).run(self._mentions_cuda)
+        self._rules.conclude(findings)
         # The runtime has one error for these two, but another line may have told them apart.
         for known, other in itertools.permutations(["no-driver", "driver-too-old"]):
             if findings.is_confirmed(known):
                 findings.drop_if_likely(other)
         return findings
 
-    def _read_signs(self, block: str) -> None:
-        for sign in signs.SIGNS:
-            for _, line in _first_lines(sign.pattern, block):
-                for cause in sign.causes:
-                    self._findings.add(cause, line, is_likely=sign.is_likely)
-        for _, line in _first_lines(signs.LLD_HINT, block):
-            self._findings.add("name-mangling", line)
-
-    def _read_error_codes(self, block: str) -> None:
-        for pattern in signs.ERROR_CODES:
-            known = (
-                m for m in pattern.finditer(block) if m[m.lastindex or 0] in signs.ERROR_CAUSES
-            )
-            for match in itertools.islice(known, 1000):
-                line = line_at(block, match.start())
-                if not signs.SOURCE_CODE.search(line):
-                    for cause in signs.ERROR_CAUSES[match[match.lastindex or 0]]:
-                        self._findings.add(cause, line, is_likely=cause in signs.AMBIGUOUS_ERRORS)
-
-    def _read_libraries(self, block: str) -> None:
-        built_here = functools.cache(lambda: set(signs.BUILT_LIBRARY.findall(block)))
+    def _read_libraries(self, block: Block) -> None:
+        built_here = functools.cache(lambda: set(signs.BUILT_LIBRARY.findall(block.text)))
         for pattern in signs.MISSING_LIBRARY:
-            for match, line in _first_lines(pattern, block, most=100):
+            for match, line in _first_lines(pattern, block):
                 if _CUDA_LIBRARY.match(match[1]) or match[1] in built_here():
                     self._findings.add("library-not-found", line)
-        for match, line in _first_lines(signs.UNOPENED_LIBRARY, block, most=100):
-            name = re.split(r"[\s/(:'\"]", block[max(match.start() - 80, 0) : match.start()])[-1]
+        for match, line in _first_lines(signs.UNOPENED_LIBRARY, block):
+            name = re.split(r"[\s/(:'\"]", block.text[max(match.start() - 80, 0) : match.start()])[
+                -1
+            ]
             # A system's library has a version in its name, and a user's own seldom does.
             name = name.removeprefix("lib")
             is_relevant = _CUDA_LIBRARY.match(name) or match[0][3] == ":" or name in built_here()
-            if is_relevant and "NVIDIA's driver did not load" not in line:
+            if (
+                is_relevant
+                and "NVIDIA's driver did not load" not in line
+                and not routine_signs_in(line)
+            ):
                 self._findings.add("library-not-found", line)
 
-    def _read_links(self, block: str) -> None:
+    def _read_links(self, block: Block) -> None:
+        for match, line in _first_lines(signs.UNRESOLVED_EXTERNAL, block):
+            if provider := provider_of(match[1]) or provider_of(match[1][1:]):
+                self._findings.add(provider.cause, line)
+        forms = [form for form, word in signs.UNDEFINED.items() if block.has(word)]
         start = 0
-        ends = signs.END_OF_LINK.finditer(block)
+        ends = signs.END_OF_LINK.finditer(
+            block.text if any(map(block.may_have, ("ld returned", "command failed"))) else ""
+        )
         for end in itertools.islice(ends, _MOST_FAILURES - self._ended_links):
-            self._read_undefined(block[start : end.end()])
+            self._read_undefined(block.text[start : end.end()], forms)
             self._ended_links += 1
             self._is_in_failure = False
             start = end.end()
-        self._read_undefined(block[start:])
+        self._read_undefined(block.text[start:], forms)
 
-    def _read_undefined(self, block: str) -> None:
+    def _read_undefined(self, block: str, forms: list[str]) -> None:
         # Another command may miss the same symbols for another reason. With none, it is a repeat.
         if not self._is_in_failure and (" -o " in block or '"-o"' in block):
             self._seen_symbols.clear()
         searched_to = 0
-        for symbol, position in self._new_symbols(block):
+        for symbol, position in self._new_symbols(block, forms):
             symbol, _, version = symbol.replace(", version ", "@").partition("@")
             too_old = [id for prefix, id in _VERSIONS.items() if version.startswith(prefix)]
             if too_old:
@@ -137,16 +136,19 @@ class _Reader:
                 searched_to = position
         self._unsearched = self._unsearched[-2 * LONGEST_COMMAND :] + block[searched_to:]
 
-    def _new_symbols(self, block: str) -> list[tuple[str, int]]:
+    def _new_symbols(self, block: str, forms: list[str]) -> list[tuple[str, int]]:
         positions: dict[str, int] = {}
-        for pattern in (pattern for word, pattern in signs.UNDEFINED if word in block):
+        is_flood = len(self._seen_symbols) >= _MOST_SYMBOLS
+        for form in forms:
+            pattern = signs.undefined_symbol(form, OF_KNOWN_LIBRARY if is_flood else "")
             new = set(pattern.findall(block)) - self._seen_symbols
-            if len(self._seen_symbols) < _MOST_SYMBOLS:
+            if len(self._seen_symbols) < _MOST_REMEMBERED:
                 self._seen_symbols |= new
-            else:
-                new = set(filter(OF_KNOWN_LIBRARY.match, new))
-            for match in pattern.finditer(block) if new else ():
+            matches = pattern.finditer(block)
+            while new:
+                match = next(matches)
                 if match[1] in new:
+                    new.remove(match[1])
                     positions.setdefault(match[1], match.start())
         return sorted(positions.items(), key=lambda item: item[1])
 
@@ -170,11 +172,9 @@ class _Reader:
             self._failures[-1].add(symbol, line, around)
 
 
-def _first_lines(
-    pattern: re.Pattern[str], block: str, most: int = MOST_EVIDENCE
-) -> Iterator[tuple[re.Match[str], str]]:
-    for match in itertools.islice(pattern.finditer(block), most):
-        yield match, line_at(block, match.start())
+def _first_lines(pattern: re.Pattern[str], block: Block) -> Iterator[tuple[re.Match[str], str]]:
+    for match in itertools.islice(block.matches(pattern), 100):
+        yield match, block.line_at(match.start())
 
 
 def _failed_command(text: str, error: str, unloaded_file: str | None) -> LinkCommand | None:

@@ -15,6 +15,8 @@ _LONGEST_EVIDENCE = 400
 # With the escape itself, or with what a paste has left of it.
 _COLOUR = re.compile(r"\x1b(?:\[[0-9;?]{0,30}[A-Za-z]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)?)")
 _PASTED_COLOUR = re.compile(r"(?:\^\[|\\033|\\x1[bB]|\\e|\u241b)?\[(?:[0-9;]{0,12}m|K)")
+# What a forum makes of a name that looks like an address, such as libcuda.so.
+_LINKED_NAME = re.compile(r"\[([^\s\]]{1,200})\]\(https?://[^\s)]{1,300}\)")
 _SPELLINGS = {
     "\0": "",
     "\ufeff": "",
@@ -73,6 +75,8 @@ def _plain(block: str) -> str:
         block = _COLOUR.sub("", block)
     if "[0m" in block or "[m" in block:
         block = _PASTED_COLOUR.sub("", block)
+    if "](http" in block:
+        block = _LINKED_NAME.sub(r"\1", block)
     for mark, escapes in _ESCAPES.items():
         for escape, plain in escapes.items() if mark in block else ():
             block = block.replace(escape, plain)

@@ -67,14 +67,14 @@ _BY_PATTERN = {
     r"pthread_|sem_\w+$": Provider("missing-system-library", "pthread", ("-lpthread",)),
 }
 _PROVIDERS = list(_BY_PATTERN.values())
-OF_KNOWN_LIBRARY = re.compile(
-    "|".join(f"(?P<_{i}>{pattern})" for i, pattern in enumerate(_BY_PATTERN))
-)
+_PROVIDED = re.compile("|".join(f"(?P<_{i}>{pattern})" for i, pattern in enumerate(_BY_PATTERN)))
+# How such a symbol starts inside a line, with no group of its own.
+OF_KNOWN_LIBRARY = "|".join(_BY_PATTERN).replace("(", "(?:").replace("$", r"\b")
 
 
 def provider_of(symbol: str) -> Provider | None:
     """`symbol` may be mangled or demangled, and has no version."""
-    match = OF_KNOWN_LIBRARY.match(symbol)
+    match = _PROVIDED.match(symbol)
     if match is None or match.lastgroup is None:
         return None
     provider = _PROVIDERS[int(match.lastgroup[1:])]
