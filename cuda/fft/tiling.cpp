@@ -83,7 +83,8 @@ class Tiler {
   }
 
   [[nodiscard]] TileWork work() const {
-    const bool needs_spare = std::ranges::count_if(stages_, &fft::Stage<Real>::has_matrix) > (stores_ ? 1 : 0);
+    const bool needs_spare =
+        std::ranges::count_if(stages_, &fft::Stage<Real>::has_matrix) > (stores_ ? 1 : 0);
     TileWork work{
         .columns = pass_.columns(),
         .footprint = loads_ ? schedule_.blocks * schedule_.block_pitch : schedule_.footprint(),

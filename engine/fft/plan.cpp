@@ -28,10 +28,13 @@ PlanOf<Real>::PlanOf(Tables<Real> tables, Extents lengths, bool is_real)
   const fft::Planner& planner = planner_of<Real>(tables.stream());
   // Parting the pairs' spectra would take longer than the one stage, or a pass of its own.
   const auto pairs_are_slower = [&] {
-    return axes_.back().is_split() ? planner.split(length_).parts.size() == 2
-                                   : fft::can_halve(length_) && length_ <= 32 && planner.stages(length_, fft::Use::real).radices.size() == 1;
+    return axes_.back().is_split()
+               ? planner.split(length_).parts.size() == 2
+               : fft::can_halve(length_) && length_ <= 32 &&
+                     planner.stages(length_, fft::Use::real).radices.size() == 1;
   };
-  if (is_real && (!is_paired_ || pairs_are_slower())) of_reals_.emplace(tables, length_, fft::Use::real);
+  if (is_real && (!is_paired_ || pairs_are_slower()))
+    of_reals_.emplace(tables, length_, fft::Use::real);
   if (!is_real && lengths.size() == 1) convolution_.emplace(tables, length_);
 }
 

@@ -63,7 +63,8 @@ fft::Matrix<Real> Tables<Real>::matrix(unsigned prime) {
   std::vector<std::uint8_t> powers;
   for (unsigned generator = 2; powers.size() < prime - 1; ++generator) {
     powers = {1};
-    while (powers.back() * generator % prime != 1) powers.push_back(powers.back() * generator % prime);
+    while (powers.back() * generator % prime != 1)
+      powers.push_back(powers.back() * generator % prime);
   }
   std::vector<fft::Complex<Real>> roots;
   for (unsigned i = 0; i < prime + fft::Matrix<Real>::spare; ++i)
