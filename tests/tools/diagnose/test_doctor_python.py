@@ -9,6 +9,7 @@ import pytest
 
 from cuseal.cli import main
 from cuseal.diagnose import doctor, environment, library_path, machine
+from cuseal.diagnose.environment import environment_of
 from cuseal.diagnose.machine import Machine
 from cuseal.diagnose.releases import driver_named
 from support import attempt, run
@@ -103,6 +104,17 @@ def test_cpu_builds_are_a_cause_only_beside_a_gpu(site, examine):
     assert cause["id"] == "cpu-only-build"
     for advised in ("cu126", "jax[cuda12]", "tensorflow[and-cuda]", "onnxruntime-gpu for CUDA 12"):
         assert advised in cause["fix"]
+
+
+def test_a_cpu_build_beside_a_cuda_build_is_a_cause_only_when_asked(site, examine, monkeypatch):
+    site.install("onnxruntime", "1.22.0")
+    monkeypatch.setattr(doctor, "_examine_cuseal", lambda _: {"devices": [{"has_code": True}]})
+    monkeypatch.setattr(doctor, "environment_of", lambda _: environment_of(str(site.python)))
+    monkeypatch.setattr(doctor, "this_machine", lambda: Machine(driver_named("580"), [86]))
+    assert "cpu-only-build" in doctor.examine()[1]
+    site.torch("12.6")
+    assert "cpu-only-build" not in doctor.examine()[1]
+    assert "cpu-only-build" in doctor.examine(str(site.python))[1]
 
 
 def test_other_records_of_the_release(site, examine):

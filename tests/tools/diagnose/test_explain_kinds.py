@@ -30,7 +30,7 @@ KINDS = {
     ],
     "host-compiler-unsupported": [
         "host_config.h:143:2: error: #error -- unsupported GNU version! gcc versions later than 13",
-        "host_config.h(153): fatal error C1189: #error:  -- unsupported Microsoft Visual Studio version!",
+        "fatal error C1189: #error:  -- unsupported Microsoft Visual Studio version!",
     ],
     "host-compiler-not-found": ["nvcc fatal   : Cannot find compiler 'cl.exe' in PATH"],
     "glibc-headers-too-new": [
@@ -41,7 +41,7 @@ KINDS = {
         "CMake Error at Id.cmake:614 (message):\n  No CUDA toolset found."
     ],
     "no-gpu-at-build": [
-        "  in _get_cuda_arch_flags\n    arch_list[-1] += '+PTX'\nIndexError: list index out of range",
+        "    arch_list[-1] += '+PTX'\nIndexError: list index out of range",
         "Step 4/9 : RUN ./compile.sh\n./compile.sh: line 3: nvidia-smi: command not found",
     ],
     "compiler-out-of-memory": [
@@ -144,7 +144,7 @@ def test_the_cause_comes_first_whatever_surrounds_it(id, log):
     "log",
     [
         "E cuda_fft.cc:485] Unable to register cuFFT factory: Attempting to register factory",
-        f"W dso_loader.cc:64] Could not load dynamic library 'libnvinfer.so.7'; dlerror: libnvinfer.so.7: {UNOPENED}",
+        f"W dso_loader.cc:64] Could not load dynamic library 'libnvinfer.so.7': {UNOPENED}",
         "W py_utils.cc:38] TF-TRT Warning: Could not find TensorRT",
         f"node:1:1 [0] NCCL INFO NET/Plugin: Could not find: libnccl-net.so: {UNOPENED}",
     ],

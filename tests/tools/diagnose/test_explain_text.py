@@ -168,3 +168,9 @@ def test_fuzzed_logs_give_a_report(log, compiled):
             text[at : at + 1] = [piece] if isinstance(piece, int) else piece
         found.update(ids(explain(bytes(text), compiled)))
     assert found >= {"link-order", "missing-cudart"}
+
+
+def test_a_terminal_of_ascii_gets_other_letters_spelled_out():
+    log = "/home/zo\xeb/build.sh: nvcc: command not found"
+    result = attempt(*CUSEAL, "explain", input=log, env={"PYTHONIOENCODING": "ascii"})
+    assert "| /home/zo\\xeb/build.sh" in result.stdout

@@ -1,6 +1,7 @@
 """What `explain`, `check` and `doctor` print, and their exit status."""
 
 import argparse
+import io
 import json
 import sys
 from collections.abc import Iterable, Mapping
@@ -29,6 +30,8 @@ def report(
         causes = [_as_json(finding, findings.build_system) for finding in found]
         print(json.dumps({**facts, "causes": causes}, indent=2))
     else:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
         lines = list(summary)
         for number, finding in enumerate(found, start=1):
             lines += _as_lines(number, finding, findings.build_system)

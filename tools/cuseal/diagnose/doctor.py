@@ -46,12 +46,17 @@ def examine(python: str | None = None) -> tuple[dict[str, Any], Findings]:
     }
     facts["gpus"] = [f"sm_{gpu}" for gpu in machine.gpus]
     facts["python"], problems = examine_python(environment, machine)
-    if python is None and not any(device["has_code"] for device in facts.get("devices", [])):
-        # cuseal's own lack of a GPU is then the matter at hand, and not an unrelated CPU build.
+    if python is None and not _wants_gpu_builds(facts):
         problems = [problem for problem in problems if problem.cause != "cpu-only-build"]
     add_problems(findings, [*version_problems(machine), *problems])
     facts["next"] = next_step(findings, problems)
     return facts, findings
+
+
+def _wants_gpu_builds(facts: dict[str, Any]) -> bool:
+    """A CPU build is beside the point if cuseal has no GPU, and a choice beside a CUDA build."""
+    has_gpu = any(device["has_code"] for device in facts.get("devices", []))
+    return has_gpu and not any(each["runs_on_gpu"] for each in facts["python"]["frameworks"])
 
 
 def _explain_failure_to_load(reason: str) -> Findings:

@@ -15,8 +15,8 @@ referință nedefinită la %|udefineret reference til %|odefinierad referens til
 määrittelemätön viite kohteeseen %|niezdefiniowane odwołanie do %|tagairt do % gan sainmhíniú|
 referensi ke % tidak terdefinisi|referensi tidak terdefinisi ke %|tham chiếu đến % chưa xác định|
 tham chiếu chưa định nghĩa đến %|ённая ссылка на %|невизначене посилання (?:на )?%|
-неопределена отпратка към %|недефинисана упута ка %|对%未定义的引用|未定義的?參考到 %|未定义的?引用 ?%|
-`%ye tanımsız başvuru|`% に対する定義されていない|'% への未定義の参照
+неопределена отпратка към %|недефинисана упута ка %|对%未定义的引用|未定義的?參考到 %|
+未定义的?引用 ?%|`%ye tanımsız başvuru|`% に対する定義されていない|'% への未定義の参照
 """  # noqa: RUF001
 _OPENING = r"""[`'" *]{0,5}(?![`'" *])"""
 _SYMBOL = (
