@@ -1,6 +1,8 @@
 """The FFT beside cuFFT, through PyTorch, and beside scipy.fft.
 
-Usage: fft.py [powers|lengths|kinds|convolutions|planning|host]... [--csv FILE], which gets the lengths.
+Usage: fft.py [powers|lengths|kinds|convolutions|planning|host]... [--csv FILE]
+
+The file gets the times of `lengths`.
 """
 
 import importlib

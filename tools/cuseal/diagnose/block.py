@@ -17,8 +17,7 @@ _TOKEN = re.compile(r"\\.|\[(?:\\.|[^\]\\])*\]|\{[\d,]+\}|.", re.DOTALL)
 def _slots(text: bytes) -> np.ndarray:
     """A hash of every four bytes in a row."""
     grams = np.ndarray(max(len(text) - _GRAM + 1, 0), np.uint32, text, strides=(1,))
-    hashes: np.ndarray = grams * np.uint32(0x9E3779B1)
-    return (hashes >> np.uint32(32 - _SLOT_BITS)).astype(np.intp)
+    return np.asarray(grams * np.uint32(0x9E3779B1) >> np.uint32(32 - _SLOT_BITS), np.intp)
 
 
 @functools.cache
