@@ -75,6 +75,8 @@ void release(CUctx_st& context) {
   if (--context.references > 0) return;
   wait_for(context);
   free_memory_of(context);
+  counter("events") -= static_cast<std::int64_t>(context.events.size());
+  context.events.clear();
   context.id = 0;
 }
 

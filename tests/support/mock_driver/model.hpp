@@ -92,6 +92,8 @@ struct CUctx_st {
   int references = 0;
   std::uint64_t id = 0;                   // 0 while it has no references.
   std::map<std::uint64_t, Queue> queues;  // By the stream's id. Work outlives its stream.
+  // They go with the context, as in the driver, so that a sanitizer sees a later use.
+  std::map<CUevent, std::shared_ptr<CUevent_st>> events;
 };
 
 struct CUstream_st {

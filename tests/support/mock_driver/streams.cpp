@@ -8,7 +8,6 @@
 
 struct CUevent_st {
   CUcontext context;
-  std::uint64_t context_id;
   bool is_timed;
   std::shared_ptr<mock::Work> work = nullptr;  // NULL until it is recorded outside a capture.
   mock::CapturePoint point{};
@@ -106,10 +105,6 @@ const CUstream_st& not_captured(CUstream handle) {
   return stream;
 }
 
-void require_context_of(CUevent event) {
-  require(event->context->id == event->context_id, CUDA_ERROR_CONTEXT_IS_DESTROYED);
-}
-
 const CUstream_st& inspected(CUstream handle) {
   const CUstream_st& stream = not_captured(handle);
   refuse_legacy_stream_in_capture(stream);
@@ -118,7 +113,6 @@ const CUstream_st& inspected(CUstream handle) {
 }
 
 const std::shared_ptr<Work>& inspected(CUevent event) {
-  require_context_of(event);
   if (event->point.capture != nullptr) invalidate(*event->point.capture, CUDA_ERROR_CAPTURED_EVENT);
   refuse_unsafe_call_in_capture();
   return event->work;
@@ -196,7 +190,6 @@ CUresult cuStreamSynchronize(CUstream stream) {
 CUresult cuStreamWaitEvent(CUstream handle, CUevent event, unsigned flags) {
   return call([&] {
     CUstream_st& stream = stream_of(handle);
-    require_context_of(event);
     if (event->point.capture != nullptr) return join_capture(stream, event->point);
     if (!stream.point.is_capturing())
       return append(stream, nullptr)->predecessors.push_back(event->work);
@@ -227,7 +220,10 @@ CUresult cuLaunchKernel(CUfunction kernel, unsigned, unsigned, unsigned, unsigne
 CUresult cuEventCreate(CUevent* event, unsigned flags) {
   return call([&] {
     CUctx_st& context = current_context();
-    *event = new CUevent_st{&context, context.id, (flags & CU_EVENT_DISABLE_TIMING) == 0};
+    const bool is_timed = (flags & CU_EVENT_DISABLE_TIMING) == 0;
+    const auto created = std::make_shared<CUevent_st>(CUevent_st{&context, is_timed});
+    *event = created.get();
+    context.events.emplace(*event, created);
     ++counter("events");
   });
 }
@@ -235,7 +231,7 @@ CUresult cuEventCreate(CUevent* event, unsigned flags) {
 CUresult cuEventDestroy(CUevent event) {
   return call([&] {
     require(event != nullptr, CUDA_ERROR_INVALID_HANDLE);
-    delete event;
+    event->context->events.erase(event);
     --counter("events");
   });
 }
@@ -243,7 +239,6 @@ CUresult cuEventDestroy(CUevent event) {
 CUresult cuEventRecord(CUevent event, CUstream handle) {
   return call([&] {
     const CUstream_st& stream = stream_of(handle);
-    require_context_of(event);
     require(event->context == stream.context, CUDA_ERROR_INVALID_HANDLE);
     const bool is_captured = stream.point.is_capturing();
     event->work = is_captured ? nullptr : append(stream, nullptr);
