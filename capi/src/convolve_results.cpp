@@ -49,7 +49,8 @@ class Pairing {
       if (chosen.contains(axis)) {
         add_convolved(axis,
                       window_of(mode, checked_length("in1", length), checked_length("in2", taps)));
-        if (length != taps && std::min(length, taps) > 1) has_longer.at(length < taps) = true;
+        if (length != taps && std::min(length, taps) > 1)
+          has_longer.at(length < taps ? 1 : 0) = true;
       } else if (length != taps && length != 1 && taps != 1) {
         refuse("in1", "has shape ", describe(in1.shape()), " and `in2` ", describe(in2.shape()),
                ", which must broadcast outside `axes`");

@@ -12,7 +12,10 @@ namespace {
 // Without libm, which the archive must not need. It is exact at powers of two.
 double rough_log2(double number) {
   double doublings = 0;
-  for (; number > 2; number /= 2) ++doublings;
+  while (number > 2) {
+    number /= 2;
+    ++doublings;
+  }
   return doublings + number - 1;
 }
 
@@ -60,6 +63,45 @@ std::vector<int> divisors_of(std::int64_t number, int limit) {
   return divisors;
 }
 
+std::vector<int> divide_out_large_primes(int& rest) {
+  std::vector<int> primes;
+  for (int prime = 17; prime <= largest_prime; prime += 2) {
+    const bool is_prime = is_large_prime(prime) && prime % 7 != 0 && prime % 11 != 0;
+    for (; is_prime && rest % prime == 0; rest /= prime) primes.push_back(prime);
+  }
+  return primes;
+}
+
+// Moves the multiples of 16 to the front, in their order. False if there is none.
+bool lead_with_sixteens(std::vector<int>& radices) {
+  auto others = radices.begin();
+  for (auto radix = radices.begin(); radix != radices.end(); ++radix) {
+    if (*radix % 16 == 0) std::rotate(others++, radix, radix + 1);
+  }
+  return others != radices.begin();
+}
+
+// `rest` is the product of the small radices.
+void add_prime(Stages& stages, int prime, bool is_unrolled, int rest) {
+  std::vector<int>& radices = stages.radices;
+  if (is_unrolled) {
+    // Last it needs no twiddles, but it stores runs as long as the other radices make.
+    radices.insert(rest < 4 ? radices.begin() : radices.end(), prime);
+    stages.cost += butterfly_cost(prime);
+  } else {
+    radices.push_back(prime);
+    stages.cost +=
+        matrix_instructions(prime, 5) * divide_up(prime / 2, 5) / static_cast<double>(prime);
+    ++stages.matrices;
+  }
+}
+
+// With half as many threads, a wide kernel waits more.
+double wide_penalty(Use use) {
+  if (use == Use::staged) return 1.5;
+  return use == Use::filter ? 1.22 : 1.12;
+}
+
 }  // namespace
 
 int butterfly_instructions(int radix) {
@@ -87,38 +129,20 @@ Stages Planner::stages(std::int64_t length, Use use) const {
   if (length > capacity_.longest_row) return {};
   int rest = length;
   std::vector<int> primes;
-  for (int prime = 17; prime <= largest_prime && use != Use::filter; prime += 2) {
-    const bool is_prime = is_large_prime(prime) && prime % 7 != 0 && prime % 11 != 0;
-    for (; is_prime && rest % prime == 0; rest /= prime) primes.push_back(prime);
-  }
+  if (use != Use::filter) primes = divide_out_large_primes(rest);
   const auto with_kernel = [&](bool is_wide) {
     RadixSearch search(radices_of_kernel(is_wide, use == Use::filter), most_stages - primes.size());
     search.extend(rest, 0);
     Stages& found = search.best;
     found.is_wide = is_wide;
     std::vector<int>& radices = found.radices;
-    if (use == Use::filter) {
-      // Only with these does a convolution read and write padded lines as it goes.
-      const auto others =
-          std::ranges::stable_partition(radices, [](int radix) { return radix % 16 == 0; });
-      if (others.begin() == radices.begin()) found.cost += 12;
-    }
-    for (const int prime : primes) {
-      if (contains(is_wide ? unrolled_primes(true, false) : capacity_.unrolled_primes, prime)) {
-        // Last it needs no twiddles, but it stores runs as long as the other radices make.
-        radices.insert(rest < 4 ? radices.begin() : radices.end(), prime);
-        found.cost += butterfly_cost(prime);
-      } else {
-        radices.push_back(prime);
-        found.cost +=
-            matrix_instructions(prime, 5) * divide_up(prime / 2, 5) / static_cast<double>(prime);
-        ++found.matrices;
-      }
-    }
+    // Only with these does a convolution read and write padded lines as it goes.
+    if (use == Use::filter && !lead_with_sixteens(radices)) found.cost += 12;
+    const auto unrolled = is_wide ? unrolled_primes(true, false) : capacity_.unrolled_primes;
+    for (const int prime : primes) add_prime(found, prime, contains(unrolled, prime), rest);
     const int span = radices.empty() ? 1 : length / radices[0];
     found.block_pitch = span % capacity_.colliding_span == 0 ? span + 1 : span;
-    // With half as many threads, a wide kernel waits more.
-    if (is_wide) found.cost *= use == Use::staged ? 1.5 : use == Use::filter ? 1.22 : 1.12;
+    if (is_wide) found.cost *= wide_penalty(use);
     return found;
   };
   return capacity_.has_wide_radices

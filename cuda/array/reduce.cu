@@ -132,7 +132,19 @@ void reduce_rows(Stream stream, const array::Reduce& job, Op op) {
   launch<fold_rows<Op>>(stream, Grid(blocks, reduce_threads), op, job, group, parts, boxes.mail());
 }
 
-constexpr int lines_per_thread = 4;
+constexpr int folds_per_thread = 4;
+
+template <class In>
+__device__ std::array<In, folds_per_thread> load_and_advance(
+    std::array<const In*, folds_per_thread>& next, std::int64_t step, bool is_inside) {
+  std::array<In, folds_per_thread> loaded;
+#pragma unroll
+  for (int k = 0; k < folds_per_thread; next[k++] += step) {
+    next[k] = computed_once(next[k]);
+    loaded[k] = is_inside ? *next[k] : 0;
+  }
+  return loaded;
+}
 
 // For many short lines, which need no joining.
 template <class Op>
@@ -142,39 +154,34 @@ __global__ void __launch_bounds__(reduce_threads, blocks_per_multiprocessor)
   using In = typename Op::In;
   constexpr int batch = sizeof(In) == 8 ? 2 : 4;
   const array::Lines& lines = job.lines;
-  const std::int64_t first = std::int64_t{blockIdx.x} * lines_per_thread * blockDim.x + threadIdx.x;
+  const std::int64_t first = std::int64_t{blockIdx.x} * folds_per_thread * blockDim.x + threadIdx.x;
   const int lines_left = std::min<std::int64_t>(lines.count() - first, INT32_MAX);
-  std::array<const In*, lines_per_thread> next;
-  std::array<decltype(counting_own(op).empty()), lines_per_thread> own;
+  std::array<const In*, folds_per_thread> next;
+  std::array<decltype(counting_own(op).empty()), folds_per_thread> own;
 #pragma unroll
-  for (int k = 0; k < lines_per_thread; ++k) {
+  for (int k = 0; k < folds_per_thread; ++k) {
     const std::int64_t line = k * reduce_threads < lines_left ? first + k * reduce_threads : 0;
     next[k] = static_cast<const In*>(job.in) + (lines.outer == 1 ? line : lines.start(line));
     own[k] = counting_own(op).empty();
   }
 #pragma unroll 1
   for (int row = 0, length = lines.length; row < length; row += batch) {
-    std::array<std::array<In, lines_per_thread>, batch> loaded;
+    std::array<std::array<In, folds_per_thread>, batch> loaded;
 #pragma unroll
-    for (int i = 0; i < batch; ++i) {
-#pragma unroll
-      for (int k = 0; k < lines_per_thread; next[k++] += lines.inner) {
-        next[k] = computed_once(next[k]);
-        loaded[i][k] = row + i < length ? *next[k] : 0;
-      }
-    }
+    for (int i = 0; i < batch; ++i)
+      loaded[i] = load_and_advance(next, lines.inner, row + i < length);
     array::with_quickest_add(counting_own(op), [&](auto quick) {
 #pragma unroll
       for (int i = 0; i < batch; ++i) {
         if (row + i >= length) break;
 #pragma unroll
-        for (int k = 0; k < lines_per_thread; ++k)
+        for (int k = 0; k < folds_per_thread; ++k)
           own[k] = quick.add(own[k], loaded[i][k], row + i);
       }
     });
   }
 #pragma unroll
-  for (int k = 0; k < lines_per_thread; ++k) {
+  for (int k = 0; k < folds_per_thread; ++k) {
     const auto state = renumbered<Op>(own[k], [](unsigned row) { return std::int64_t{row}; });
     if (k * reduce_threads < lines_left) array::finish(op, job, first + k * reduce_threads, &state);
   }
@@ -410,7 +417,7 @@ void run(Stream stream, const array::Reduce& job) {
     const bool has_near_loads = job.lines.length * element_bytes < 48 || job.lines.inner >= 8;
     if (job.lines.length < 16 && has_near_loads) {
       const auto blocks =
-          divide_up<std::int64_t>(job.lines.count(), lines_per_thread * reduce_threads);
+          divide_up<std::int64_t>(job.lines.count(), folds_per_thread * reduce_threads);
       return launch<fold_lines<Op>>(stream, Grid(blocks, reduce_threads), op, job);
     }
     if (job.lines.inner == 1 && job.lines.length >= (element_bytes == 8 ? 6 : 16))

@@ -137,7 +137,7 @@ void scan_in_strips(Stream stream, const array::Scan& job, Op op) {
   // Memory likes wide strips, and the tree high tiles. The more strips, the fewer tiles down each.
   const int strip_bytes = lines.count() < 200 ? 128 : lines.count() < 4096 ? 256 : 512;
   const int liked = std::max<int>(strip_bytes / sizeof(Words<typename Op::State>), warp_threads);
-  const Count needed = divide_up<Count>(lines.length, strip_items<Op>);
+  const auto needed = divide_up<Count>(lines.length, strip_items<Op>);
   const int threads = needed >= 64 ? strip_threads : strip_threads / 2;
   const int chunks = std::min<Count>(threads / liked, needed);
   const int width = threads / chunks / warp_threads * warp_threads;

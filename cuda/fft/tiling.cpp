@@ -134,6 +134,11 @@ class Tiler {
             {SmallDivisor(across ? abreast : lanes), across}, first,   SmallDivisor(end - first)};
   }
 
+  [[nodiscard]] bool goes_across(bool loads, bool stores) const {
+    if (loads) return reads_across_;
+    return stores ? writes_across_ : is_across();
+  }
+
   void add_steps() {
     Tile<Real>& tile = tiling_.tile;
     const int last = schedule_.count - 1;
@@ -161,7 +166,7 @@ class Tiler {
       step.stride = is_first ? schedule_.block_pitch : stage.span;
       step.from = index == 0 ? 0 : tile.steps[index - 1].to;
       step.to = stage.has_matrix() ? half - step.from : 0;
-      const bool across = loads ? reads_across_ : stores ? writes_across_ : is_across();
+      const bool across = goes_across(loads, stores);
       step.spread = is_first || is_in_order
                         ? Spread{SmallDivisor(across ? tile.columns : step.per_column), across}
                         : Spread{SmallDivisor(stage.span), false};

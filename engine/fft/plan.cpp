@@ -103,6 +103,7 @@ void PlanOf<Real>::transform(Stream stream, const FftCall& call, bool is_inverse
 template <class Real>
 void PlanOf<Real>::convolve(Stream stream, const LineBatch<Real>& batch,
                             const fft::Filter<Real>& filter) const {
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): `value` checks.
   convolution_.value().run(stream, axes_.back(), batch, filter);
 }
 

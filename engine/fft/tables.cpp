@@ -66,9 +66,9 @@ fft::Matrix<Real> Tables<Real>::matrix(unsigned prime) {
     while (powers.back() * generator % prime != 1)
       powers.push_back(powers.back() * generator % prime);
   }
-  std::vector<fft::Complex<Real>> roots;
-  for (unsigned i = 0; i < prime + fft::Matrix<Real>::spare; ++i)
-    roots.push_back(root_of<Real>(powers[i % (prime - 1)], prime).conjugate());
+  std::vector<fft::Complex<Real>> roots(prime + fft::Matrix<Real>::spare);
+  for (std::size_t i = 0; i < roots.size(); ++i)
+    roots[i] = root_of<Real>(powers[i % (prime - 1)], prime).conjugate();
   return {keep(powers), keep(roots)};
 }
 
