@@ -69,13 +69,15 @@ def require_short_enough(size: int) -> None:
 
 
 def _plain(block: str) -> str:
+    # One character is looked for many times as fast as two.
     for spelling, plain in _SPELLINGS.items():
-        block = block.replace(spelling, plain)
+        if spelling[0] in block:
+            block = block.replace(spelling, plain)
     if "\x1b" in block:
         block = _COLOUR.sub("", block)
-    if "[0m" in block or "[m" in block:
+    if "[" in block and ("[0m" in block or "[m" in block):
         block = _PASTED_COLOUR.sub("", block)
-    if "](http" in block:
+    if "]" in block and "](http" in block:
         block = _LINKED_NAME.sub(r"\1", block)
     for mark, escapes in _ESCAPES.items():
         for escape, plain in escapes.items() if mark in block else ():
