@@ -56,6 +56,7 @@ class FftPlan:
     def __init__(self, stream: Stream, code: int, bits: int, lengths: Sequence[int]) -> None: ...
     def __index__(self) -> int: ...
 
+@final
 class InterleavePattern:
     @staticmethod
     def lens(
