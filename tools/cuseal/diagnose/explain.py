@@ -87,11 +87,9 @@ class _Reader:
                 if _CUDA_LIBRARY.match(match[1]) or match[1] in built_here():
                     self._findings.add("library-not-found", line)
         for match, line in _first_lines(signs.UNOPENED_LIBRARY, block):
-            name = re.split(r"[\s/(:'\"]", block.text[max(match.start() - 80, 0) : match.start()])[
-                -1
-            ]
+            before = block.text[max(match.start() - 80, 0) : match.start()]
+            name = re.split(r"[\s/(:'\"]", before)[-1].removeprefix("lib")
             # A system's library has a version in its name, and a user's own seldom does.
-            name = name.removeprefix("lib")
             is_relevant = _CUDA_LIBRARY.match(name) or match[0][3] == ":" or name in built_here()
             if (
                 is_relevant

@@ -16,9 +16,12 @@ class Problem:
 
 
 def add_problems(findings: Findings, problems: Sequence[Problem]) -> None:
-    for problem in problems:
-        of_cause = (each.advice for each in problems if each.cause == problem.cause)
-        advice = "\n".join(dict.fromkeys(filter(None, of_cause)))
+    for cause in dict.fromkeys(problem.cause for problem in problems):
+        of_cause = [problem for problem in problems if problem.cause == cause]
+        advice = "\n".join(dict.fromkeys(each.advice for each in of_cause if each.advice))
         findings.add(
-            problem.cause, problem.evidence, is_likely=problem.is_likely, advice=advice or None
+            cause,
+            *(each.evidence for each in of_cause),
+            is_likely=all(each.is_likely for each in of_cause),
+            advice=advice or None,
         )
