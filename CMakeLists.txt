@@ -39,6 +39,8 @@ if(SKBUILD AND CUSEAL_DIR)
   find_library(prebuilt libcuseal.so PATHS "${CUSEAL_DIR}" PATH_SUFFIXES lib lib64
                NO_DEFAULT_PATH NO_CACHE REQUIRED)
   file(REAL_PATH "${prebuilt}" prebuilt)
+  find_program(prebuilt_bindings_program cuseal_bindings PATHS "${CUSEAL_DIR}"
+               PATH_SUFFIXES libexec/cuseal cuseal_bindings.dir NO_DEFAULT_PATH NO_CACHE)
   add_library(cuseal SHARED IMPORTED)
   set_target_properties(cuseal PROPERTIES
     IMPORTED_LOCATION "${prebuilt}"

@@ -13,8 +13,12 @@ ARCHITECTURES := $(or $(CUDAARCHS),$(shell nvidia-smi --query-gpu=compute_cap --
 configure = cmake -S . -G Ninja --log-level=WARNING -B $(1)
 with_nvcc = -DCMAKE_CUDA_COMPILER="$$(scripts/setup.sh nvcc)"
 toolchain = CUDACXX="$$(scripts/setup.sh nvcc)" CUDAARCHS="$(ARCHITECTURES)"
+# Or each crate would build that program again.
+cargo_toolchain = $(toolchain) CUSEAL_BINDINGS_PROGRAM="$(CUSEAL_DIR)/cuseal_bindings.dir/cuseal_bindings"
+side_by_side = $(MAKE) -j 2 --no-print-directory SIDE_BY_SIDE=1
 
-.PHONY: demo test bench dist dist-test install library package examples bench-programs
+.PHONY: demo test bench dist dist-test install library package bench-programs
+.PHONY: examples demo-rust demo-python
 .PHONY: lint baseline format clean
 .PHONY: test-c test-sanitizers test-rust test-python test-gpu-sanitizer test-cufft setup setup-test
 
@@ -22,7 +26,7 @@ toolchain = CUDACXX="$$(scripts/setup.sh nvcc)" CUDAARCHS="$(ARCHITECTURES)"
 # apart those that share pip or the GPU.
 ifdef SIDE_BY_SIDE
 unexport MAKEFLAGS MFLAGS
-package: | setup-test
+package: | $(if $(filter test-%,$(MAKECMDGOALS)),setup-test)
 test-rust: | test-c
 test-python: | test-rust
 test-sanitizers: | examples
@@ -31,7 +35,8 @@ else
 .NOTPARALLEL:
 endif
 
-demo: package examples
+demo:
+	@$(side_by_side) demo-python demo-rust
 	@echo; cuseal devices; echo
 	@env -i build/cargo/release/example-safe
 	@env -i build/cargo/release/example-bare
@@ -40,11 +45,9 @@ demo: package examples
 	@env -i build/plugin_host build/libcuseal.so
 	@env -i build/cargo/release/example-swiglu
 	@python examples/own-kernels/call.py build/libswiglu.so
-	@python examples/neighbours/call.py build/libneighbours.so
 
 test:
-	@$(MAKE) -j 2 --output-sync=line --no-print-directory SIDE_BY_SIDE=1 \
-	  test-c test-rust test-python test-sanitizers lint
+	@$(side_by_side) --output-sync=line test-c test-rust test-python test-sanitizers lint
 
 bench: bench-programs
 	build/bench/bench_plot
@@ -92,15 +95,20 @@ library: setup
 package: library
 	pip install -q --no-build-isolation -Cbuild-dir=build/python -Ccmake.define.CUSEAL_DIR="$(CUSEAL_DIR)" .
 
-examples: package
+demo-python: package
+	$(toolchain) cuseal build examples/own-kernels/swiglu.cu --no-rdc -o build/libswiglu.so --build-dir build/swiglu
+
+demo-rust: package
 	@scripts/setup.sh rust
-	$(toolchain) cargo build -q --release -p example-safe -p example-bare -p example-swiglu -p example-neighbours
-	$(toolchain) cuseal build examples/own-kernels/swiglu.cu -o build/libswiglu.so --build-dir build/swiglu
-	$(toolchain) cuseal build examples/neighbours/neighbours.cu -o build/libneighbours.so --build-dir build/neighbours
+	$(cargo_toolchain) cargo build -q --release -p example-safe -p example-bare -p example-swiglu
+	$(CC) -std=c99 -O2 -Icapi/include -Ikit/include examples/plugin/host.c -o build/plugin_host -ldl
+
+examples: demo-python demo-rust
+	$(cargo_toolchain) cargo build -q --release -p example-neighbours
+	$(toolchain) cuseal build examples/neighbours/neighbours.cu --no-rdc -o build/libneighbours.so --build-dir build/neighbours
 	cuseal bindings build/libneighbours.so --lang c -o build/neighbours/neighbours.h
 	$(CC) -std=c99 -Ikit/include -Ibuild/neighbours examples/neighbours/main.c -o build/neighbours/main \
 	  -Lbuild -lneighbours -Wl,-rpath,'$$ORIGIN/..'
-	$(CC) -std=c99 -O2 -Icapi/include -Ikit/include examples/plugin/host.c -o build/plugin_host -ldl
 
 bench-programs: setup-test package
 	@scripts/setup.sh bench
@@ -133,7 +141,7 @@ test-gpu-sanitizer: test-c
 	scripts/sanitize.sh gpu
 
 lint: setup-test examples
-	$(toolchain) scripts/lint.sh
+	$(cargo_toolchain) scripts/lint.sh
 
 # Records what has been added to the public names. The tests must pass first.
 baseline: setup-test package

@@ -22,9 +22,13 @@ install(FILES kit/include/cuseal/entry.h kit/include/cuseal/host.h kit/include/c
 install(DIRECTORY kit DESTINATION "${CMAKE_INSTALL_DATADIR}/cuseal")
 install(FILES cmake/cuseal-portable-config.cmake DESTINATION "${CMAKE_INSTALL_DATADIR}/cuseal-portable")
 
-_cuseal_add_bindings_program(-Og)
-target_link_options(cuseal_bindings PRIVATE -static-libstdc++ -static-libgcc -s LINKER:--gc-sections)
-install(TARGETS cuseal_bindings DESTINATION "${CMAKE_INSTALL_LIBEXECDIR}/cuseal")
+if(prebuilt_bindings_program)
+  install(PROGRAMS "${prebuilt_bindings_program}" DESTINATION "${CMAKE_INSTALL_LIBEXECDIR}/cuseal")
+else()
+  _cuseal_add_bindings_program(-Og)
+  target_link_options(cuseal_bindings PRIVATE -static-libstdc++ -static-libgcc -s LINKER:--gc-sections)
+  install(TARGETS cuseal_bindings DESTINATION "${CMAKE_INSTALL_LIBEXECDIR}/cuseal")
+endif()
 
 if(SKBUILD)
   install(PROGRAMS "$<TARGET_FILE:cuseal>" TYPE LIB RENAME libcuseal.so.${abi_major})

@@ -1,4 +1,6 @@
 # libcuseal, which is the kit's first user.
+include(cmake/units.cmake)
+
 set(sources
   core/os/cpu_quota.cpp core/os/memory.cpp core/os/shared_memory.cpp core/os/threads.cpp
   cpu/chunks.cpp cpu/vectors_x86_64.cpp
@@ -22,7 +24,7 @@ set(cuda_version 0)
 if(CUSEAL_CUDA)
   _cuseal_enable_languages()
   _cuseal_require_toolkit("Or pass -DCUSEAL_CUDA=OFF for the CPU back end alone.")
-  list(APPEND sources ${cuda_sources})
+  list(PREPEND sources ${cuda_sources})  # They take longest, so they start first.
   string(REGEX MATCH "^([0-9]+)\\.([0-9]+)" cuda_version "${CMAKE_CUDA_COMPILER_VERSION}")
   math(EXPR cuda_version "1000 * ${CMAKE_MATCH_1} + 10 * ${CMAKE_MATCH_2}")
 endif()
@@ -31,6 +33,8 @@ cuseal_add_library(cuseal SOURCES ${sources} EXPORTS "cuseal_*" DEFINITIONS CUSE
                    WHOLE_PROGRAM STATIC_TWIN UNDESCRIBED)
 add_library(cuseal::cuseal ALIAS cuseal)
 add_library(cuseal::static ALIAS cuseal_static)
+
+compile_by_module(${sources})
 
 set(architectures "")
 if(CUSEAL_CUDA)

@@ -10,7 +10,7 @@ pybind11_add_module(_native NO_EXTRAS
   extension/events.cpp extension/fft.cpp extension/interleave.cpp extension/machine.cpp
   extension/memory.cpp extension/module.cpp extension/plot.cpp caller/finalization.cpp)
 target_link_libraries(_native PRIVATE cuseal)
-target_compile_options(_native PRIVATE -O1)
+target_compile_options(_native PRIVATE -Og)  # It only forwards.
 compile_as_extension(_native)
 # With a private C++ runtime, pybind11's state must be private too.
 target_compile_definitions(_native PRIVATE PYBIND11_COMPILER_TYPE="_cuseal")

@@ -63,10 +63,9 @@ int64_t product_of(Extents extents) {
 }
 
 bool is_real(const Tensor& tensor) { return tensor.dtype().code == CUSEAL_FLOAT; }
-bool is_real(Plan plan) { return plan->signal.code == CUSEAL_FLOAT; }
 
 void require_dtype(const Tensor& tensor, Plan plan, bool real) {
-  const auto part_bits = static_cast<uint8_t>(plan->signal.bits / (is_real(plan) ? 1 : 2));
+  const auto part_bits = static_cast<uint8_t>(plan->signal.bits / (plan->is_real() ? 1 : 2));
   tensor.require_dtype(real ? cuseal_dtype{CUSEAL_FLOAT, part_bits, 1}
                             : cuseal_dtype{CUSEAL_COMPLEX, static_cast<uint8_t>(2 * part_bits), 1});
   tensor.require_alignment(tensor.is_on_host() ? part_bits / 8 : tensor.element_bytes());
@@ -82,7 +81,7 @@ std::vector<int64_t> with_extent(Extents shape, int axis, int64_t extent) {
 int checked_axis(Plan plan, const Tensor& input, int32_t axis) {
   const int rank = static_cast<int>(plan->lengths.size());
   const int last = axis < 0 ? axis + input.rank() : axis;
-  if (last < rank - 1 || last >= input.rank() || (is_real(plan) && last != input.rank() - 1)) {
+  if (last < rank - 1 || last >= input.rank() || (plan->is_real() && last != input.rank() - 1)) {
     refuse("axis", "is ", axis, ", which does not suit a plan of ", describe(plan->signal),
            " and lengths ", describe(plan->lengths), " on shape ", describe(input.shape()));
   }
@@ -117,13 +116,13 @@ void transform(Stream stream, Plan plan, const In& input, int32_t given_axis, do
                const Out& out, bool is_inverse) {
   require_device("plan", plan->constants.device(), stream);
   const int axis = checked_axis(plan, input, given_axis);
-  const bool shares_rows = is_real(plan) && input.size() > 0 && input.is_same_memory_as(out);
-  const bool gives_reals = is_real(plan) && is_inverse && !shares_rows;
-  require_dtype(input, plan, is_real(plan) ? !is_inverse && !shares_rows : is_real(input));
+  const bool shares_rows = plan->is_real() && input.size() > 0 && input.is_same_memory_as(out);
+  const bool gives_reals = plan->is_real() && is_inverse && !shares_rows;
+  require_dtype(input, plan, plan->is_real() ? !is_inverse && !shares_rows : is_real(input));
   require_dtype(out, plan, gives_reals);
   const int64_t length = plan->lengths.back();
   out.require_shape(
-      with_extent(input.shape(), axis, is_real(plan) && !gives_reals ? length / 2 + 1 : length));
+      with_extent(input.shape(), axis, plan->is_real() && !gives_reals ? length / 2 + 1 : length));
   if (out.size() == 0) return;
   // A pass numbers its columns in 31 bits, and a length with a large prime factor is padded.
   const int first_axis = axis + 1 - static_cast<int>(plan->lengths.size());
@@ -145,7 +144,7 @@ void transform(Stream stream, Plan plan, const In& input, int32_t given_axis, do
 static void fft_convolve(Stream stream, Handle plan, const In& input, const In& filter,
                          int64_t first, const Out& out) {
   require_device("plan", plan->constants.device(), stream);
-  if (is_real(plan) || plan->lengths.size() != 1)
+  if (plan->is_real() || plan->lengths.size() != 1)
     refuse("plan", "must be of one axis and complex signals");
   const int axis = checked_axis(plan, input, -1);
   const int64_t length = plan->lengths[0];

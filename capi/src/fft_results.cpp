@@ -75,7 +75,7 @@ class Transform {
   }
 
   Made step(const Tensor& source, int axis, const engine::FftPlan& plan, const Tensor* out) const {
-    const bool is_real = plan.signal.code == CUSEAL_FLOAT;
+    const bool is_real = plan.is_real();
     const int precision = plan.signal.bits / (is_real ? 1 : 2);
     const Extents lengths = plan.lengths;
     // The kernels take a real signal only along the last axis.
@@ -147,8 +147,8 @@ CUSEAL_EXPORT(array_fftn, "A transform along any axes.", a, s, axes, flags, out 
 static Made array_fft_planned(Stream stream, const AnyIn& a, const cuseal_fft_plan* plan,
                               int32_t flags, const AnyOut& out) {
   if ((flags & CUSEAL_FFT_REAL) != 0) refuse("flags", "must leave CUSEAL_FFT_REAL to the plan");
-  const bool is_real = plan->signal.code == CUSEAL_FLOAT;
-  return Transform(stream, a, flags | (is_real ? CUSEAL_FFT_REAL : 0)).run(*plan, given(out));
+  return Transform(stream, a, flags | (plan->is_real() ? CUSEAL_FFT_REAL : 0))
+      .run(*plan, given(out));
 }
 CUSEAL_EXPORT(array_fft_planned, "A transform by a plan.", a, plan, flags, out = std::nullopt);
 

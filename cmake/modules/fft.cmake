@@ -4,8 +4,8 @@ list(APPEND sources
   engine/fft/plan_cache.cpp engine/fft/tables.cpp engine/fft/transform.cpp
   capi/src/convolve_results.cpp capi/src/fft.cpp capi/src/fft_results.cpp)
 list(APPEND cuda_sources
-  cuda/fft/double.cu cuda/fft/filtering.cu cuda/fft/single.cu cuda/fft/tile_shape.cpp
-  cuda/fft/tiling.cpp cuda/fft/wide.cu)
+  cuda/fft/wide.cu cuda/fft/double.cu cuda/fft/filtering.cu cuda/fft/single.cu
+  cuda/fft/tile_shape.cpp cuda/fft/tiling.cpp)
 set(at_most_o2 "$<$<CONFIG:Release>:-O2>")
 set_source_files_properties(cpu/fft/avx2.cpp PROPERTIES
                             COMPILE_OPTIONS "${at_most_o2};-mavx2;-mfma;-ffp-contract=fast")

@@ -54,7 +54,7 @@ struct RunningExtreme {
 template <int Bytes, class... Extremes, class Bits>
 Bits highest_rank(array::Order<Bits> order, const Bits* in, std::int64_t count) {
   constexpr int lanes = Bytes / sizeof(Bits);
-  const auto fold = [&](Extremes... extremes) {
+  const auto fold = [&](Extremes&&... extremes) {
     std::int64_t first = 0;
     for (; first + 2 * lanes <= count; first += 2 * lanes)
       ((extremes.take(0, in + first), extremes.take(1, in + first + lanes)), ...);

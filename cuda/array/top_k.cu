@@ -357,10 +357,17 @@ int tile_for(std::int64_t length, std::int64_t k) {
   return divide_up(length, tiles * of_warp) * of_warp;
 }
 
+// Selecting takes a second launch to sort the chosen keys. That pays only if there is much to do,
+// and most of each line is left out.
+bool is_quicker_to_sort(const array::Lines& lines, std::int64_t k) {
+  if (lines.length > longest_merge_sort) return false;
+  return lines.size() <= 1 << 20 || lines.length <= 224 + 2 * k;
+}
+
 template <class Key>
 void top_k(Stream stream, const array::TopK& job, const Source<Key>& source) {
   const array::Lines& lines = source.lines;
-  if (lines.length <= std::clamp<std::int64_t>(2 * job.k, 256, longest_merge_sort)) {
+  if (is_quicker_to_sort(lines, job.k)) {
     array::Sort sort = job;
     sort.segments = {lines};
     sort.keys = source.keys;

@@ -48,11 +48,11 @@ class SmallDivisor {
   explicit SmallDivisor(int divisor) : negated_(-divisor), inverse_((1U << 31) / divisor + 1) {}
 
   CUSEAL_INLINE operator int() const { return -negated_; }
-  [[nodiscard]] CUSEAL_INLINE int divide(int dividend) const {
+  [[nodiscard]] CUSEAL_INLINE int divide(unsigned dividend) const {
     return static_cast<int>(high_half_of_product(2 * dividend, inverse_));
   }
   CUSEAL_INLINE Division operator()(unsigned number) const {
-    const unsigned quotient = high_half_of_product(2 * number, inverse_);
+    const unsigned quotient = divide(number);
     return {quotient, number + quotient * negated_};
   }
 

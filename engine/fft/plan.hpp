@@ -66,6 +66,8 @@ struct FftPlan {
   // Blocks until the plan is ready for any stream of the device.
   FftPlan(Stream stream, cuseal_dtype signal, Extents lengths);
 
+  [[nodiscard]] bool is_real() const { return signal.code == CUSEAL_FLOAT; }
+
   cuseal_dtype signal;
   std::vector<std::int64_t> lengths;
   Constants constants;

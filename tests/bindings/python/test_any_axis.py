@@ -62,6 +62,17 @@ def test_sorts_and_their_first_k(dtype, device):
             same(bits(top), bits(expected.take(range(k), axis)))
 
 
+@pytest.mark.gpu
+@pytest.mark.parametrize("dtype", ["u1", "f2", "f4", "i8"])
+def test_the_first_k_of_many_short_lines(dtype):
+    """Fewer would be sorted whole."""
+    for length, axis in itertools.product((230, 513, 4096), (0, 1)):
+        a = np.moveaxis(numbers((length, 2**20 // length + 1), dtype, length), 0, axis).copy()
+        order = stable_order(a, axis, True)
+        for k in (1, 2, length // 4):
+            same(cuseal.topk(a, k, axis, device="cuda")[1], order.take(range(k), axis))
+
+
 @pytest.mark.parametrize("dtype", ["i4", "u4", "i8", "u8"])
 @pytest.mark.parametrize("span", [1, 100, 2**16 - 1, 2**16, 2**32 - 1, 2**32])
 def test_sorts_of_wide_integers_that_lie_close(dtype, span, device):
