@@ -27,17 +27,22 @@ target_link_libraries(caller PRIVATE generator Python::Module)
 # Debian's pyconfig.h includes a file that only the system's own compiler would find.
 target_compile_options(caller PRIVATE -O2 "SHELL:-idirafter /usr/include")
 compile_as_extension(caller)
+if(Python_SOABI MATCHES "^cpython-[0-9]+t")
+  set(free_threaded t)
+endif()
 if(CMAKE_CROSSCOMPILING)
   # This machine's Python serves, since its headers are the same for x86-64 and Arm. Debian's look
   # for their configuration under the processor's name.
   string(REPLACE ${CMAKE_HOST_SYSTEM_PROCESSOR} ${CMAKE_SYSTEM_PROCESSOR} Python_SOABI "${Python_SOABI}")
-  set(configuration "linux-gnu/python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR}/pyconfig.h")
+  set(configuration
+      "linux-gnu/python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR}${free_threaded}/pyconfig.h")
   file(CONFIGURE OUTPUT "cross/${CMAKE_SYSTEM_PROCESSOR}-${configuration}"
        CONTENT "#include <${CMAKE_HOST_SYSTEM_PROCESSOR}-${configuration}>\n")
   target_include_directories(caller PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/cross")
 endif()
 set_target_properties(caller PROPERTIES PREFIX "" OUTPUT_NAME extension SUFFIX ".abi3.so")
-if(Python_VERSION VERSION_LESS 3.11)  # Its limited API has no buffers.
+# The limited API of 3.10 has no buffers, and a free-threaded Python loads no abi3 extension.
+if(Python_VERSION VERSION_LESS 3.11 OR free_threaded)
   set_target_properties(caller PROPERTIES SUFFIX ".${Python_SOABI}.so")
 else()
   target_compile_definitions(caller PRIVATE Py_LIMITED_API=0x030b0000)

@@ -8,8 +8,6 @@
 #include <cuseal/kit/dtype.hpp>
 
 #include <algorithm>
-#include <map>
-#include <tuple>
 
 namespace cuseal::caller {
 namespace {
@@ -17,13 +15,12 @@ namespace {
 // The framework's function from a shape to an array of this dtype, on this device.
 PyObject* maker_of(const Framework& framework, const cuseal_tensor& like) {
   const int gpu = like.device.device_type == CUSEAL_CPU ? -1 : like.device.device_id;
-  using Key = std::tuple<const Framework*, int, int, int>;
-  static auto& makers = *new std::map<Key, Object>;
-  const Key key{&framework, like.dtype.code, like.dtype.bits, gpu};
-  if (const auto found = makers.find(key); found != makers.end()) return found->second;
+  static constinit Registry<Object, const Framework*, int, int, int> makers;
+  if (const Object* known = makers.find(&framework, like.dtype.code, like.dtype.bits, gpu))
+    return *known;
   const Object maker = call_method(framework.in_python, "maker", string(describe(like.dtype)),
                                    gpu < 0 ? Object(Py_None) : integer(gpu));
-  return makers.emplace(key, maker).first->second;
+  return makers.add(&framework, like.dtype.code, like.dtype.bits, gpu, maker);
 }
 
 }  // namespace

@@ -12,15 +12,16 @@ namespace cuseal::caller {
 
 Array::Memory::~Memory() {
   const cuseal_runtime& library = known_runtime();
+  const cuseal_stream home = stream->raw();  // First, since another thread may be swapping it.
   // A library still takes the stream that was swapped for the one that orders this memory.
   if (is_pinned || is_shared || (stream->was_swapped() && !is_pythons)) {
-    (is_pinned ? library.pinned_retire : library.buffer_retire)(stream->raw(), data, bytes);
+    (is_pinned ? library.pinned_retire : library.buffer_retire)(home, data, bytes);
     return;
   }
   for (const auto& queue : queues) {
-    if (queue.stream != stream) library.stream_follow(stream->raw(), queue.stream->raw());
+    if (queue.stream != stream) library.stream_follow(home, queue.stream->raw());
   }
-  library.buffer_release(stream->raw(), data);
+  library.buffer_release(home, data);
 }
 
 Array::Array(const std::shared_ptr<Stream>& stream, Shape shape, cuseal_dtype dtype, bool is_pinned)
@@ -79,25 +80,32 @@ Array Array::copied(bool to_host) const {
 }
 
 Object Array::to_python() const {
-  static PyObject* type = nullptr;
-  if (type == nullptr) type = attribute(sibling("array"), "Array").release();
+  static constinit Once<Object> array_type;
+  PyObject* type = array_type.get([] { return attribute(sibling("array"), "Array"); });
   memory_->is_pythons = true;
   return ArrayBox::make(type, *this);
 }
 
 void Array::mark_queued_on(const std::shared_ptr<Stream>& stream) const {
+  const std::scoped_lock lock(memory_->queues_mutex);
   std::erase_if(memory_->queues, [&](const Memory::Queued& each) {
     return each.stream == stream || each.stream->has_finished(each.ticket);
   });
   memory_->queues.push_back({stream, stream->ticket()});
 }
 
+std::shared_ptr<Stream> Array::unfinished_queue() const {
+  const std::scoped_lock lock(memory_->queues_mutex);
+  for (auto& queues = memory_->queues; !queues.empty(); queues.pop_back()) {
+    const auto& [stream, ticket] = queues.back();
+    if (!stream->has_finished(ticket)) return stream;
+  }
+  return nullptr;
+}
+
 void Array::finish_queued() const {
   // Another thread may change the list during a wait.
-  while (!memory_->queues.empty()) {
-    const auto [stream, ticket] = memory_->queues.back();
-    stream->has_finished(ticket) ? memory_->queues.pop_back() : stream->synchronize();
-  }
+  while (const std::shared_ptr<Stream> queue = unfinished_queue()) queue->synchronize();
 }
 
 const Array* Array::behind(const cuseal_array& managed) {

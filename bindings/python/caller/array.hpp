@@ -57,18 +57,20 @@ class Array {
     std::uint64_t bytes = 0;
     std::atomic<bool> is_shared = false;
     std::atomic<bool> is_pythons = false;  // Or else a library's.
-    // The GIL guards this.
     struct Queued {
       std::shared_ptr<Stream> stream;
       std::uint64_t ticket;
     };
     std::vector<Queued> queues;
+    MutexIfNoGil queues_mutex;
   };
 
   template <class Managed>
   struct Export;
 
   void lay_out(Shape shape);
+  // One on which it may still have work, or NULL.
+  [[nodiscard]] std::shared_ptr<Stream> unfinished_queue() const;
 
   std::shared_ptr<Memory> memory_;
   std::int64_t offset_ = 0;

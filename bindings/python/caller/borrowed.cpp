@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <map>
 #include <string_view>
 
 namespace cuseal::caller {
@@ -33,20 +32,21 @@ cuseal_dtype dtype_of_buffer(const Py_buffer& buffer) {
   throw Refusal{"must hold plain numbers, not items of format '" + std::string(format) + "'"};
 }
 
-// NumPy's built-in dtypes that have been seen. It keeps the objects alive.
-std::map<PyObject*, cuseal_dtype>& known_dtypes() {
-  static auto& known = *new std::map<PyObject*, cuseal_dtype>;
-  return known;
+// NumPy's built-in dtypes that have been seen.
+constinit Registry<cuseal_dtype, PyObject*> known_dtypes;
+
+// The reference is kept for good, so that no other object can get the address.
+void remember_if_builtin(PyObject* object, cuseal_dtype dtype) {
+  if (is_true(attribute(object, "isbuiltin"))) known_dtypes.add(Object(object).release(), dtype);
 }
 
 cuseal_dtype dtype_of_object(PyObject* object) {
-  auto& known = known_dtypes();
-  if (const auto found = known.find(object); found != known.end()) return found->second;
+  if (const cuseal_dtype* known = known_dtypes.find(object)) return *known;
   if (!is_true(attribute(object, "isnative"))) refuse_swapped();
   const std::string name = to_string(attribute(object, "name"));
   const auto dtype = dtype_named(name);
   if (!dtype) throw Refusal{"must hold plain numbers, not " + name};
-  if (is_true(attribute(object, "isbuiltin"))) known.emplace(Object(object).release(), *dtype);
+  remember_if_builtin(object, *dtype);
   return *dtype;
 }
 
@@ -177,15 +177,14 @@ void Borrowed::take_ndarray() {
   constexpr unsigned writeable = 0x400;
   constexpr unsigned warns_on_write = 1U << 31;
   const auto& array = *reinterpret_cast<const Fields*>(object_);
-  const auto found = known_dtypes().find(array.dtype);
-  if (found == known_dtypes().end()) {
+  const cuseal_dtype* dtype = known_dtypes.find(array.dtype);
+  if (dtype == nullptr) {
     take_buffer();
-    if (is_true(attribute(array.dtype, "isbuiltin")))
-      known_dtypes().emplace(Object(array.dtype).release(), tensor_.dtype);
+    remember_if_builtin(array.dtype, tensor_.dtype);
     return;
   }
   if (is_written_ && (array.flags & (writeable | warns_on_write)) != writeable) refuse_read_only();
-  tensor_ = {array.data, {CUSEAL_CPU, 0}, array.rank, found->second, array.shape, array.strides, 0};
+  tensor_ = {array.data, {CUSEAL_CPU, 0}, array.rank, *dtype, array.shape, array.strides, 0};
   keep_extents();
   count_strides_in_elements();
 }
@@ -211,9 +210,9 @@ void Borrowed::take_buffer() {
 
 // CuPy's __dlpack__ takes five times as long, and garbles a negative stride.
 void Borrowed::take_attributes() {
-  static std::array getters{Getter("data"),  Getter("ptr"),           Getter("device_id"),
-                            Getter("dtype"), Getter("_c_contiguous"), Getter("size"),
-                            Getter("shape"), Getter("strides")};
+  static constinit std::array getters{Getter("data"),  Getter("ptr"),           Getter("device_id"),
+                                      Getter("dtype"), Getter("_c_contiguous"), Getter("size"),
+                                      Getter("shape"), Getter("strides")};
   auto& [data, ptr, device_id, dtype, contiguous, size, shape, strides] = getters;
   const Object memory = data(object_);
   tensor_ = {to_address(ptr(memory)),

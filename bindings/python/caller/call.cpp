@@ -224,6 +224,9 @@ void invoke(const Callee& callee, const cuseal_context& context,
 }
 
 Object call_function(const Callee& callee, std::span<PyObject* const> arguments, PyObject* stream) {
+  // An extension's code counts on the GIL, so where there is none its calls take turns.
+  const CriticalSection turn(callee.description.is_extension ? callee.library->module.get()
+                                                             : nullptr);
   return Call(callee, stream).run(arguments);
 }
 

@@ -2,8 +2,6 @@
 
 #include "array.hpp"
 
-#include <map>
-
 namespace cuseal::caller {
 namespace {
 
@@ -64,18 +62,12 @@ std::optional<Framework> examine(PyObject* object) {
 }  // namespace
 
 const Framework* Framework::of(PyObject* object) {
-  // Never destroyed, since it holds Python objects. It keeps each type alive, and so its address.
-  static auto& by_type = *new std::map<PyTypeObject*, Framework>;
-  static const std::pair<PyTypeObject* const, Framework>* latest = nullptr;
-  if (latest != nullptr && latest->first == Py_TYPE(object)) return &latest->second;
-  if (const auto found = by_type.find(Py_TYPE(object)); found != by_type.end()) {
-    latest = &*found;
-    return &found->second;
-  }
+  static constinit Registry<Framework, PyObject*> by_type;
+  if (const Framework* known = by_type.find(type_of(object))) return known;
   std::optional<Framework> framework = examine(object);
   if (!framework) return nullptr;
-  Py_INCREF(type_of(object));
-  return &by_type.emplace(Py_TYPE(object), *std::move(framework)).first->second;
+  Py_INCREF(type_of(object));  // For good, so that no other type can get the address.
+  return &by_type.add(type_of(object), *std::move(framework));
 }
 
 std::optional<void*> Framework::current_stream(int device_id) const {
@@ -85,7 +77,7 @@ std::optional<void*> Framework::current_stream(int device_id) const {
     return stream;
   }
   if (!has_current_stream()) return std::nullopt;
-  static Getter ptr("ptr");
+  static constinit Getter ptr("ptr");
   const Object current = call(current_stream_getter, integer(device_id));
   return to_address(PyLong_CheckExact(current.get()) ? current : ptr(current));
 }

@@ -25,8 +25,8 @@ cuseal_device device_numbered(std::int64_t gpu) {
 }
 
 PyObject* views_module() {
-  static PyObject* const module = sibling("views").release();
-  return module;
+  static constinit Once<Object> module;
+  return module.get([] { return sibling("views"); });
 }
 
 Object builtin_named(const std::string& name) {

@@ -9,7 +9,8 @@ using KernelBox = Box<Object>;
 
 PyObject* with_launch_shape(PyObject* self, PyObject* shape) {
   return for_python([&] {
-    static PyObject* const partial = attribute(import("_functools"), "partial").release();
+    static constinit Once<Object> partial_type;
+    PyObject* partial = partial_type.get([] { return attribute(import("_functools"), "partial"); });
     const Py_ssize_t count = PyTuple_CheckExact(shape) ? PyTuple_Size(shape) : 0;
     if (count != 2 && count != 3) return call(self);  // Which says how to launch it.
     return call(partial, KernelBox::of(self), PyTuple_GetItem(shape, 0), PyTuple_GetItem(shape, 1),

@@ -12,7 +12,6 @@
 
 #include <algorithm>
 #include <memory>
-#include <set>
 
 namespace cuseal::caller {
 namespace {
@@ -63,18 +62,15 @@ Object open_library(PyObject* /*module*/, PyObject* encoded_path) {
                    reason.substr(reason.starts_with(path) ? path.size() + 2 : 0));
 }
 
-// Each library that has been loaded has a pool of its own. The GIL guards the set.
-std::set<const cuseal_runtime*>& loaded_runtimes() {
-  static auto& all = *new std::set<const cuseal_runtime*>;
-  return all;
-}
+// Each library that has been loaded has a pool of its own.
+constinit Registry<const cuseal_runtime*, const cuseal_runtime*> loaded_runtimes;
 
 // On a GPU, or with None on each.
 Object trim_libraries(PyObject* /*module*/, PyObject* gpu) {
   const std::optional<int> only = to_optional_integer(gpu);
-  for (const cuseal_runtime* each : loaded_runtimes()) {
+  loaded_runtimes.for_each([&](const cuseal_runtime* each) {
     for (int id = only.value_or(0); id <= only.value_or(255); ++id) each->trim_memory(id);
-  }
+  });
   return Py_None;
 }
 
@@ -106,7 +102,7 @@ Callee callee_of(void* handle, const std::shared_ptr<Library>& library,
   if (callee.entry == nullptr) refuse_missing(function.symbol);
   callee.release_result = own->release_result;
   offer_runtime(*own);
-  if (!library->is_libcuseal) loaded_runtimes().insert(own);
+  if (!library->is_libcuseal) loaded_runtimes.add(own, own);
   return callee;
 }
 

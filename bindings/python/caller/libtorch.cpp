@@ -92,11 +92,12 @@ void Libtorch::remember_as_plain() const {
 // An at::Tensor is one pointer, which Python shows as _cdata. Its place differs between releases.
 void** Libtorch::handle_in(PyObject* tensor) const {
   const std::span words(reinterpret_cast<void**>(tensor), sizeof(PyObject) / sizeof(void*) + 2);
-  if (!handle_word_) {
+  if (handle_word_ == not_yet_known) {
     const auto found = std::ranges::find(words, to_address(attribute(tensor, "_cdata")));
-    handle_word_ = found == words.end() ? -1 : found - words.begin();
+    handle_word_ = found == words.end() ? -1 : static_cast<int>(found - words.begin());
   }
-  return *handle_word_ < 0 ? nullptr : &words[*handle_word_];
+  const int word = handle_word_;
+  return word < 0 ? nullptr : &words[word];
 }
 
 bool Libtorch::describe(PyObject* tensor, cuseal_tensor& described) const {

@@ -77,7 +77,8 @@ class Libtorch {
   void* const* (*version_counter_)(void* handle) = nullptr;
   void (*bump_version_)(void* handle) = nullptr;
   // Which word of a Python tensor is its at::Tensor. Negative if those four cannot be used.
-  mutable std::optional<int> handle_word_;
+  static constexpr int not_yet_known = 0;  // That word counts references, or names a thread.
+  mutable std::atomic<int> handle_word_ = not_yet_known;
 
   std::vector<std::pair<cuseal_dtype, std::int32_t>> dtypes_;  // Empty unless it has all of those.
   std::array<cuseal_dtype, 64> dtypes_by_number_{};

@@ -1,12 +1,13 @@
 #include "module.hpp"
 
 #include <array>
+#include <atomic>
 
 namespace cuseal::caller {
 namespace {
 
 PyObject* package = nullptr;
-const cuseal_runtime* first_runtime = nullptr;
+std::atomic<const cuseal_runtime*> first_runtime = nullptr;
 
 int fill(PyObject* module) {
   const Object result = Object::steal(for_python([&] {
@@ -34,14 +35,19 @@ const cuseal_runtime& runtime() {
 const cuseal_runtime& known_runtime() noexcept { return *first_runtime; }
 
 void offer_runtime(const cuseal_runtime& offered) {
-  if (first_runtime == nullptr) first_runtime = &offered;
+  const cuseal_runtime* none = nullptr;
+  first_runtime.compare_exchange_strong(none, &offered);
 }
 
 }  // namespace cuseal::caller
 
 PyMODINIT_FUNC PyInit_extension() {  // NOLINT(readability-identifier-naming)
-  static std::array<PyModuleDef_Slot, 2> slots{
-      {{Py_mod_exec, reinterpret_cast<void*>(cuseal::caller::fill)}}};
+  static std::array slots{
+      PyModuleDef_Slot{Py_mod_exec, reinterpret_cast<void*>(cuseal::caller::fill)},
+#ifdef Py_GIL_DISABLED
+      PyModuleDef_Slot{Py_mod_gil, Py_MOD_GIL_NOT_USED},
+#endif
+      PyModuleDef_Slot{}};
   static PyModuleDef definition{PyModuleDef_HEAD_INIT, "extension", nullptr, 0,      nullptr,
                                 slots.data(),          nullptr,     nullptr, nullptr};
   return PyModuleDef_Init(&definition);

@@ -1,6 +1,8 @@
 // CPython's limited API, with references that count themselves and errors that are thrown.
 #pragma once
 
+#include "threads.hpp"
+
 #include <Python.h>
 
 #include <cstdint>
@@ -75,43 +77,57 @@ Number checked(Number number) {
   return number;
 }
 
-inline PyObject* interned(const char* name) { return PyUnicode_InternFromString(name); }
+// A name that is interned at first use.
+class Interned {
+ public:
+  constexpr explicit Interned(const char* text) : text_(text) {}
+
+  operator PyObject*() {
+    return object_.get([&] { return owned(PyUnicode_InternFromString(text_)); });
+  }
+
+ private:
+  const char* text_;
+  Once<Object> object_;
+};
+
 inline Object attribute(PyObject* object, PyObject* name) {
   return owned(PyObject_GetAttr(object, name));
 }
 inline Object attribute(PyObject* object, const char* name) {
   return owned(PyObject_GetAttrString(object, name));
 }
-// An attribute that a type of C computes. While the type stays the same, nothing is looked up.
+// An attribute that a type of C computes. It is looked up once for each type.
 class Getter {
  public:
-  explicit Getter(const char* name) : name_(interned(name)) {}
+  constexpr explicit Getter(const char* name) : name_(name) {}
 
   Object operator()(PyObject* object) {
-    if (Py_TYPE(object) != type_) look_up(Py_TYPE(object));
-    return get_ == nullptr ? attribute(object, name_)
-                           : owned(get_(descriptor_, object, reinterpret_cast<PyObject*>(type_)));
+    auto* type = reinterpret_cast<PyObject*>(Py_TYPE(object));
+    const Lookup* known = by_type_.find(type);
+    if (known == nullptr) known = &by_type_.add(type, look_up(type));
+    return known->get == nullptr ? attribute(object, name_)
+                                 : owned(known->get(known->descriptor, object, type));
   }
 
  private:
-  // The references are kept for good, so that no other type can get the address.
-  void look_up(PyTypeObject* type) {
-    PyObject* descriptor = PyObject_GetAttr(reinterpret_cast<PyObject*>(type), name_);
+  struct Lookup {
+    Object type;  // So that no other type can get its address.
+    Object descriptor;
+    descrgetfunc get;
+  };
+
+  Lookup look_up(PyObject* type) {
+    const Object descriptor = Object::steal(PyObject_GetAttr(type, name_));
     PyErr_Clear();
-    Py_INCREF(reinterpret_cast<PyObject*>(type));
-    type_ = type;
-    descriptor_ = descriptor;
-    const bool is_computed = descriptor != nullptr && Py_TYPE(descriptor) == &PyGetSetDescr_Type;
-    get_ =
-        is_computed
-            ? reinterpret_cast<descrgetfunc>(PyType_GetSlot(&PyGetSetDescr_Type, Py_tp_descr_get))
-            : nullptr;
+    if (descriptor == nullptr || Py_TYPE(descriptor.get()) != &PyGetSetDescr_Type)
+      return {type, {}, nullptr};
+    return {type, descriptor,
+            reinterpret_cast<descrgetfunc>(PyType_GetSlot(&PyGetSetDescr_Type, Py_tp_descr_get))};
   }
 
-  PyObject* name_;
-  PyTypeObject* type_ = nullptr;
-  PyObject* descriptor_ = nullptr;
-  descrgetfunc get_ = nullptr;
+  Interned name_;
+  Registry<Lookup, PyObject*> by_type_;
 };
 
 inline bool has(PyObject* object, const char* name) {

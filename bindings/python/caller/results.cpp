@@ -36,7 +36,9 @@ Object empty_object(PyObject* /*module*/, PyObject* type) {
 Object move_object(PyObject* /*module*/, PyObject* target, PyObject* source) {
   if (!ObjectBox::is(target) || !ObjectBox::is(source))
     throw Misuse(PyExc_TypeError, "the constructor has made no object");
-  std::swap(ObjectBox::of(target), ObjectBox::of(source));
+  // As in pybind11, a second __init__ changes nothing: another thread may be using the object.
+  const CriticalSection turn(target);
+  if (ObjectBox::of(target) == nullptr) std::swap(ObjectBox::of(target), ObjectBox::of(source));
   return Py_None;
 }
 

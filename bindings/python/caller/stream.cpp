@@ -2,7 +2,6 @@
 
 #include "framework.hpp"
 
-#include <algorithm>
 #include <array>
 #include <chrono>
 #include <future>
@@ -116,30 +115,33 @@ std::shared_ptr<Stream> Stream::borrow(cuseal_stream raw) {
 }
 
 Stream::~Stream() {
-  if (use_ != Use::borrowed) known_runtime().stream_release(raw_);
+  if (use_ != Use::borrowed) known_runtime().stream_release(raw());
 }
 
 void Stream::make_own() noexcept {
-  cuseal_stream own{CUSEAL_CUDA, raw_.device_id, nullptr};
-  if (known_runtime().stream_create_cuda(raw_.device_id, &own) == CUSEAL_OK) use_ = Use::one_call;
-  raw_ = own;
-  was_swapped_ = true;
+  cuseal_stream own{CUSEAL_CUDA, device_.device_id, nullptr};
+  if (known_runtime().stream_create_cuda(device_.device_id, &own) == CUSEAL_OK)
+    use_ = Use::one_call;
+  was_swapped_ = true;  // First, so that whoever sees the new handle knows it.
+  handle_ = own.handle;
 }
 
 void Stream::synchronize() {
   const std::uint64_t latest = tickets_;
   {
     const WithoutGil unlocked;
-    check(runtime().stream_synchronize(raw_));
+    check(runtime().stream_synchronize(raw()));
   }
-  finished_ = std::max(finished_, latest);
+  std::uint64_t known = finished_;
+  while (known < latest && !finished_.compare_exchange_weak(known, latest)) {
+  }
 }
 
 void Stream::run_interruptibly(const std::function<void()>& call) const {
   // Python runs its signal handlers on the main thread alone, so the work goes to another.
   std::future<void> work = std::async(std::launch::async, [&] {
     call();
-    check(runtime().stream_synchronize(raw_));
+    check(runtime().stream_synchronize(raw()));
   });
   const auto ends_within = [&](auto time) {
     const WithoutGil unlocked;
@@ -147,7 +149,7 @@ void Stream::run_interruptibly(const std::function<void()>& call) const {
   };
   while (!ends_within(std::chrono::milliseconds(50))) {
     if (PyErr_CheckSignals() != 0) {
-      runtime().stream_cancel(raw_);
+      runtime().stream_cancel(raw());
       ends_within(std::chrono::hours(1));
       throw Raised();
     }

@@ -5,6 +5,7 @@
 
 #include <cuseal/entry.h>
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -23,35 +24,39 @@ class Stream {
   static std::shared_ptr<Stream> on_gpu(int device_id, Use use = Use::one_call);
   static std::shared_ptr<Stream> borrow(cuseal_stream raw);
 
-  Stream(cuseal_stream raw, Use use) : raw_(raw), use_(use) {}
+  Stream(cuseal_stream raw, Use use)
+      : device_{raw.device_type, raw.device_id}, handle_(raw.handle), use_(use) {}
   ~Stream();
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
 
-  [[nodiscard]] cuseal_stream raw() const { return raw_; }
-  [[nodiscard]] cuseal_device device() const { return {raw_.device_type, raw_.device_id}; }
+  [[nodiscard]] cuseal_stream raw() const {
+    return {device_.device_type, device_.device_id, handle_};
+  }
+  [[nodiscard]] cuseal_device device() const { return device_; }
   [[nodiscard]] Use use() const { return use_; }
-  [[nodiscard]] bool is_cpu() const { return raw_.device_type == CUSEAL_CPU; }
+  [[nodiscard]] bool is_cpu() const { return device_.device_type == CUSEAL_CPU; }
 
   // Swaps a borrowed stream, which its owner may destroy, for a new one on its GPU.
   void make_own() noexcept;
   [[nodiscard]] bool was_swapped() const { return was_swapped_; }
 
-  // These three need the GIL. A ticket stands for the work so far.
+  // A ticket stands for the work so far.
   std::uint64_t ticket() { return ++tickets_; }
   [[nodiscard]] bool has_finished(std::uint64_t ticket) const { return ticket <= finished_; }
-  void synchronize();
+  void synchronize();  // It needs the GIL.
 
   // Makes the call and waits for its work, without the GIL. A signal whose handler raises cancels
   // the stream.
   void run_interruptibly(const std::function<void()>& call) const;
 
  private:
-  cuseal_stream raw_;
-  Use use_;
-  bool was_swapped_ = false;
-  std::uint64_t tickets_ = 0;
-  std::uint64_t finished_ = 0;
+  cuseal_device device_;
+  std::atomic<void*> handle_;
+  std::atomic<Use> use_;
+  std::atomic<bool> was_swapped_ = false;
+  std::atomic<std::uint64_t> tickets_ = 0;
+  std::atomic<std::uint64_t> finished_ = 0;
 };
 
 using StreamBox = Box<std::shared_ptr<Stream>>;

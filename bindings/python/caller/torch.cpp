@@ -18,7 +18,7 @@ bool has_adjacent_elements(const cuseal_tensor& tensor) {
 
 // A view of a tensor with no storage has its offset for an address. Real ones are seldom as low.
 bool is_only_an_offset(const Libtorch& libtorch, PyObject* tensor, const cuseal_tensor& memory) {
-  static PyObject* const storage_offset = interned("storage_offset");
+  static constinit Interned storage_offset("storage_offset");
   const std::uint64_t address = reinterpret_cast<std::uintptr_t>(memory.data) + memory.byte_offset;
   if (address == 0 || address >= std::uint64_t{1} << 40) return false;
   const std::optional<std::int64_t> known = libtorch.storage_offset(tensor);
@@ -54,10 +54,8 @@ Torch::Torch()
       stream_type_(attribute(attribute(torch_, "cuda"), "Stream")) {}
 
 const Torch& Torch::get() {
-  // With no lock, which a thread that has lost the GIL could hold. Two threads may each make one.
-  static const Torch* only = nullptr;
-  if (only == nullptr) only = new Torch;
-  return *only;
+  static constinit Once<Torch> only;
+  return only.get([] { return Torch(); });
 }
 
 Object Torch::capsule_of(PyObject* tensor) const { return call(to_dlpack_, tensor); }
@@ -69,7 +67,7 @@ void Torch::refuse_if_fake(PyObject* tensor, const cuseal_tensor& memory) const 
 }
 
 void Torch::refuse_if_requires_grad(PyObject* tensor, const cuseal_tensor& memory) const {
-  static PyObject* const requires_grad = interned("requires_grad");
+  static constinit Interned requires_grad("requires_grad");
   if (is_integral(memory.dtype)) return;
   if (libtorch_.requires_grad(tensor).value_or(true) &&
       attribute(tensor, requires_grad) == Py_True &&
@@ -81,8 +79,8 @@ void Torch::refuse_if_requires_grad(PyObject* tensor, const cuseal_tensor& memor
 }
 
 void Torch::refuse_lazy_view(PyObject* tensor, const cuseal_tensor& memory) {
-  static PyObject* const is_conj = interned("is_conj");
-  static PyObject* const is_neg = interned("is_neg");
+  static constinit Interned is_conj("is_conj");
+  static constinit Interned is_neg("is_neg");
   if (is_integral(memory.dtype)) return;
   if (memory.dtype.code == CUSEAL_COMPLEX && is_true(call_method(tensor, is_conj))) {
     throw Refusal{"is a conjugated view: pass its .resolve_conj()"};
@@ -95,7 +93,7 @@ void Torch::refuse_lazy_view(PyObject* tensor, const cuseal_tensor& memory) {
 }
 
 bool Torch::is_recording() const {
-  static PyObject* const level = interned("_current_level");
+  static constinit Interned level("_current_level");
   return is_tracing() || to_integer(attribute(forward_ad_, level)) >= 0;
 }
 

@@ -41,7 +41,8 @@ def _import_on_use(name: str) -> object:
         return globals()[name]
     if name not in ("cpp_extension", "interleave", "plot", "typing"):
         raise AttributeError(f"module 'cuseal' has no attribute {name!r}")
-    return getattr(__import__(f"cuseal.{name}"), name)
+    __import__(f"cuseal.{name}")
+    return sys.modules[f"cuseal.{name}"]  # Another thread may have yet to make it an attribute.
 
 
 def load_ipython_extension(shell: object) -> None:

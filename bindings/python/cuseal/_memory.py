@@ -73,11 +73,17 @@ class pin:  # noqa: N801, since it is used as a function is.
         if view.readonly or not view.c_contiguous:
             raise InvalidArgumentError("`memory` must be writable and contiguous")
         stream = stream_for(device, None)
-        self._pin = _native.Pin(stream, view.cast("B")) if view.nbytes else None
+        if view.nbytes:
+            view = view.cast("B")
+            self._pinned = _native.Pin(stream, view), view
 
     def close(self) -> None:
         """Unpins the memory. Wait for the work that uses it first."""
-        self._pin = None
+        # Without the GIL, what one thread drops lasts until the thread that made it runs again.
+        if pinned := vars(self).pop("_pinned", None):
+            native, view = pinned
+            native.close()
+            view.release()
 
     def __enter__(self) -> Self:
         return self
@@ -111,9 +117,9 @@ class SharedMemory:
     @property
     def buf(self) -> memoryview:
         """The bytes. A view keeps the segment mapped, even after `close`."""
-        if self._segment is None:
+        if (segment := self._segment) is None:
             raise InvalidArgumentError(f"the segment {self.name!r} is closed")
-        return memoryview(self._segment)
+        return memoryview(segment)
 
     @public
     def numpy(self, dtype: Any = "uint8") -> npt.NDArray[Any]:

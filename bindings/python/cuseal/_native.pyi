@@ -75,6 +75,7 @@ class InterleavePattern:
 @final
 class Pin:
     def __init__(self, stream: Stream, memory: memoryview, /) -> None: ...
+    def close(self) -> None: ...
 
 @final
 class Segment:

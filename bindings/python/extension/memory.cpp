@@ -4,6 +4,7 @@
 #include "stream.hpp"
 
 #include <memory>
+#include <optional>
 #include <string>
 
 namespace cuseal::python {
@@ -17,15 +18,20 @@ class Pin {
  public:
   Pin(Stream stream, const py::buffer& bytes) : stream_(stream), buffer_(bytes.request(true)) {
     const py::gil_scoped_release unlocked;
-    check(cuseal_pin(stream_.raw, buffer_.ptr, buffer_.size));
+    check(cuseal_pin(stream_.raw, buffer_->ptr, buffer_->size));
   }
-  ~Pin() { cuseal_unpin(stream_.raw, buffer_.ptr); }
+  ~Pin() { close(); }
   Pin(const Pin&) = delete;
   Pin& operator=(const Pin&) = delete;
 
+  void close() {
+    if (buffer_) cuseal_unpin(stream_.raw, buffer_->ptr);
+    buffer_.reset();
+  }
+
  private:
   Stream stream_;
-  py::buffer_info buffer_;
+  std::optional<py::buffer_info> buffer_;
 };
 
 struct Segment {
@@ -45,7 +51,9 @@ struct Segment {
 }  // namespace
 
 void bind_memory(py::module_& module) {
-  py::class_<Pin>(module, "Pin").def(py::init<Stream, const py::buffer&>(), py::keep_alive<1, 2>());
+  py::class_<Pin>(module, "Pin")
+      .def(py::init<Stream, const py::buffer&>(), py::keep_alive<1, 2>())
+      .def("close", &Pin::close);
   py::class_<Segment>(module, "Segment", py::buffer_protocol())
       .def(py::init<Stream, const std::string&, std::uint64_t, bool>())
       .def_buffer([](const Segment& segment) {

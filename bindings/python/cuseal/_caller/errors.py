@@ -169,7 +169,7 @@ def _mixed_error(original: Exception, message: str) -> Error:
     if kind not in _mixed:
         ours = _counterpart(kind) or Error
         bases = (_ForeignError, ours) if issubclass(ours, kind) else (_ForeignError, ours, kind)
-        _mixed[kind] = type(kind.__name__, bases, {"__module__": PACKAGE})
+        _mixed.setdefault(kind, type(kind.__name__, bases, {"__module__": PACKAGE}))
     return _mixed[kind](original, message)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _thread
 import os
 import sys
 from types import ModuleType
@@ -19,6 +20,17 @@ if TYPE_CHECKING:
 _loaded: dict[tuple[int, ...], ModuleType] = {}
 # By device and inode, the size and the time of writing of each file that is loaded without a copy.
 _mapped_directly: dict[tuple[int, int], tuple[int, int]] = {}
+# So that a file gives one module. Importing threading would slow `import cuseal`.
+_loading = _thread.RLock()
+
+
+def _unlock_after_fork() -> None:
+    """The thread that was loading is not in the child."""
+    global _loading
+    _loading = _thread.RLock()
+
+
+os.register_at_fork(after_in_child=_unlock_after_fork)
 
 
 class Library(ModuleType):
@@ -55,8 +67,10 @@ def load(path: str | os.PathLike[str], name: str | None = None) -> ModuleType:
         status = os.fstat(file.fileno())
         version = (status.st_dev, status.st_ino, status.st_size, status.st_ctime_ns)
         if version not in _loaded:
-            extension.trim_libraries(None)
-            _loaded[version] = _module_of(path, file.fileno(), name)
+            with _loading:
+                if version not in _loaded:
+                    extension.trim_libraries(None)
+                    _loaded[version] = _module_of(path, file.fileno(), name)
     return _loaded[version]
 
 

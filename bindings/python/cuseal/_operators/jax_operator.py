@@ -2,6 +2,7 @@
 
 import dataclasses
 import inspect
+import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -15,15 +16,17 @@ from cuseal._operators.operation import Operation
 from cuseal._operators.parameters import REQUIRED, Parameter, Type
 
 _targets: set[str] = set()
+_registering = threading.Lock()
 
 
 def _target_of(function: Any) -> str:
     """A wheel has a caller of its own, and so a handler of its own."""
     package, handlers = function.__self__.xla_handlers()
-    if (target := f"{package}.call") not in _targets:
-        for platform, handler in zip(("cpu", "CUDA"), handlers, strict=True):
-            jax.ffi.register_ffi_target(target, handler, platform=platform)
-        _targets.add(target)
+    with _registering:
+        if (target := f"{package}.call") not in _targets:
+            for platform, handler in zip(("cpu", "CUDA"), handlers, strict=True):
+                jax.ffi.register_ffi_target(target, handler, platform=platform)
+            _targets.add(target)
     return target
 
 

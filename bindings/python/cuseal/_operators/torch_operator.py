@@ -2,6 +2,7 @@
 
 import os
 import re
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -16,6 +17,7 @@ from cuseal._operators.torch_schema import fields_of, flattened, grouped, schema
 
 # An operator lasts as long as its library does.
 _libraries: dict[str, Any] = {}
+_registering = threading.RLock()
 
 
 def make_operator(operation: Operation, backward: Any = None, name: str | None = None) -> Any:
@@ -28,17 +30,18 @@ def make_operator(operation: Operation, backward: Any = None, name: str | None =
     gradient = None if backward is None else Gradient(operation, backward, _taking_structs)
     calls = _Calls(operation)
     namespace, _, short_name = name.partition("::")
-    if name in _libraries:  # A notebook's cell has run again.
-        _libraries.pop(name)._destroy()
-    library = torch.library.Library(namespace, "FRAGMENT")
-    library.define(short_name + schema_of(operation), tags=[torch.Tag.pt2_compliant_tag])
-    _libraries[name] = library
-    library.impl(short_name, calls.run, "CompositeExplicitAutograd")
-    operator = getattr(getattr(torch.ops, namespace), short_name).default
-    torch.library.register_fake(operator, calls.fake, lib=library)
-    torch.library.register_vmap(operator, _one_by_one(operator, calls), lib=library)
-    if gradient is not None:
-        _register_gradient(operator, calls, gradient, library)
+    with _registering:
+        if name in _libraries:  # A notebook's cell has run again.
+            _libraries.pop(name)._destroy()
+        library = torch.library.Library(namespace, "FRAGMENT")
+        library.define(short_name + schema_of(operation), tags=[torch.Tag.pt2_compliant_tag])
+        _libraries[name] = library
+        library.impl(short_name, calls.run, "CompositeExplicitAutograd")
+        operator = getattr(getattr(torch.ops, namespace), short_name).default
+        torch.library.register_fake(operator, calls.fake, lib=library)
+        torch.library.register_vmap(operator, _one_by_one(operator, calls), lib=library)
+        if gradient is not None:
+            _register_gradient(operator, calls, gradient, library)
     return operator
 
 

@@ -81,7 +81,8 @@ class Plan:
 
     def _on(self, gpu: int | None) -> _native.FftPlan:
         if gpu not in self._by_gpu:
-            self._by_gpu[gpu] = _native.FftPlan(stream_on(gpu), *_SIGNALS[self.dtype], self.shape)
+            made = _native.FftPlan(stream_on(gpu), *_SIGNALS[self.dtype], self.shape)
+            self._by_gpu.setdefault(gpu, made)
         return self._by_gpu[gpu]
 
     def _run(self, a: Input, flags: int, out: Any, stream: Any) -> Any:
