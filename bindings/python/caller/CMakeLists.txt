@@ -2,7 +2,19 @@
 # this folder alone, and names the kit in CUSEAL_KIT.
 cmake_minimum_required(VERSION 3.25)
 project(caller LANGUAGES CXX)
+
+function(ask_python result expression)
+  execute_process(COMMAND "${Python_EXECUTABLE}" -c "import sysconfig; print(sysconfig.${expression}, end='')"
+                  OUTPUT_VARIABLE answer COMMAND_ERROR_IS_FATAL ANY)
+  set(${result} "${answer}" PARENT_SCOPE)
+endfunction()
+
+# When cross-compiling, CMake does not ask Python itself, and misses a free-threaded one's headers.
+if(CMAKE_CROSSCOMPILING AND Python_EXECUTABLE)
+  ask_python(Python_INCLUDE_DIR "get_path('include')")
+endif()
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+ask_python(Python_SOABI "get_config_var('SOABI')")
 
 function(compile_as_extension target)
   target_compile_options(${target} PRIVATE -fno-plt -ffunction-sections -Wall -Wextra)
