@@ -69,6 +69,7 @@ dist: setup-test
 	scripts/dist.sh
 
 dist-test: dist examples
+	scripts/languages.sh
 	pytest -q -m dist
 	scripts/sanitize.sh address,undefined cpu-only
 	scripts/sanitize.sh thread cpu-only

@@ -3,7 +3,7 @@ include(cmake/units.cmake)
 
 set(sources
   core/os/cpu_quota.cpp core/os/memory.cpp core/os/shared_memory.cpp core/os/threads.cpp
-  cpu/chunks.cpp cpu/vectors_x86_64.cpp
+  cpu/chunks.cpp cpu/vectors.cpp
   engine/constants.cpp engine/event.cpp engine/layouts.cpp engine/memory.cpp engine/operands.cpp
   engine/placement.cpp engine/streams.cpp
   capi/src/devices.cpp capi/src/library.cpp capi/src/memory.cpp capi/src/runtime.cpp
@@ -45,8 +45,9 @@ configure_file(cmake/build_info.hpp.in generated/build_info.hpp @ONLY)
 target_include_directories(cuseal
   PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/capi/include>"
   PRIVATE "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/generated")
-# With no errno to set, a square root is an instruction, and the static archive needs no -lm.
-target_compile_options(cuseal PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-fno-math-errno>")
+# With no errno to set, a square root is an instruction, and the static archive needs no -lm. Fused
+# products would make Arm's results differ.
+target_compile_options(cuseal PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-fno-math-errno;-ffp-contract=off>")
 # Contexts, pools and the deleters of exported arrays must outlive a dlclose.
 target_link_options(cuseal PRIVATE "$<HOST_LINK:-Wl$<COMMA>-znodelete>")
 set_target_properties(cuseal PROPERTIES SOVERSION ${abi_major})

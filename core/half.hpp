@@ -16,6 +16,15 @@ CUSEAL_INLINE To with_bits_of(From from) {
   return to;
 }
 
+// On the way to 16 bits. The nearest float could be a tie there, and round the wrong way.
+CUSEAL_INLINE float rounded_to_odd(double number) {
+  const auto nearest = static_cast<float>(number);
+  const auto bits = with_bits_of<std::uint32_t>(nearest);
+  if (!(nearest < number || nearest > number)) return nearest;
+  const bool has_grown = (nearest > number) == (number > 0);
+  return with_bits_of<float>((bits - (has_grown ? 1 : 0)) | 1);
+}
+
 CUSEAL_INLINE float from_bfloat16(std::uint16_t bits) {
   return with_bits_of<float>(std::uint32_t{bits} << 16);
 }

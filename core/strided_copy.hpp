@@ -137,7 +137,7 @@ struct Convert {
     } else if (to.code == CUSEAL_INT || to.code == CUSEAL_UINT) {
       write_integer(address, number.integer != 0 ? number.integer : truncated(number.real));
     } else if (to.bits == 16) {
-      const auto single = static_cast<float>(number.real);
+      const float single = rounded_to_odd(number.real);
       store(address, to.code == CUSEAL_BFLOAT ? to_bfloat16(single) : to_float16(single));
     } else if (to.bits == (is_complex ? 64 : 32)) {
       store(address, static_cast<float>(number.real));

@@ -164,11 +164,11 @@ Tensor tensor_of(const char* name, void* data, cuseal_device device, cuseal_dtyp
   return {name, &raw};
 }
 
-bool is_aligned(const Tensor& tensor) {
+bool is_aligned(const Tensor& tensor, GpuAlignment alignment) {
+  const auto address = reinterpret_cast<std::uintptr_t>(address_of(tensor));
+  if (!tensor.is_on_host() && address % alignment.bytes != 0) return false;
   const bool has_loose_parts = tensor.dtype().code == CUSEAL_COMPLEX && tensor.is_on_host();
-  return reinterpret_cast<std::uintptr_t>(address_of(tensor)) %
-             (tensor.element_bytes() / (has_loose_parts ? 2 : 1)) ==
-         0;
+  return address % (tensor.element_bytes() / (has_loose_parts ? 2 : 1)) == 0;
 }
 
 void copy_strided(Stream stream, const Tensor& source, const Tensor& destination) {

@@ -56,7 +56,12 @@ Tensor leading(const Tensor& tensor, std::int64_t count);
 Tensor tensor_of(const char* name, void* data, cuseal_device device, cuseal_dtype dtype,
                  Extents shape);
 
-bool is_aligned(const Tensor& tensor);
+// What a kernel asks of addresses in a GPU's memory, beyond its elements' own.
+struct GpuAlignment {
+  std::size_t bytes = 1;
+};
+
+bool is_aligned(const Tensor& tensor, GpuAlignment alignment = {});
 
 // Between tensors of one shape that are both on the host, or both on the stream's device.
 // core/strided_copy.hpp says which dtypes convert to which.

@@ -26,8 +26,9 @@ class StandIn {
 // The tensor itself if a kernel can read it as it is, or else a copy.
 class Input {
  public:
-  Input(Stream stream, const Tensor& given) : Input(stream, given, given.dtype()) {}
-  Input(Stream stream, const Tensor& given, cuseal_dtype dtype);
+  Input(Stream stream, const Tensor& given, GpuAlignment alignment = {})
+      : Input(stream, given, given.dtype(), alignment) {}
+  Input(Stream stream, const Tensor& given, cuseal_dtype dtype, GpuAlignment alignment = {});
 
   [[nodiscard]] const Tensor& tensor() const { return copy_ ? copy_->tensor() : given_; }
 
@@ -44,7 +45,8 @@ class Input {
 // The caller's `out`, or else a new array on the side where `input` is.
 class Output {
  public:
-  Output(Stream stream, const Tensor* out, const Tensor& input, Extents shape, cuseal_dtype dtype);
+  Output(Stream stream, const Tensor* out, const Tensor& input, Extents shape, cuseal_dtype dtype,
+         GpuAlignment alignment = {});
 
   [[nodiscard]] const Tensor& tensor() const { return tensor_; }
 
@@ -77,6 +79,7 @@ class Output {
   Tensor place_for(const Tensor& arranged, cuseal_dtype dtype);
 
   Stream stream_;
+  GpuAlignment alignment_;
   std::optional<Array<void>> made_;
   Tensor tensor_;
   bool is_in_the_way_ = false;
@@ -85,7 +88,7 @@ class Output {
   std::optional<StandIn> stand_in_;
 };
 
-// On the side where `input` is.
-Array<void> empty_beside(Stream stream, const Tensor& input, Extents shape, cuseal_dtype dtype);
+Array<void> empty_on_device_of(Stream stream, const Tensor& input, Extents shape,
+                               cuseal_dtype dtype);
 
 }  // namespace cuseal::engine

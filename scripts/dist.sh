@@ -1,37 +1,47 @@
 #!/bin/bash
-# Builds every package into dist/, around one build of the library by the portable toolchain.
+# Builds every package into dist/, around one build of the library for each processor.
+# Usage: dist.sh [PROCESSOR...]    By default this machine's, and aarch64.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-pythons=(3.10 3.11 3.12 3.13 3.14 3.15)
+pythons=(3.10 3.11 3.12 3.13 3.14 3.15 3.14t)
 work=$PWD/build/dist
-export CMAKE_TOOLCHAIN_FILE=$PWD/kit/portable/toolchain.cmake
 unset CUDAARCHS
-conda=$(type -P "${MAMBA_EXE:-}" micromamba mamba "${CONDA_EXE:-}" conda | head -n 1 || true)
-[ -n "$conda" ] || { echo "This needs micromamba, mamba or conda on PATH." >&2 && exit 1; }
-rm -rf dist "$work/prefix"
+rm -rf dist
 mkdir -p dist
 
-cmake -S . -B "$work/library" -G Ninja --log-level=WARNING -DCMAKE_INSTALL_LIBDIR=lib
-cmake --build "$work/library"
-cmake --install "$work/library" --prefix "$work/prefix" >/dev/null
-rm "$work/prefix/lib/libcuseal.a" # NVIDIA's licence does not let it be passed on.
-export CUSEAL_DIR=$work/prefix
+install_python() {
+  local build=cp${1/./}
+  [[ $1 = *t || $1 > 3.12 ]] || build=cpython
+  scripts/conda.sh "$work/python$1" "python=${1%t}.*=*_$build" pip
+}
 
-name=cuseal-$(pkg-config --modversion "$CUSEAL_DIR/lib/pkgconfig/cuseal.pc")-linux-x86_64
-tar -C "$work" --transform "s/^prefix/$name/" --owner=0 --group=0 --sort=name -czf "dist/$name.tar.gz" prefix
+build_for() {
+  local processor=$1 folder=$work/$1 name
+  export CMAKE_TOOLCHAIN_FILE=$PWD/kit/portable/$processor.cmake CUSEAL_DIR=$folder/prefix
+  rm -rf "$CUSEAL_DIR" "$folder/wheels"
+  cmake -S . -B "$folder/library" -G Ninja --log-level=WARNING -DCMAKE_INSTALL_LIBDIR=lib
+  cmake --build "$folder/library" --target cuseal cuseal_twin cuseal_bindings
+  cmake --install "$folder/library" --prefix "$CUSEAL_DIR" >/dev/null
+  rm "$CUSEAL_DIR/lib/libcuseal.a" # NVIDIA's licence does not let it be passed on.
 
-for version in "${pythons[@]}"; do
-  [ -x "$work/python$version/bin/pip" ] ||
-    "$conda" create --yes --quiet --prefix "$work/python$version" --override-channels \
-      --channel conda-forge "python=$version" pip
-done
-printf '%s\n' "${pythons[@]}" | xargs -P "$(nproc)" -I{} \
-  env "$work/python{}/bin/python" -m pip wheel -q --no-deps --wheel-dir dist \
-  "-Cbuild-dir=$work/wheel{}" "-Ccmake.define.CUSEAL_DIR=$CUSEAL_DIR" .
-python -m wheel tags --remove --platform-tag manylinux_2_28_x86_64 dist/*.whl >/dev/null
+  name=cuseal-$(pkg-config --modversion "$CUSEAL_DIR/lib/pkgconfig/cuseal.pc")-linux-$processor
+  tar -C "$folder" --transform "s/^prefix/$name/" --owner=0 --group=0 --sort=name -czf "dist/$name.tar.gz" prefix
+
+  printf '%s\n' "${pythons[@]}" | xargs -P "$(nproc)" -I{} \
+    env "$work/python{}/bin/python" -m pip wheel -q --no-deps --wheel-dir "$folder/wheels" \
+    "-Cbuild-dir=$folder/wheel{}" "-Ccmake.define.CUSEAL_DIR=$CUSEAL_DIR" .
+  python -m wheel tags --remove --platform-tag "manylinux_2_28_$processor" "$folder"/wheels/*.whl >/dev/null
+  mv "$folder"/wheels/*.whl dist
+}
+
+for version in "${pythons[@]}"; do install_python "$version"; done
+if install_python 3.15t 2>/dev/null; then pythons+=(3.15t); else echo "No Python 3.15t installs, so it gets no wheel."; fi
+
+[ $# -gt 0 ] || set -- $(printf '%s\n' "$(uname -m)" aarch64 | uniq)
+for processor; do build_for "$processor"; done
+
 python -m build -q --sdist --no-isolation
-
 cargo package -q --offline --allow-dirty --target-dir "$work/cargo" \
   -p cuseal-abi -p cuseal-build -p cuseal-sys -p cuseal
 mv "$work"/cargo/package/*.crate dist

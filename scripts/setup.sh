@@ -67,6 +67,10 @@ test)
   need abigail-tools abidiff --version
   need ffmpeg ffmpeg -version
   for tool in bindgen cbindgen git mold pkg-config; do need $tool $tool --version; done
+  if [ "$(uname -m)" = x86_64 ]; then
+    need g++-aarch64-linux-gnu aarch64-linux-gnu-g++ --version
+    need qemu-user qemu-aarch64 --version
+  fi
   need_rust cargo cargo-web cargo --version
   need_rust rustfmt rustfmt-web cargo fmt --version
   need_rust rust-clippy rust-web-clippy cargo clippy --version
@@ -79,7 +83,8 @@ bench)
   if nvidia-smi -L >/dev/null 2>&1; then install_group peers; fi
   ;;
 dist)
-  need golang-go go version # For a snippet of the manual.
+  need golang-go go version # For examples/go.
+  need proot proot --version # With it, emulated programs can start others.
   install_missing
   install_group dist
   ;;

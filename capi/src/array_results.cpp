@@ -104,7 +104,7 @@ Array<void> first_of(Stream stream, Array<void> array, int64_t count) {
     array.truncate(count);
     return array;
   }
-  Array<void> few = engine::empty_beside(stream, array, PerAxis{count}, array.dtype());
+  Array<void> few = engine::empty_on_device_of(stream, array, PerAxis{count}, array.dtype());
   engine::copy(array.is_on_host() ? Stream::on_cpu() : stream, In(engine::leading(array, count)),
                few);
   return few;
@@ -127,7 +127,7 @@ Array<void> compressed_along(Stream stream, const Along& a, const In& mask) {
     });
   }
   Array<void> taken =
-      engine::empty_beside(stream, a.view(), a.shape_with(count.value), a.view().dtype());
+      engine::empty_on_device_of(stream, a.view(), a.shape_with(count.value), a.view().dtype());
   if (taken.size() == 0) return taken;
   engine::run_array_job(stream, [&](engine::Placement& place) {
     return array::Take{engine::lines_along(a.shape(), a.axis(), a.axis() + 1),
@@ -179,8 +179,9 @@ static MadePair array_sort_pairs(Stream stream, const AnyIn& keys, const AnyIn& 
   const Along along(stream, keys, axis);
   const Along of_values(stream, values, axis);
   const Cuts cuts(stream, offsets);
-  Array<void> sorted_keys = engine::empty_beside(stream, keys, along.shape(), keys.dtype());
-  Array<void> sorted_values = engine::empty_beside(stream, values, along.shape(), values.dtype());
+  Array<void> sorted_keys = engine::empty_on_device_of(stream, keys, along.shape(), keys.dtype());
+  Array<void> sorted_values =
+      engine::empty_on_device_of(stream, values, along.shape(), values.dtype());
   sort_pairs_along(stream, along.axis(), along.view(), of_values.view(), cuts.view(), descending,
                    Out(sorted_keys), Out(sorted_values));
   return {std::move(sorted_keys), std::move(sorted_values)};
@@ -192,8 +193,8 @@ static MadePair array_topk(Stream stream, const AnyIn& x, Axis axis, int64_t k, 
   require_number_type(x);
   const Along along(stream, x, axis);
   require_k_within(k, along.length());
-  Array<void> values = engine::empty_beside(stream, x, along.shape_with(k), x.dtype());
-  Array<void> indices = engine::empty_beside(stream, x, values.shape(), dtype_of<int64_t>());
+  Array<void> values = engine::empty_on_device_of(stream, x, along.shape_with(k), x.dtype());
+  Array<void> indices = engine::empty_on_device_of(stream, x, values.shape(), dtype_of<int64_t>());
   topk_along(stream, along.axis(), along.view(), largest, Out(values), Integers(indices));
   return {std::move(values), std::move(indices)};
 }
@@ -255,7 +256,7 @@ static Made array_compress(Stream stream, const AnyIn& a, const AnyIn& condition
   const Input mask(stream, condition, is_bytes ? condition.dtype() : dtype_of<bool>());
   if (along.view().rank() > 1) return compressed_along(stream, along, mask);
   if (a.rank() > 1 && condition.rank() > 1) condition.require_shape(a.shape());
-  Array<void> packed = engine::empty_beside(stream, a, PerAxis{condition.size()}, a.dtype());
+  Array<void> packed = engine::empty_on_device_of(stream, a, PerAxis{condition.size()}, a.dtype());
   Count count;
   compress(stream, along.view(), mask, Out(packed), count.view());
   return first_of(stream, std::move(packed), count.value);
@@ -269,10 +270,10 @@ static MadeFour array_unique(Stream stream, const AnyIn& ar, bool return_index, 
   const Input input(stream, ar);
   const PerAxis flat{ar.size()};
   const auto integers_if = [&](bool is_wanted, Extents shape) {
-    return is_wanted ? Made(engine::empty_beside(stream, ar, shape, dtype_of<int64_t>()))
+    return is_wanted ? Made(engine::empty_on_device_of(stream, ar, shape, dtype_of<int64_t>()))
                      : std::nullopt;
   };
-  Made values = engine::empty_beside(stream, ar, flat, ar.dtype());
+  Made values = engine::empty_on_device_of(stream, ar, flat, ar.dtype());
   Made indices = integers_if(return_index, flat);
   Made inverse = integers_if(return_inverse, ar.shape());
   Made counts = integers_if(return_counts, flat);

@@ -108,14 +108,15 @@ CUSEAL_EXPORT(plot_recover, "One scoop of each nonce of a compressed plot.", acc
 
 // The forms in results.h.
 
+using engine::scoop_alignment;
 using AnyBytes = StagedStridedView<const uint8_t>;
 
 // kernel(input, out) writes bytes of this shape, apart from those that it reads.
 template <class Kernel>
 static Made rearranged(Stream stream, const Tensor& bytes, const PerAxis& shape, const AnyOut& out,
                        const Kernel& kernel) {
-  const Input input(stream, bytes);
-  Output output(stream, given(out), bytes, shape, bytes.dtype());
+  const Input input(stream, bytes, scoop_alignment);
+  Output output(stream, given(out), bytes, shape, bytes.dtype(), scoop_alignment);
   output.keep_apart_from(input.tensor());
   kernel(stream, input, output.whole<uint8_t>());
   return output.finish();
@@ -124,19 +125,19 @@ static Made rearranged(Stream stream, const Tensor& bytes, const PerAxis& shape,
 static Made array_plot_hits(Stream stream, const AnyBytes& scoops, const AnyBytes& gensig,
                             const AnyOut& out) {
   require_scoops(scoops, 2);
-  const Input input(stream, scoops);
+  const Input input(stream, scoops, scoop_alignment);
   Output hits(stream, given(out), scoops, scoops.shape().first(1), dtype_of<uint64_t>());
   hits.keep_apart_from(input.tensor());
   hits.keep_apart_from(gensig);
-  plot_hits(stream, Input(stream, gensig), input, hits.whole<uint64_t>());
+  plot_hits(stream, Input(stream, gensig, scoop_alignment), input, hits.whole<uint64_t>());
   return hits.finish();
 }
 CUSEAL_EXPORT(array_plot_hits, "The hit of each scoop.", scoops, gensig, out = std::nullopt);
 
 static Made array_plot_swap_halves(Stream stream, const AnyBytes& plot, const AnyOut& out) {
   columns_of(plot);
-  const Input input(stream, plot);
-  Output swapped(stream, given(out), plot, plot.shape(), plot.dtype());
+  const Input input(stream, plot, scoop_alignment);
+  Output swapped(stream, given(out), plot, plot.shape(), plot.dtype(), scoop_alignment);
   swapped.may_be(input.tensor());
   plot_swap_halves(stream, input, swapped.whole<uint8_t>());
   return swapped.finish();

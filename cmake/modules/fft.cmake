@@ -1,12 +1,14 @@
 list(APPEND sources
-  core/fft/planner.cpp cpu/fft/avx2.cpp cpu/fft/baseline.cpp cpu/fft/fft.cpp
+  core/fft/planner.cpp cpu/fft/baseline.cpp cpu/fft/fft.cpp
   engine/fft/convolution.cpp engine/fft/cyclic_convolution.cpp engine/fft/plan.cpp
   engine/fft/plan_cache.cpp engine/fft/tables.cpp engine/fft/transform.cpp
   capi/src/convolve_results.cpp capi/src/fft.cpp capi/src/fft_results.cpp)
 list(APPEND cuda_sources
   cuda/fft/wide.cu cuda/fft/double.cu cuda/fft/filtering.cu cuda/fft/single.cu
   cuda/fft/tile_shape.cpp cuda/fft/tiling.cpp)
-set(at_most_o2 "$<$<CONFIG:Release>:-O2>")
-set_source_files_properties(cpu/fft/avx2.cpp PROPERTIES
-                            COMPILE_OPTIONS "${at_most_o2};-mavx2;-mfma;-ffp-contract=fast")
-set_source_files_properties(cpu/fft/baseline.cpp PROPERTIES COMPILE_OPTIONS "${at_most_o2}")
+set(options "$<$<CONFIG:Release>:-O2>;-ffp-contract=fast")
+set_source_files_properties(cpu/fft/baseline.cpp PROPERTIES COMPILE_OPTIONS "${options}")
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  list(APPEND sources cpu/fft/avx2.cpp)
+  set_source_files_properties(cpu/fft/avx2.cpp PROPERTIES COMPILE_OPTIONS "${options};-mavx2;-mfma")
+endif()

@@ -8,6 +8,12 @@ namespace {
 // Its 64 bits or more keep our own rounding far below that of the caller's doubles.
 using Real = long double;
 
+// Arm has no instruction for it, and with libm's the static archive would need -lm.
+Real square_root(Real square) {
+  const Real estimate = std::sqrt(static_cast<double>(square));
+  return (estimate + square / estimate) / 2;
+}
+
 std::uint64_t fixed_point(Real lenses) {
   return static_cast<std::uint64_t>(static_cast<__int128>(lenses * 0x1p64L));
 }
@@ -55,7 +61,7 @@ Lens looking_glass_lens(int views, const Calibration& calibration) {
   const Real sign = calibration.is_forward ? 1 : -1;
   const Real slope = calibration.slope;
   const Real rightward =
-      sign * calibration.pitch / calibration.dpi * std::abs(slope) / std::sqrt(1 + slope * slope);
+      sign * calibration.pitch / calibration.dpi * std::abs(slope) / square_root(1 + slope * slope);
   const Real upward = rightward * flip / slope;
   const int top = calibration.height - 1;
 

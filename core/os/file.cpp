@@ -79,12 +79,14 @@ void File::write(std::uint64_t offset, std::span<const std::uint8_t> bytes) cons
   };
   const bool is_in_step =
       (reinterpret_cast<std::uintptr_t>(bytes.data()) - offset) % page_bytes == 0;
-  const std::size_t head = -offset % page_bytes;
+  // No page of the cache may hold bytes that are written directly, and Arm's can be 64 KiB.
+  const std::size_t cached_page = getpagesize();
+  const std::size_t head = -offset % cached_page;
   const std::atomic_ref is_direct_barred(is_direct_barred_);
-  if (direct_ < 0 || is_direct_barred || !is_in_step || bytes.size() < head + page_bytes)
+  if (direct_ < 0 || is_direct_barred || !is_in_step || bytes.size() < head + cached_page)
     return write_cached(0, bytes.size());
 
-  const auto pages = bytes.subspan(head, (bytes.size() - head) / page_bytes * page_bytes);
+  const auto pages = bytes.subspan(head, (bytes.size() - head) / cached_page * cached_page);
   const int error = write_all(direct_, offset + head, pages);
   if (error == EACCES) is_direct_barred = true;  // By our own lock, on SMB.
   // Some file systems want a coarser alignment, and some take no direct I/O from pinned memory.

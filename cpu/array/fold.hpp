@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/array/folds.hpp"
-#include "cpu/array/vectors_x86_64.hpp"
+#include "cpu/array/vectors.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 // Sorting plain integers, to which every other sort is reduced.
 #pragma once
 
-#include "cpu/array/vectors_x86_64.hpp"
+#include "cpu/array/vectors.hpp"
 #include "cpu/stream.hpp"
 
 #include <cstdint>

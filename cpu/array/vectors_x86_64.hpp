@@ -1,22 +1,12 @@
 // Compiles a loop twice, for AVX2 and for any processor.
 #pragma once
 
-#include "cpu/vector.hpp"
+#include "cpu/array/lanes.hpp"
 #include "cpu/vectors.hpp"
-
-#include <cuseal/kit/portable.hpp>
 
 #include <immintrin.h>
 
-#include <array>
 #include <cstdint>
-
-// Before a loop in which no step reads what another writes.
-#ifdef __clang__
-#define CUSEAL_INDEPENDENT_STEPS _Pragma("clang loop vectorize(assume_safety)")
-#else
-#define CUSEAL_INDEPENDENT_STEPS _Pragma("GCC ivdep")
-#endif
 
 namespace cuseal::cpu {
 
@@ -26,10 +16,7 @@ struct AnyVectors {
   // The first lane in which one of `Count` vectors has `wanted`, or else the number of lanes.
   template <int Count, class Word>
   static int find(const Word* from, Word wanted) {
-    using Words = Vector<Word, bytes>;
-    auto equal = Words::at(from).lanes == wanted;
-    CUSEAL_UNROLL
-    for (int i = 1; i < Count; ++i) equal |= Words::at(from + i * Words::size).lanes == wanted;
+    const auto equal = lanes_with<bytes, Count>(from, wanted).lanes;
     return __builtin_ctz(_mm_movemask_epi8(reinterpret_cast<__m128i>(equal)) | 1 << bytes) /
            sizeof(Word);
   }
@@ -56,8 +43,8 @@ struct Avx2 {
                   _mm256_castsi256_ps(_mm256_cmpgt_epi32(_mm256_set1_epi32(pivot), words)))
             : _mm256_movemask_pd(
                   _mm256_castsi256_pd(_mm256_cmpgt_epi64(_mm256_set1_epi64x(pivot), words)));
-    const __m256i order =
-        _mm256_loadu_si256(reinterpret_cast<const __m256i*>(&set_lanes_first<lanes>[below]));
+    const __m256i order = _mm256_loadu_si256(
+        reinterpret_cast<const __m256i*>(&set_lanes_first<std::int32_t, 8, lanes>[below]));
     const __m256i parted = _mm256_permutevar8x32_epi32(words, order);
     _mm256_storeu_si256(reinterpret_cast<__m256i*>(low), parted);
     _mm256_storeu_si256(reinterpret_cast<__m256i*>(high - lanes), parted);
@@ -68,10 +55,7 @@ struct Avx2 {
 
   template <int Count, class Word>
   [[gnu::target("avx2")]] static int find(const Word* from, Word wanted) {
-    using Words = Vector<Word, bytes>;
-    auto equal = Words::at(from).lanes == wanted;
-    CUSEAL_UNROLL
-    for (int i = 1; i < Count; ++i) equal |= Words::at(from + i * Words::size).lanes == wanted;
+    const auto equal = lanes_with<bytes, Count>(from, wanted).lanes;
     const unsigned mask = _mm256_movemask_epi8(reinterpret_cast<__m256i>(equal));
     return __builtin_ctzll(mask | 1ULL << bytes) / sizeof(Word);
   }
@@ -80,22 +64,6 @@ struct Avx2 {
   [[gnu::target("avx2,popcnt"), gnu::flatten]] static auto run(const Body& body) {
     return body(Avx2());
   }
-
- private:
-  // For each mask of lanes, a permutation of 32-bit parts.
-  template <int Lanes>
-  alignas(bytes) static constexpr auto set_lanes_first = [] {
-    std::array<std::array<std::int32_t, 8>, 1 << Lanes> orders{};
-    for (int mask = 0; mask < 1 << Lanes; ++mask) {
-      int place = 0;
-      for (const int wanted : {1, 0}) {
-        for (int part = 0; part < 8; ++part) {
-          if ((mask >> (part * Lanes / 8) & 1) == wanted) orders[mask][place++] = part;
-        }
-      }
-    }
-    return orders;
-  }();
 };
 
 // Asks once which of the two to call.

@@ -7,7 +7,7 @@
 namespace cuseal::cpu {
 namespace {
 
-constexpr int widest_vector = 32;
+constexpr int widest_vector = std::min(most_vector_bits / 8, 32);
 constexpr std::int64_t points_per_task = 1 << 16;
 
 }  // namespace
@@ -29,7 +29,7 @@ fft::Capacity Fft<Real>::capacity() {
 template <class Real>
 void Fft<Real>::run(const Stream& stream, const fft::Pass<Real>& pass) {
   const auto kernel =
-      vector_bits() >= 256 ? transform_columns<Real, 32> : transform_columns<Real, 16>;
+      vector_bits() >= 256 ? transform_columns<Real, widest_vector> : transform_columns<Real, 16>;
   constexpr std::int64_t lanes = widest_vector / sizeof(Real);
   const Chunks chunks(pass.columns(),
                       divide_up(points_per_task, lanes * pass.schedule.length) * lanes);

@@ -1,7 +1,7 @@
 #include "cpu/interleave/interleave.hpp"
 
 #include "cpu/chunks.hpp"
-#include "cpu/interleave/bilinear_avx2.hpp"
+#include "cpu/interleave/bilinear_rgb.hpp"
 
 #include <vector>
 

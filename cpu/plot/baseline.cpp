@@ -1,4 +1,4 @@
-// The plot kernels for every processor.
+// The plot kernels for every processor, in SSE2 or NEON.
 #include "cpu/plot/lanes.hpp"
 #include "cpu/plot/paired.hpp"
 

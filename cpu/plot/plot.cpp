@@ -14,8 +14,10 @@ namespace {
 const PlotKernels& kernels_for(std::size_t items) {
   const int bits = vector_bits();
   if (items == 1) return scalar_plot_kernels;
-  if (bits == 512) return avx512_plot_kernels;
-  return bits == 256 ? avx2_plot_kernels : baseline_plot_kernels;
+  if constexpr (most_vector_bits > 128) {
+    if (bits > 128) return bits == 512 ? avx512_plot_kernels : avx2_plot_kernels;
+  }
+  return baseline_plot_kernels;
 }
 
 Checkpoint checkpoint_of(const Stream& stream) {

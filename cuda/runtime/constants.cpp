@@ -64,9 +64,7 @@ Constants::~Constants() {
     const ContextGuard guard(Stream::default_on_gpu(device_id_));
     const OwnStream last(device_id_);
     for (const auto& [ids, use] : last_uses_) {
-      // A destroyed context's work is over, and touching its events can crash.
-      unsigned long long id = 0;
-      if (cuCtxGetId(use.context, &id) != CUDA_SUCCESS || id != ids.first) continue;
+      if (!detail::is_alive(use.context, ids.first)) continue;
       cuStreamWaitEvent(last, use.event, CU_EVENT_WAIT_DEFAULT);
       destroy_event(use.event);
     }
@@ -105,7 +103,7 @@ void Constants::record_event_on(Stream stream) {
   const RelaxedCapture relaxed;
   unsigned long long stream_id = 0;
   check(cuStreamGetId(stream, &stream_id), "identifying `stream`");
-  const std::pair<std::uint64_t, std::uint64_t> ids{current_context_id(), stream_id};
+  const std::pair<std::uint64_t, std::uint64_t> ids{detail::current_context_id(), stream_id};
 
   const std::scoped_lock lock(mutex_);
   if (!last_uses_.contains(ids)) {

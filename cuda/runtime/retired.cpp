@@ -28,14 +28,14 @@ class RetiredLists {
   // Returns how many bytes the current context now has waiting.
   std::size_t add(int device_id, RetiredBlock block) {
     const std::scoped_lock lock(mutex_);
-    List& list = lists_[{device_id, current_context_id()}];
+    List& list = lists_[{device_id, detail::current_context_id()}];
     list.blocks.push_back(block);
     return list.bytes += block.bytes;
   }
 
   Blocks take(int device_id) {
     const std::scoped_lock lock(mutex_);
-    auto node = lists_.extract({device_id, current_context_id()});
+    auto node = lists_.extract({device_id, detail::current_context_id()});
     return node ? std::move(node.mapped().blocks) : Blocks{};
   }
 

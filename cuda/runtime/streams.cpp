@@ -19,12 +19,6 @@ void synchronize(Stream stream) { check(cuStreamSynchronize(stream), "waiting fo
 
 void synchronize_context() { check(cuCtxSynchronize(), "waiting for the device"); }
 
-std::uint64_t current_context_id() {
-  unsigned long long id = 0;
-  check(cuCtxGetId(detail::current_context(), &id), "identifying the context");
-  return id;
-}
-
 bool is_captured(Stream stream) { return is_capturing(stream); }
 
 int device_of_stream(void* handle) {

@@ -14,8 +14,6 @@ void* create_stream();
 void destroy_stream(Stream stream);
 void synchronize(Stream stream);
 void synchronize_context();
-// Unlike its handle, a context's id never passes to another.
-std::uint64_t current_context_id();
 bool is_captured(Stream stream);
 // Needs no context. A default stream is on the best GPU.
 int device_of_stream(void* handle);

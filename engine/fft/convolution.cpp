@@ -112,7 +112,7 @@ class Convolver {
       const std::int64_t inner = latest.inner * axis->frequencies();
       if (inner > 1 << 30)
         throw Error(CUSEAL_UNSUPPORTED,
-                    "beside the first, the convolved axes may have 2^30 points");
+                    "the convolved axes after the first may have at most 2^30 points");
       Buffer next = allocate_points(outer * inner);
       void* const data = next.get();
       transform(axis->is_real, axis->points,

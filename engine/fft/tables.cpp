@@ -9,12 +9,12 @@ constexpr const char* purpose = "a plan of these `lengths`";
 
 // cos(x) for a first power of 0, and sin(x) / x for 1, up to pi / 4. With libm's, the static
 // archive would need -lm.
-template <int First>
-long double taylor_series(long double square) {
-  long double sum = 1;
+template <int First, class Wide>
+Wide taylor_series(Wide square) {
+  Wide sum = 1;
   CUSEAL_UNROLL
   for (int power = First + 16; power > First; power -= 2)
-    sum = 1 - square * (1.0L / (power * (power - 1))) * sum;
+    sum = 1 - square * (Wide{1} / (power * (power - 1))) * sum;
   return sum;
 }
 
@@ -22,8 +22,8 @@ long double taylor_series(long double square) {
 template <class Real>
 fft::Complex<Real> root_of(std::int64_t turn, std::int64_t whole) {
   const std::int64_t quarters = (8 * turn + whole) / (2 * whole);
-  const long double angle =
-      std::numbers::pi_v<long double> / 2 * (4 * turn - quarters * whole) / whole;
+  using Wide = std::conditional_t<sizeof(Real) == 4, double, long double>;
+  const Wide angle = std::numbers::pi_v<Wide> / 2 * (4 * turn - quarters * whole) / whole;
   fft::Complex<Real> root{static_cast<Real>(taylor_series<0>(angle * angle)),
                           static_cast<Real>(-angle * taylor_series<1>(angle * angle))};
   for (int i = 0; i < quarters % 4; ++i) root = root.times_minus_i();

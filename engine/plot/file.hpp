@@ -42,7 +42,7 @@ struct Plot {
 // A file's last bytes, which hold the marker until the plot is finished.
 using Ending = std::array<std::uint8_t, 8>;
 
-// Vouches for the first `done` nonces, as Engraver's and signum-plotter's does.
+// Records that the first `done` nonces are written, as Engraver's and signum-plotter's does.
 Ending marker_of(std::uint64_t done);
 
 Ending ending_of(const os::File& file, const Plot& plot);

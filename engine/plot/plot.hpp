@@ -1,6 +1,9 @@
 // The plot module's work on arrays, on either back end. A GPU's context must be current.
 #pragma once
 
+#include "cuda/plot/plot.hpp"
+#include "engine/layouts.hpp"
+
 #include <cuseal/kit/stream.hpp>
 #include <cuseal/kit/view.hpp>
 
@@ -11,6 +14,8 @@ namespace cuseal::engine {
 
 using BytesIn = View<const std::uint8_t>;
 using BytesOut = View<std::uint8_t>;
+
+inline constexpr GpuAlignment scoop_alignment{cuda::plot_alignment};
 
 void shabal256(Stream stream, const BytesIn& messages, const BytesOut& digests);
 void nonces(Stream stream, std::uint64_t account, std::uint64_t start, const BytesOut& out);

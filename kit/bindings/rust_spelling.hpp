@@ -33,7 +33,7 @@ inline std::string lane(cuseal_dtype dtype) {
       return text("::cuseal_abi::Complex<f", dtype.bits / 2, ">");
     case CUSEAL_BOOL:
       return "::cuseal_abi::Bool";
-    case CUSEAL_FLOAT8_E4M3:
+    case CUSEAL_FLOAT8_E4M3FN:
       return "::cuseal_abi::F8E4M3";
     case CUSEAL_FLOAT8_E5M2:
       return "::cuseal_abi::F8E5M2";

@@ -34,7 +34,7 @@ bool is_element(cuseal_dtype dtype) {
       return dtype.bits == 16;
     case CUSEAL_COMPLEX:
       return dtype.bits == 64 || dtype.bits == 128;
-    case CUSEAL_FLOAT8_E4M3:
+    case CUSEAL_FLOAT8_E4M3FN:
     case CUSEAL_FLOAT8_E5M2:
       return dtype.bits == 8;
     default:

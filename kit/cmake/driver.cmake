@@ -34,7 +34,11 @@ function(_cuseal_add_driver_library)
   set(generated "${CMAKE_CURRENT_BINARY_DIR}/cuseal_driver.dir")
   _cuseal_write_driver_functions("${generated}/driver_functions.inc")
 
-  add_library(cuseal_driver STATIC "${sources}/loader.cpp" "${sources}/stubs_x86_64.cpp")
+  set(stubs "${sources}/stubs_${CMAKE_SYSTEM_PROCESSOR}.cpp")
+  if(NOT EXISTS "${stubs}")
+    message(FATAL_ERROR "cuseal serves x86_64 and aarch64, and CMAKE_SYSTEM_PROCESSOR is ${CMAKE_SYSTEM_PROCESSOR}.")
+  endif()
+  add_library(cuseal_driver STATIC "${sources}/loader.cpp" "${stubs}")
   target_include_directories(cuseal_driver SYSTEM PRIVATE "${generated}"
                              PUBLIC ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
   target_compile_options(cuseal_driver PRIVATE -fno-lto)

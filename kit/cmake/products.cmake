@@ -35,10 +35,37 @@ function(_cuseal_add_bindings_program optimisation)
                         RUNTIME_OUTPUT_DIRECTORY "$<1:${CMAKE_BINARY_DIR}/cuseal_bindings.dir>")
 endfunction()
 
+# The same for this machine, in a build for another. CMake knows only one compiler.
+function(_cuseal_add_host_bindings_program program)
+  cmake_path(GET CMAKE_CURRENT_FUNCTION_LIST_DIR PARENT_PATH kit)
+  find_program(compiler NAMES "$ENV{HOST_CXX}" c++ REQUIRED NO_CACHE NO_CMAKE_FIND_ROOT_PATH)
+  set(objects)
+  foreach(part bindings describe)
+    file(GLOB sources "${kit}/${part}/*.cpp")
+    list(TRANSFORM sources PREPEND -include OUTPUT_VARIABLE included)
+    add_custom_command(OUTPUT "${program}-${part}.o" DEPENDS ${sources} VERBATIM
+      COMMAND "${compiler}" -std=c++20 -w "-I${kit}/include" "-I${kit}/bindings" ${included}
+              -c -x c++ /dev/null -o "${program}-${part}.o")
+    list(APPEND objects "${program}-${part}.o")
+  endforeach()
+  add_custom_command(OUTPUT "${program}" DEPENDS ${objects} VERBATIM
+                     COMMAND "${compiler}" ${objects} -o "${program}")
+  add_custom_target(cuseal_host_bindings DEPENDS "${program}")
+endfunction()
+
 # Sets `result` to that program's path, and has it ready for `target`. An installation has one.
 function(_cuseal_use_bindings_program result target)
   if(CUSEAL_BINDINGS_PROGRAM)
     set(${result} "${CUSEAL_BINDINGS_PROGRAM}" PARENT_SCOPE)
+    return()
+  endif()
+  if(CMAKE_CROSSCOMPILING)
+    set(program "${CMAKE_BINARY_DIR}/cuseal_host_bindings.out")
+    if(NOT TARGET cuseal_host_bindings)
+      _cuseal_add_host_bindings_program("${program}")
+    endif()
+    add_dependencies(${target} cuseal_host_bindings)
+    set(${result} "${program}" PARENT_SCOPE)
     return()
   endif()
   if(NOT TARGET cuseal_bindings)

@@ -107,18 +107,22 @@ function(_cuseal_prepare_nvcc)
   _cuseal_warn_of_mixed_releases("${toolkit}")
 
   cmake_path(SET glibc NORMALIZE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../glibc")
-  string(FIND "${CMAKE_CUDA_FLAGS}" "-I${glibc}" place)
-  if(NOT DEFINED CMAKE_CUDA_FLAGS)  # Only then does CMake read CUDAFLAGS.
-    set(ENV{CUDAFLAGS} "\"-I${glibc}\" $ENV{CUDAFLAGS}")
-  elseif(place EQUAL -1)
-    set(CMAKE_CUDA_FLAGS "\"-I${glibc}\" ${CMAKE_CUDA_FLAGS}" PARENT_SCOPE)
-  endif()
-
-  # In NVIDIA's Python wheels the libraries are in lib, but nvcc looks in lib64.
+  set(flags "\"-I${glibc}\"")
   cmake_path(APPEND toolkit lib OUTPUT_VARIABLE libraries)
-  if(EXISTS "${libraries}/libcudart_static.a" AND NOT EXISTS "${libraries}64")
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64" AND NOT CMAKE_HOST_SYSTEM_PROCESSOR STREQUAL "aarch64")
+    _cuseal_prepare_nvcc_for_arm(for_arm "${nvcc}")
+    string(APPEND flags " ${for_arm}")
+  elseif(EXISTS "${libraries}/libcudart_static.a" AND NOT EXISTS "${libraries}64")
+    # In NVIDIA's Python wheels the libraries are in lib, but nvcc looks in lib64.
     set(ENV{CUDAFLAGS} "$ENV{CUDAFLAGS} \"-L${libraries}\"")
     set(ENV{LIBRARY_PATH} "${libraries}:$ENV{LIBRARY_PATH}")
+  endif()
+
+  string(FIND "${CMAKE_CUDA_FLAGS}" "-I${glibc}" place)
+  if(NOT DEFINED CMAKE_CUDA_FLAGS)  # Only then does CMake read CUDAFLAGS.
+    set(ENV{CUDAFLAGS} "${flags} $ENV{CUDAFLAGS}")
+  elseif(place EQUAL -1)
+    set(CMAKE_CUDA_FLAGS "${flags} ${CMAKE_CUDA_FLAGS}" PARENT_SCOPE)
   endif()
 endfunction()
 
@@ -164,7 +168,10 @@ function(_cuseal_architectures result)
     endif()
   elseif(NOT wanted OR wanted MATCHES "^all(-major)?$")
     _cuseal_supported_architectures(machine_code)
-    if(NOT wanted)
+    if(NOT wanted AND CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+      # A Jetson runs only its own machine code. Cards of 86 and 89, rare there, run that of 80.
+      list(FILTER machine_code INCLUDE REGEX "^(75|80|87|90|100|110|120)$")
+    elseif(NOT wanted)
       list(FILTER machine_code INCLUDE REGEX "^(75|80|86|89|90|100|120)$")
     elseif(wanted STREQUAL "all-major")
       list(FILTER machine_code INCLUDE REGEX "^(75|[0-9]+0)$")

@@ -66,7 +66,7 @@ std::optional<cuseal_dtype> dtype_of_base(const Entry& type) {
 std::optional<cuseal_dtype> dtype_of_name(std::string_view name) {
   if (name == "__half" || name == "__half_raw") return dtype_of_size(CUSEAL_FLOAT, 2);
   if (name == "__nv_bfloat16") return dtype_of_size(CUSEAL_BFLOAT, 2);
-  if (name == "__nv_fp8_e4m3") return dtype_of_size(CUSEAL_FLOAT8_E4M3, 1);
+  if (name == "__nv_fp8_e4m3") return dtype_of_size(CUSEAL_FLOAT8_E4M3FN, 1);
   if (name == "__nv_fp8_e5m2") return dtype_of_size(CUSEAL_FLOAT8_E5M2, 1);
   if (name == "complex<float>") return dtype_of_size(CUSEAL_COMPLEX, 8);
   if (name == "complex<double>") return dtype_of_size(CUSEAL_COMPLEX, 16);

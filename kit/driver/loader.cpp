@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-// What each stub in stubs_x86_64.cpp keeps.
+// What each stub keeps.
 struct DriverSlot {
   void* target;
   const char* name;

@@ -1,9 +1,6 @@
 // A jump stub for each function of the driver API, which stands in for -lcuda.
 // A stub jumps through its slot. The slot leads to sealed_driver_first_call until it is bound.
 // Each has its own sections, so the linker drops those that nothing calls.
-#ifndef __x86_64__
-#error "The lazy driver stubs exist for x86-64 only."
-#endif
 
 asm(R"(
   .pushsection .text.sealed_driver_first_call, "ax", @progbits

@@ -42,7 +42,7 @@ cuseal_context known_part_of(const cuseal_context& given) {
   constexpr std::size_t least = offsetof(cuseal_context, host);
   if (given.size < least) refuse("context", "must have its size set to at least ", least);
   return {sizeof given, given.stream, given.allocate, given.allocator,
-          given.size < sizeof given ? nullptr : given.host};
+          given.size < least + sizeof(void*) ? nullptr : given.host};
 }
 
 // `work` runs the Body. Whatever it has given is released if the call fails.

@@ -181,8 +181,15 @@ void throw_status(int status) {
   throw_cuda_error(status, cudaGetErrorName(static_cast<cudaError_t>(status)), "running it");
 }
 
+// NULL once its context is destroyed.
+static CUevent event_of(const Mark& mark) {
+  auto* const context = static_cast<CUcontext>(mark.context);
+  if (mark.event == nullptr || !is_alive(context, mark.context_id)) return nullptr;
+  return static_cast<CUevent>(mark.event);
+}
+
 void wait_for(Stream stream, const Mark& mark) {
-  auto* event = static_cast<CUevent>(mark.event);
+  CUevent event = event_of(mark);
   if (event == nullptr) return;
   if (stream.is_cpu() || is_captured(stream)) {
     const RelaxedCapture relaxed;
@@ -195,24 +202,24 @@ void wait_for(Stream stream, const Mark& mark) {
 void advance(Stream stream, Mark& mark) {
   if (is_captured(stream)) return;
   wait_for(stream, mark);  // Another reader may have moved it since this call began.
-  auto* event = static_cast<CUevent>(mark.event);
-  if (mark.context == current_context()) {
+  CUevent event = event_of(mark);
+  if (event != nullptr && mark.context == current_context()) {
     return check(cuEventRecord(event, stream), "recording an event");
   }
-  mark = {current_context(), recorded_on(stream)};
+  mark = {current_context(), current_context_id(), recorded_on(stream)};
   if (event != nullptr) cuEventDestroy(event);
 }
 
 void finish(const Mark& mark, void (*work)(void* closure), void* closure) noexcept {
   std::optional<ContextGuard> guard;
-  if (auto* event = static_cast<CUevent>(mark.event)) {
+  if (CUevent event = event_of(mark)) {
     try {
       guard.emplace(static_cast<CUcontext>(mark.context));
       const RelaxedCapture relaxed;
       cuEventSynchronize(event);
       cuEventDestroy(event);
     } catch (...) {  // NOLINT(bugprone-empty-catch)
-      // The work has gone with its context, or this is a forked child.
+      // The device is lost, or this is a forked child.
     }
   }
   work(closure);

@@ -70,6 +70,7 @@ bool can_reach(const void* memory);
 // The end of some work on a GPU.
 struct Mark {
   void* context = nullptr;
+  std::uint64_t context_id = 0;
   void* event = nullptr;
 };
 

@@ -106,6 +106,8 @@ std::uint64_t take_integer(const Name& name, const cuseal_value& value, cuseal_d
 
 double take_real(const Name& name, const cuseal_value& value) {
   if (value.tag == CUSEAL_VALUE_INT) return static_cast<double>(value.integer);
+  if (value.tag == CUSEAL_VALUE_UINT)
+    return static_cast<double>(static_cast<std::uint64_t>(value.integer));
   require_tag(name, value, CUSEAL_VALUE_FLOAT, "a real number");
   return value.real;
 }

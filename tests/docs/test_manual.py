@@ -79,7 +79,7 @@ print(scale(numpy.float32([1, 2]), 3, device={device!r}))"""
 
 @pytest.mark.parametrize("page", [*PAGES, "CONTRIBUTING.md"])
 def test_links_lead_to_a_file_and_a_heading(page):
-    prose = re.sub(r"(?s)```.*?```|(?<!\[)`[^`]*`(?!\])", "", (ROOT / page).read_text())
+    prose = re.sub(r"`[^`]*`", "code", re.sub(r"(?s)```.*?```", "", (ROOT / page).read_text()))
     for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", prose):
         target = (ROOT / page).parent / file if file else ROOT / page
         assert target.exists(), file

@@ -260,6 +260,20 @@ TEST_CASE("the calls on an object are in order, on any streams") {
 }
 
 #if CUSEAL_TESTS_HAVE_DRIVER
+TEST_CASE("an object outlives the contexts that have used it") {
+  if (backend.device_type != CUSEAL_CUDA) return;
+  const Keeping library;
+  const cuseal_context context = without_allocator(backend);
+  Ten x(9);
+  cuseal_value keeper = library.call(context, "keep", {x});
+  for (int round = 1; round <= 2; ++round) {
+    CUcontext own = create_context();
+    CHECK(library.call(context, "bump", {keeper, {}}).integer == round);
+    REQUIRE_CUDA(cuCtxDestroy(own));
+  }
+  library.runtime->release_result(&keeper);
+}
+
 TEST_CASE("a graph captures a call that allocates") {
   if (backend.device_type != CUSEAL_CUDA) return;
   const Keeping library;

@@ -13,15 +13,11 @@ import pytest
 import cuseal
 from support import ROOT, run
 from support.manual import follow
+from support.packages import PYTHONS, manylinux_of, python_for, wheel_for
 from support.plots import assert_holds_only, name_of, writing
 
 pytestmark = pytest.mark.dist
-VERSIONS = re.search(r"pythons=\((.*)\)", (ROOT / "scripts/dist.sh").read_text())[1].split()
-
-
-def wheel_for(packages, version):
-    tag = "cp" + version.replace(".", "")
-    return packages / f"cuseal-{cuseal.__version__}-{tag}-{tag}-manylinux_2_28_x86_64.whl"
+FIRST_EXAMPLE = r"cuseal\.compile"
 
 
 @pytest.fixture
@@ -51,11 +47,10 @@ def build_info(execute):
     )
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("version", PYTHONS)
 def test_a_wheel_works_and_is_manylinux(packages, tarball, use, version):
     wheel = wheel_for(packages, version)
-    verdict = " ".join(run("auditwheel", "show", wheel).split())
-    assert int(re.search(r'platform tag: "manylinux_2_(\d+)_x86_64"', verdict)[1]) <= 28
+    assert manylinux_of(wheel) <= (2, 28)
 
     files = zipfile.ZipFile(wheel)
     carried = [
@@ -70,19 +65,20 @@ def test_a_wheel_works_and_is_manylinux(packages, tarball, use, version):
     ours, tarballs = files.read(library), (tarball / "lib/libcuseal.so").read_bytes()
     assert hashlib.sha256(ours).digest() == hashlib.sha256(tarballs).digest()
 
-    use(ROOT / f"build/dist/python{version}/bin/python", wheel)
+    use(python_for(version), wheel)
 
 
 def test_a_wheel_with_its_extra_seals_kernels_with_no_toolkit(packages, use, tmp_path):
     execute = use(
-        ROOT / "build/dist/python3.12/bin/python", f"{wheel_for(packages, '3.12')}[build]"
+        python_for("3.12"), f"{wheel_for(packages, '3.12')}[build]"
     )
     assert follow("README.md", tmp_path, execute, only="^cuseal build") == 1
+    assert follow("README.md", tmp_path, execute, "python", only=FIRST_EXAMPLE) == 1
 
 
 def test_the_extra_follows_the_cuda_release_of_the_newest_pytorch(packages, use, tmp_path):
     wheel = wheel_for(packages, "3.12")
-    execute = use(ROOT / "build/dist/python3.12/bin/python", f"{wheel}[build]", "torch")
+    execute = use(python_for("3.12"), f"{wheel}[build]", "torch")
     newest = re.search(r"torch \((.*)\)", execute("pip", "index", "versions", "torch"))[1]
     installed = dict(line.split("==") for line in execute("pip", "list", "--format=freeze").split())
     assert installed["torch"] == newest
@@ -94,10 +90,7 @@ def test_the_extra_follows_the_cuda_release_of_the_newest_pytorch(packages, use,
 def test_the_examples_wheel_is_manylinux(packages, tmp_path):
     options = ["--find-links", packages, "--no-deps", "--wheel-dir", tmp_path]
     run(sys.executable, "-m", "pip", "wheel", *options, ROOT / "examples/own-kernels")
-    verdict = run(
-        "auditwheel", "show", tmp_path / "swiglu-1.0.0-py3-none-manylinux_2_28_x86_64.whl"
-    )
-    assert int(re.search(r'tag: "manylinux_2_(\d+)_x86_64"', " ".join(verdict.split()))[1]) <= 28
+    assert manylinux_of(next(tmp_path.glob("swiglu-*-manylinux_2_28_*.whl"))) <= (2, 28)
 
 
 def test_the_sdist_builds_with_no_toolkit(packages, use):
@@ -105,8 +98,8 @@ def test_the_sdist_builds_with_no_toolkit(packages, use):
     assert build_info(execute)["cuda_version"] == [13, 0]
 
 
-def test_the_repository_builds_with_no_toolkit(repository, use):
-    execute = use(
-        sys.executable, f"git+{repository}", CUDAARCHS=75, CMAKE_ARGS="-DCUSEAL_MODULES=array;plot"
-    )
+def test_the_repository_builds_with_no_toolkit(repository, use, tmp_path):
+    settings = {"CUDAARCHS": 75, "CMAKE_ARGS": "-DCUSEAL_MODULES=array;plot"}
+    execute = use(sys.executable, f"cuseal[build] @ git+{repository}", **settings)
+    assert follow("README.md", tmp_path, execute, "python", only=FIRST_EXAMPLE) == 1
     assert build_info(execute)["architectures"] == ["75"]

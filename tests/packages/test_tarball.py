@@ -63,7 +63,7 @@ def test_pkg_config_and_cmake_find_it(stranger, tarball, source, tmp_path):
 
 
 def test_it_runs_under_the_oldest_glibc(tarball, tmp_path):
-    cache = (ROOT / "build/dist/library/CMakeCache.txt").read_text()
+    cache = (ROOT / "build/dist/x86_64/library/CMakeCache.txt").read_text()
     toolchain = re.search("CMAKE_LINKER:FILEPATH=(.*)/bin/", cache)[1]
     glibc = f"{toolchain}/x86_64-conda-linux-gnu/sysroot/lib64"
     loader = [f"{glibc}/ld-2.28.so", "--library-path", f"{glibc}:{tarball}/lib"]

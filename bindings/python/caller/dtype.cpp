@@ -9,7 +9,7 @@ namespace cuseal::caller {
 
 std::vector<cuseal_dtype> all_dtypes() {
   std::vector<cuseal_dtype> all{
-      {CUSEAL_BOOL, 8, 1}, {CUSEAL_FLOAT8_E4M3, 8, 1}, {CUSEAL_FLOAT8_E5M2, 8, 1}};
+      {CUSEAL_BOOL, 8, 1}, {CUSEAL_FLOAT8_E4M3FN, 8, 1}, {CUSEAL_FLOAT8_E5M2, 8, 1}};
   for (const std::uint8_t code :
        {CUSEAL_FLOAT, CUSEAL_INT, CUSEAL_UINT, CUSEAL_COMPLEX, CUSEAL_BFLOAT}) {
     for (const std::uint8_t bits : {8, 16, 32, 64, 128}) all.push_back({code, bits, 1});

@@ -21,7 +21,7 @@ cuseal_dtype dtype_of_xla(int number) {
   if (number == 15 || number == 18) return with(CUSEAL_COMPLEX, number == 15 ? 64 : 128);
   if (number == 16) return with(CUSEAL_BFLOAT, 16);
   if (number == 19 || number == 20)
-    return with(number == 19 ? CUSEAL_FLOAT8_E5M2 : CUSEAL_FLOAT8_E4M3, 8);
+    return with(number == 19 ? CUSEAL_FLOAT8_E5M2 : CUSEAL_FLOAT8_E4M3FN, 8);
   throw Failure(CUSEAL_INVALID_ARGUMENT, text("no function takes XLA's element type ", number));
 }
 

@@ -83,12 +83,17 @@ fn locate() -> Result<PathBuf, Failure> {
     }
 }
 
+fn target_processor() -> String {
+    env::var("CARGO_CFG_TARGET_ARCH").expect("Cargo sets it")
+}
+
 fn has_library(folder: &Path) -> bool {
     folder.join(ARCHIVE).exists() || folder.join(SHARED).exists()
 }
 
 fn in_prefix(prefix: &Path) -> Result<PathBuf, String> {
-    let folders = ["", "lib", "lib64", "lib/x86_64-linux-gnu"].map(|folder| prefix.join(folder));
+    let of_debian = format!("lib/{}-linux-gnu", target_processor());
+    let folders = ["", "lib", "lib64", &of_debian].map(|folder| prefix.join(folder));
     folders.into_iter().find(|folder| folder.is_absolute() && has_library(folder)).ok_or(format!(
         "CUSEAL_DIR is {prefix:?}, which is not an absolute path with {SHARED} in it or in its \
          lib folder. Correct it, or unset it to build from source."
@@ -97,6 +102,10 @@ fn in_prefix(prefix: &Path) -> Result<PathBuf, String> {
 
 /// The error completes a sentence about the library.
 fn require_suitable(folder: &Path) -> Result<(), String> {
+    let wanted = target_processor();
+    if let Some(found) = installed::processor(&folder.join(SHARED)).filter(|it| *it != wanted) {
+        return Err(format!("is for {found}, and the target is {wanted}"));
+    }
     // The pkg-config file speaks for an archive too, and for a library that does not load here.
     let library = installed::Library::load(&folder.join(SHARED));
     let versions =
@@ -178,6 +187,12 @@ fn from_source() -> Result<PathBuf, Failure> {
     configure.arg(concat!("-DCUSEAL_CRATE_VERSION=", env!("CARGO_PKG_VERSION")));
     configure.arg(format!("-DCUSEAL_MODULES={}", wanted_modules().join(";")));
     configure.arg(format!("-DCUSEAL_CUDA={}", cfg!(feature = "cuda")));
+    if target_processor() != env::consts::ARCH && variable("CMAKE_TOOLCHAIN_FILE").is_none() {
+        let file = format!("source/kit/cross/{}.cmake", target_processor());
+        let reason = format!("This machine cannot build libcuseal for {}.", target_processor());
+        configure.arg("--toolchain");
+        configure.arg(fs::canonicalize(file).map_err(|_| Failure::NoTools(reason))?);
+    }
     if variable("CMAKE_GENERATOR").is_some_and(|name| name == "Ninja Multi-Config") {
         configure.arg("-GNinja"); // Or the library would be a debug build, in a folder of its own.
     }

@@ -1,6 +1,7 @@
 //! What a libcuseal that is already built says of itself.
 
 use std::ffi::{c_char, c_int, c_void, CStr, CString};
+use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::{fs, mem, ptr};
@@ -27,6 +28,17 @@ pub fn declared_version(folder: &Path) -> Option<String> {
     let read = |place| fs::read_to_string(folder.join(place).join("cuseal.pc")).ok();
     let text = ["pkgconfig", "generated"].into_iter().find_map(read)?;
     text.lines().find_map(|line| Some(line.strip_prefix("Version:")?.trim().into()))
+}
+
+/// What an ELF file is for, as Rust names it.
+pub fn processor(path: &Path) -> Option<&'static str> {
+    let mut header = [0; 20];
+    fs::File::open(path).ok()?.read_exact(&mut header).ok()?;
+    match u16::from_le_bytes([header[18], header[19]]) {
+        62 => Some("x86_64"),
+        183 => Some("aarch64"),
+        _ => None,
+    }
 }
 
 /// A shared libcuseal, which stays loaded. Loading touches no CUDA.

@@ -9,7 +9,8 @@
  *
  * Sorts and scans work on each row along the last axis. With `offsets` (int64, rising, from 0 to
  * the size), a tensor of one dimension is cut at each offset, and they work on each piece. Offsets
- * in host memory are checked. Wrong ones on a GPU give a wrong result, and do no other harm. */
+ * in pageable memory, or for the CPU, are checked. Others, if wrong, give a wrong result and do no
+ * other harm. */
 #ifndef CUSEAL_ARRAY_H
 #define CUSEAL_ARRAY_H
 

@@ -8,7 +8,7 @@
  * - Otherwise `value` is NULL. `out` has the result's shape and dtype, and may overlap any input.
  * - An axis below zero counts from the end.
  *
- * Their entries take the array from the caller's allocator. */
+ * Called through a cuseal_entry, they make the result with the context's allocator. */
 #ifndef CUSEAL_RESULTS_H
 #define CUSEAL_RESULTS_H
 
@@ -160,8 +160,8 @@ cuseal_result cuseal_array_fft_convolve(cuseal_stream stream, const cuseal_tenso
                                         const cuseal_tensor* filter, int64_t length, int64_t taps,
                                         int32_t mode, bool real_taps, cuseal_tensor* out);
 
-/* Empties that cache, which holds at most 64 plans, and beside the latest 2^24 points in all.
- * Queued work and captured graphs keep what they need. */
+/* Empties that cache, which holds at most 64 plans and 2^24 points, but always the latest
+ * plan. Queued work and captured graphs keep what they need. */
 void cuseal_fft_clear_plans(void);
 
 /* The panel has `width` by `height` pixels, here and in the next two. */

@@ -3,6 +3,10 @@
 # Links the library's inputs into a program, which writes the glue. Adds to `exports`, `command` and
 # `linked`.
 function(describe_extension)
+  if(IS_CROSS AND NOT EMULATOR)
+    stop("an extension's definitions run while it is built, so building one for Arm needs "
+         "qemu-aarch64, which Debian and Ubuntu have in qemu-user.")
+  endif()
   set(program "${RECORDS}/describe")
   set(arguments ${command})
   list(FILTER arguments EXCLUDE REGEX "^-shared$|--dependency-file")
@@ -21,7 +25,7 @@ function(describe_extension)
 
   execute_process(
     COMMAND "${CMAKE_COMMAND}" -E env "LD_LIBRARY_PATH=${folders}:$ENV{LD_LIBRARY_PATH}"
-            "${program}" "${PREFIX}" "${RECORDS}/module.cpp"
+            ${EMULATOR} "${program}" "${PREFIX}" "${RECORDS}/module.cpp"
     OUTPUT_VARIABLE report ERROR_VARIABLE remarks ERROR_STRIP_TRAILING_WHITESPACE RESULT_VARIABLE failed)
   file(REMOVE "${program}")
   if(failed)

@@ -77,8 +77,11 @@ typedef struct cuseal_runtime {
   cuseal_status (*stream_follow)(cuseal_stream stream, cuseal_stream other);
 
   /* The rest are as libcuseal's functions of these names, in library.h, memory.h and streams.h. In
-   * any other library, retiring memory waits for the context, and a CPU stream is the default one,
-   * which cancelling does not stop. */
+   * any other library:
+   * - retiring memory waits for the context;
+   * - a CPU stream is the default one, and cancelling stops no stream;
+   * - the best stream is of the current context's GPU, or else of the first;
+   * - releasing a stream does not check that the library made it. */
   const char* (*last_error)(void);
   const char* (*last_error_cause)(void);
   cuseal_status (*buffer_allocate)(cuseal_stream stream, uint64_t bytes, void** data);

@@ -52,7 +52,7 @@ typedef struct cuseal_device {
 #define CUSEAL_BFLOAT 4
 #define CUSEAL_COMPLEX 5
 #define CUSEAL_BOOL 6
-#define CUSEAL_FLOAT8_E4M3 10 /* Which frameworks call float8_e4m3fn. */
+#define CUSEAL_FLOAT8_E4M3FN 10 /* Which frameworks call float8_e4m3fn. */
 #define CUSEAL_FLOAT8_E5M2 12
 
 /* An element type, in native byte order. Laid out as DLDataType. */

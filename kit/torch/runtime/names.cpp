@@ -13,7 +13,7 @@ namespace {
 constexpr std::uint8_t code_of(ScalarType type) {
   if (type == c10::kBool) return CUSEAL_BOOL;
   if (type == c10::kBFloat16) return CUSEAL_BFLOAT;
-  if (type == c10::kFloat8_e4m3fn) return CUSEAL_FLOAT8_E4M3;
+  if (type == c10::kFloat8_e4m3fn) return CUSEAL_FLOAT8_E4M3FN;
   if (type == c10::kFloat8_e5m2) return CUSEAL_FLOAT8_E5M2;
   if (isComplexType(type)) return CUSEAL_COMPLEX;
   if (isFloatingType(type)) return CUSEAL_FLOAT;

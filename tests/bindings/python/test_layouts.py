@@ -65,6 +65,22 @@ def test_bytes_in_any_layout(home, data, rows, columns):
     assert_array_equal(home.get(result), view(source).swapaxes(0, 1))
 
 
+@homes("numpy", "cupy")
+def test_scoops_at_odd_addresses(home):
+    memory = np.random.default_rng(0).integers(0, 256, 1 + 6 * 64, "u1")
+    scoops, out = (home.put(memory.copy())[1:].reshape(*shape, 64) for shape in [(2, 3), (3, 2)])
+    cuseal.plot.transpose(scoops, out=out)
+    assert_array_equal(home.get(out), memory[1:].reshape(2, 3, 64).swapaxes(0, 1))
+
+
+def test_doubles_are_rounded_once_to_halves(device):
+    halves = np.arange(0x7C00, dtype="u2").view("f2").astype("f8")
+    ties = np.append((halves[1:] + halves[:-1]) / 2, [65520, 1e300, 1e-300])
+    near = np.outer(ties, [1, 1 + 2**-30, 1 - 2**-30, -1 - 2**-30, -1 + 2**-30]).reshape(-1, 1)
+    with np.errstate(over="ignore"):
+        assert_array_equal(cuseal.sum(near, 1, "f2", device=device), near[:, 0].astype("f2"))
+
+
 @pytest.mark.parametrize("dtype", ["float16", "bfloat16"])
 def test_every_float_of_16_bits_is_converted_exactly(torch, device, dtype):
     every = torch.arange(-(2**15), 2**15, dtype=torch.int16, device=device).view(

@@ -43,7 +43,10 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--portable",
         action="store_true",
-        help="for glibc 2.28 and CUDA 12's drivers, with compilers from conda-forge",
+        help="for glibc 2.28, with compilers from conda-forge",
+    )
+    parser.add_argument(
+        "--target", default="", metavar="PROCESSOR", help="aarch64, to build for Arm on x86-64"
     )
     parser.add_argument("--build-dir", metavar="FOLDER", help="by default, one in ~/.cache/cuseal")
 

@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import os
+import platform
 import re
 import shutil
 import subprocess
@@ -17,7 +18,8 @@ from cuseal._installation import BINDINGS_PROGRAM, KIT, cache_folder
 from cuseal._terminal import printable
 
 INPUTS = (".cu", ".c", ".cc", ".cpp", ".cxx", ".o", ".a")
-PORTABLE_TOOLCHAIN = f"{KIT}/portable/toolchain.cmake"
+# As uname, Debian and Rust spell them.
+_PROCESSORS = {"aarch64": "aarch64", "arm64": "aarch64", "x86_64": "x86_64", "amd64": "x86_64"}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -41,14 +43,28 @@ class Request:
     no_rdc: bool = False
     torch: bool = False
     portable: bool = False
+    target: str = ""
 
     def __post_init__(self) -> None:
+        processor_for(self.target)
         for path in map(Path, self.sources):
             if path.suffix not in INPUTS:
                 hint = ": name a shared library with --library" if ".so" in path.suffixes else ""
                 raise Error(f"{path} is not one of {', '.join(INPUTS)}{hint}")
             if not path.is_file():
                 raise Error(f"{path} does not exist")
+
+    @property
+    def is_cross(self) -> bool:
+        return processor_for(self.target) != platform.machine()
+
+    @property
+    def toolchain(self) -> str | None:
+        """CMake's file for it, unless the machine's own compilers serve."""
+        if not (self.portable or self.is_cross):
+            return None
+        folder = "portable" if self.portable else "cross"
+        return f"{KIT}/{folder}/{processor_for(self.target)}.cmake"
 
     def as_arguments(self) -> list[str]:
         """Those of cuseal_add_library."""
@@ -77,6 +93,16 @@ class Request:
             "TORCH": self.torch,
         }
         return arguments + [key for key, is_on in switches.items() if is_on]
+
+
+def processor_for(target: str) -> str:
+    """The one that `--target` names, or else this machine's."""
+    processor = _PROCESSORS.get(re.sub("(-unknown)?-linux-gnu$", "", target or platform.machine()))
+    if processor is None:
+        raise Error(f"the target must be aarch64 or x86_64, not {target!r}")
+    if processor not in ("aarch64", platform.machine()):
+        raise Error("only an x86-64 machine can build for x86_64")
+    return processor
 
 
 def _absolute(paths: Sequence[str]) -> list[str]:
@@ -109,13 +135,13 @@ def build(
     soname = f"lib{name}.so" if is_archive else file_name
     script = ["-P", f"{KIT}/cmake/scripts/build.cmake", "--", str(folder), soname, name]
     arguments = [*script, *request.as_arguments(), *["STATIC_TWIN"] * is_archive]
-    run_cmake(arguments, request.portable, listen, locks)
+    run_cmake(arguments, request.toolchain, listen, locks)
     return folder / (f"lib{name}.a" if is_archive else f"lib/lib{name}.so")
 
 
 def run_cmake(
     arguments: Sequence[str],
-    is_portable: bool,
+    toolchain: str | None,
     listen: Callable[[str], None] = say,
     locks: Sequence[int] = (),
 ) -> None:
@@ -134,8 +160,8 @@ def run_cmake(
         "CUSEAL_BINDINGS_PROGRAM": BINDINGS_PROGRAM,
         "CUSEAL_CACHE": str(Path(cache_folder()).absolute()),
     }
-    if is_portable:
-        environment["CMAKE_TOOLCHAIN_FILE"] = PORTABLE_TOOLCHAIN
+    if toolchain:
+        environment["CMAKE_TOOLCHAIN_FILE"] = toolchain
     with subprocess.Popen(
         ["cmake", *arguments],
         env=environment,

@@ -3,9 +3,9 @@
 import dataclasses
 import importlib.metadata
 import keyword
-import platform
 import re
 import sys
+import sysconfig
 import tempfile
 import zipfile
 from collections.abc import Iterator, Mapping
@@ -68,9 +68,12 @@ def require_stable_abi() -> None:
         raise Error("a wheel is for CPython 3.11 and later, so make it with one of those")
 
 
-def tag_for(is_portable: bool) -> str:
+def tag_for(is_portable: bool, target: str) -> str:
     system = f"manylinux_{_OLDEST_GLIBC.replace('.', '_')}" if is_portable else "linux"
-    return f"cp311-abi3-{system}_{platform.machine()}"
+    python = "cp311-abi3"
+    if sysconfig.get_config_var("Py_GIL_DISABLED"):  # The stable ABI needs the GIL.
+        python = "cp{0}{1}-cp{0}{1}t".format(*sys.version_info)
+    return f"{python}-{system}_{recipe.processor_for(target)}"
 
 
 def make_wheel(
@@ -79,8 +82,8 @@ def make_wheel(
     require_stable_abi()
     folder = Path(build_dir or recipe.build_folder_for(Path(project.package).absolute())).absolute()
     library = recipe.build(request, f"lib{project.package}.so", folder)
-    files = _package(library) | files_of_caller(library, request.portable)
-    tag = tag_for(request.portable)
+    files = _package(library) | files_of_caller(library, request)
+    tag = tag_for(request.portable, request.target)
 
     licences = {**project.licences, **dict(licences_of_what_is_absorbed(folder))}
     headers = [f"License-File: {name}" for name in licences if name not in project.licences]
@@ -121,34 +124,40 @@ def _package(library: Path) -> dict[str, bytes]:
     }
 
 
-def files_of_caller(library: Path, is_portable: bool) -> dict[str, bytes]:
-    installed = Path(extension.__file__)
-    native = _portable_caller(installed, library) if is_portable else installed
+def files_of_caller(library: Path, request: recipe.Request) -> dict[str, bytes]:
+    native = Path(extension.__file__)
+    if request.portable and (reason := _why_not_portable(library, must_be_sealed=True)):
+        raise Error(f"the wheel would not be manylinux, since its library {reason}")
+    # That of cuseal's own wheels is portable. One that was built on this machine may not be.
+    if request.is_cross or (request.portable and _why_not_portable(native)):
+        native = _build_caller(request)
     files = [native, *sorted(filter(Path.is_file, Path(PREFIX, "_caller").glob("*.py*")))]
     return {f"_caller/{path.name}": path.read_bytes() for path in files}
 
 
-def _portable_caller(installed: Path, library: Path) -> Path:
-    """That of cuseal's own wheels is. One that was built on this machine is built again."""
+def _why_not_portable(binary: Path, must_be_sealed: bool = False) -> str | None:
     from cuseal.diagnose.check import check
 
-    (of_caller, of_library), _, _ = check([installed, library], ["*"], [])
-    if Version(of_library["glibc"] or "0") > Version(_OLDEST_GLIBC) or not of_library["sealed"]:
-        reasons = of_library["why_not"] or [f"needs glibc {of_library['glibc']}"]
-        raise Error(f"the wheel would not be manylinux, since its library {reasons[0]}")
-    if Version(of_caller["glibc"] or "0") <= Version(_OLDEST_GLIBC):
-        return installed
-    folder = recipe.build_folder_for(installed)
+    [report], _, _ = check([binary], ["*"], [])
+    if must_be_sealed and report["why_not"]:
+        return report["why_not"][0]
+    is_too_new = Version(report["glibc"] or "0") > Version(_OLDEST_GLIBC)
+    return f"needs glibc {report['glibc']}" if is_too_new else None
+
+
+def _build_caller(request: recipe.Request) -> Path:
+    folder = recipe.build_folder_for(Path(f"{extension.__file__} {request.toolchain}"))
     settings = [
         f"-DCUSEAL_KIT={KIT}",
         f"-DPython_EXECUTABLE={sys.executable}",
         "-DCMAKE_BUILD_TYPE=Release",
     ]
     recipe.run_cmake(
-        ["-S", CALLER_SOURCES, "-B", str(folder), "--log-level=WARNING", *settings], True
+        ["-S", CALLER_SOURCES, "-B", str(folder), "--log-level=WARNING", *settings],
+        request.toolchain,
     )
-    recipe.run_cmake(["--build", str(folder)], True)
-    return folder / installed.name
+    recipe.run_cmake(["--build", str(folder)], request.toolchain)
+    return next(folder.glob("extension.*so"))
 
 
 def licences_of_what_is_absorbed(folder: Path) -> Iterator[tuple[str, Path]]:

@@ -130,6 +130,7 @@ def _summary(file: FileReport) -> Iterator[str]:
     yield f"{file['path']}: {file['kind']}, {'sealed' if file['sealed'] else 'not sealed'}"
     code = " ".join(file["architectures"] + file["ptx"] + file["lto_ir"])
     rows = {
+        "processor": file["processor"],
         "exports": some_of(file["exports"]) or "nothing",
         "needs": " ".join(file["needed"]),
         "shared": " ".join(file["shared"]),

@@ -19,6 +19,7 @@ from cuseal.diagnose.will_run import cuda_of
 class FileReport(TypedDict):
     path: str
     kind: str
+    processor: str
     sealed: bool
     why_not: list[str]
     exports: list[str]
@@ -106,6 +107,7 @@ def _report(name: str, binary: Binary, exports: Sequence[str], findings: Finding
     return {
         "path": name,
         "kind": binary.kind,
+        "processor": binary.processor,
         "sealed": not violations,
         "why_not": [violation.evidence for violation in violations],
         "exports": sorted(binary.defined - LINKERS_OWN),

@@ -12,12 +12,13 @@ import numpy.typing as npt
 from elftools.elf.constants import P_FLAGS, SH_FLAGS
 from elftools.elf.dynamic import DynamicSection
 from elftools.elf.elffile import ELFFile
-from elftools.elf.enums import ENUM_DT_FLAGS, ENUM_SH_TYPE_BASE, ENUM_RELOC_TYPE_x64
+from elftools.elf.enums import ENUM_DT_FLAGS, ENUM_SH_TYPE_BASE
 from elftools.elf.gnuversions import GNUVerNeedSection
 
 from cuseal.diagnose.coverage import DeviceCode, Part, Role
 from cuseal.diagnose.fatbin import fat_binaries_in
 from cuseal.diagnose.releases import Release
+from cuseal.diagnose.relocations import RELOCATIONS
 
 _SECTION = np.dtype(
     [
@@ -75,6 +76,7 @@ class Binary:
     device_code: DeviceCode = field(default_factory=DeviceCode)
     runtime: Release | None = None  # Of the CUDA runtime in it, where it has no GPU code to tell.
     hazards: set[str] = field(default_factory=set)
+    processor: str = ""  # As uname has it: x86_64 or aarch64.
 
 
 RPATH = "has an RPATH"
@@ -103,13 +105,14 @@ class _Reader:
         self._sections = np.frombuffer(headers, _SECTION)
         self._section_names = self._contents(elf.get_shstrndx())
 
+        processor = str(elf["e_machine"]).removeprefix("EM_").lower()
         if elf["e_type"] == "ET_REL":
-            self.binary = Binary("object")
+            self.binary = Binary("object", processor=processor)
             self._read_relocations(self._read_symbols("SHT_SYMTAB", {}))
             self._read_bytecode()
         else:
             is_program = elf["e_type"] == "ET_EXEC" or any(elf.iter_segments("PT_INTERP"))
-            self.binary = Binary("program" if is_program else "shared library")
+            self.binary = Binary("program" if is_program else "shared library", processor=processor)
             self._read_symbols("SHT_DYNSYM", self._read_versions())
             self._read_dynamic()
             self._read_kept_shared()
@@ -202,12 +205,21 @@ class _Reader:
                 binary.hazards.add(RPATH)
             if "DT_TEXTREL" in values or flags & ENUM_DT_FLAGS["DF_TEXTREL"]:
                 binary.hazards.add(TEXT_RELOCATIONS)
-            if flags & ENUM_DT_FLAGS["DF_STATIC_TLS"] and binary.kind != "program":
+            has_static_tls = flags & ENUM_DT_FLAGS["DF_STATIC_TLS"] or self._relocates_static_tls()
+            if has_static_tls and binary.kind != "program":
                 binary.hazards.add(STATIC_TLS)
         # With no such header at all, the loader takes the stack to be executable.
         stack = next(self._elf.iter_segments("PT_GNU_STACK"), None)
         if stack is None or stack["p_flags"] & P_FLAGS.PF_X:
             binary.hazards.add(EXECUTABLE_STACK)
+
+    def _relocates_static_tls(self) -> bool:
+        """On Arm the linker may set no flag for it."""
+        kinds = RELOCATIONS.get(self.binary.processor)
+        tables = map(self._contents, self._indices_named(b".rela.dyn\0"))
+        return kinds is not None and any(
+            kinds.static_tls in np.frombuffer(table, _RELOCATION)["type"] for table in tables
+        )
 
     def _read_kept_shared(self) -> None:
         for index in self._indices_named(b".note.cuseal\0"):
@@ -221,14 +233,14 @@ class _Reader:
             for index in self._indices("SHT_RELA")
             if self._sections["flags"][self._sections["info"][index]] & SH_FLAGS.SHF_ALLOC
         ]
-        if self._elf["e_machine"] != "EM_X86_64" or not tables:
+        kinds = RELOCATIONS.get(self.binary.processor)
+        if kinds is None or not tables:
             return
         relocations = np.frombuffer(b"".join(tables), _RELOCATION)
-        absolute = [ENUM_RELOC_TYPE_x64[f"R_X86_64_{name}"] for name in ("32", "32S", "TPOFF32")]
-        is_relative = relocations["type"] == ENUM_RELOC_TYPE_x64["R_X86_64_PC32"]
+        is_relative = relocations["type"] == kinds.relative
         targets = symbols[relocations["symbol"][is_relative]]
         is_foreign_data = (targets["section"] == _UNDEFINED) & (targets["other"] & 3 == 0)
-        if np.isin(relocations["type"], absolute).any() or is_foreign_data.any():
+        if np.isin(relocations["type"], kinds.absolute).any() or is_foreign_data.any():
             self.binary.hazards.add(NOT_PIC)
 
     def _read_bytecode(self) -> None:

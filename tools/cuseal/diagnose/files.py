@@ -69,6 +69,7 @@ def _read_archive(file: IO[bytes]) -> Binary:
                 whole.device_code.parts.append(dataclasses.replace(each, member=name))
             whole.device_code.has_nvidia_library |= part.device_code.has_nvidia_library
             whole.hazards |= part.hazards
+            whole.processor = part.processor
     whole.undefined = {name: "" for name in whole.undefined if name not in whole.defined}
     return whole
 

@@ -69,7 +69,7 @@ elements!(raw::CUSEAL_FLOAT => F16, f32, f64);
 elements!(raw::CUSEAL_BFLOAT => Bf16);
 elements!(raw::CUSEAL_COMPLEX => Complex<f32>, Complex<f64>);
 elements!(raw::CUSEAL_BOOL => Bool);
-elements!(raw::CUSEAL_FLOAT8_E4M3 => F8E4M3);
+elements!(raw::CUSEAL_FLOAT8_E4M3FN => F8E4M3);
 elements!(raw::CUSEAL_FLOAT8_E5M2 => F8E5M2);
 
 /// A vector, such as `[f32; 3]` for a `float3`. C sees its lanes as a last axis.

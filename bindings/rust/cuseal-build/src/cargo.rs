@@ -15,6 +15,18 @@ pub fn rustc_minor_version() -> Option<u32> {
     String::from_utf8(output.stdout).ok()?.split('.').nth(1)?.parse().ok()
 }
 
+/// CMake's toolchain file for Cargo's `--target`, unless the user has named one.
+pub fn cross_toolchain() -> io::Result<Option<&'static str>> {
+    let target = env::var("CARGO_CFG_TARGET_ARCH").unwrap_or(env::consts::ARCH.into());
+    if target == env::consts::ARCH || is_set("CMAKE_TOOLCHAIN_FILE") {
+        return Ok(None);
+    }
+    match target.as_str() {
+        "aarch64" => Ok(Some(concat!(env!("CARGO_MANIFEST_DIR"), "/kit/cross/aarch64.cmake"))),
+        _ => Err(io::Error::other(format!("this machine cannot seal a library for {target}"))),
+    }
+}
+
 fn record(name: &str, folder: &Path, file: &str) -> io::Result<String> {
     fs::read_to_string(folder.join(format!("{name}.seal/{file}")))
 }

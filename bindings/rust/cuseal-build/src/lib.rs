@@ -10,6 +10,7 @@
 //!
 //! With `CUSEAL_SKIP_BUILD=1` in the environment, or on docs.rs, nothing is compiled: that suits
 //! `cargo check`. `CUDACXX` names nvcc, and `CUDAARCHS` the default architectures.
+//! `cargo build --target aarch64-unknown-linux-gnu` compiles with `aarch64-linux-gnu-g++`.
 
 mod cargo;
 
@@ -193,6 +194,7 @@ impl Build {
         for (keyword, value) in &self.options {
             cmake.arg(keyword).arg(value);
         }
+        cmake.envs(cargo::cross_toolchain()?.map(|file| ("CMAKE_TOOLCHAIN_FILE", file)));
         cmake.envs(env::var_os("NUM_JOBS").map(|jobs| ("CMAKE_BUILD_PARALLEL_LEVEL", jobs)));
 
         let output =

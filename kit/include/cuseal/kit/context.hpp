@@ -65,6 +65,19 @@ inline CUcontext current_context() {
   return context;
 }
 
+inline std::uint64_t current_context_id() {
+  unsigned long long id = 0;
+  check(cuCtxGetId(current_context(), &id), "identifying the context");
+  return id;
+}
+
+// A destroyed context's work is over, and touching its events can crash. A later one may have its
+// address, but not its id.
+inline bool is_alive(CUcontext context, std::uint64_t id) {
+  unsigned long long now = 0;
+  return cuCtxGetId(context, &now) == CUDA_SUCCESS && now == id;
+}
+
 inline CUdevice current_device() {
   CUdevice device = 0;
   check(cuCtxGetDevice(&device), "asking for the context's device");

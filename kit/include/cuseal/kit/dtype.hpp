@@ -78,7 +78,7 @@ constexpr cuseal_dtype dtype_or_none() {
   } else if constexpr (std::is_same_v<T, __nv_bfloat16>) {
     return with(CUSEAL_BFLOAT);
   } else if constexpr (std::is_same_v<T, __nv_fp8_e4m3>) {
-    return with(CUSEAL_FLOAT8_E4M3);
+    return with(CUSEAL_FLOAT8_E4M3FN);
   } else if constexpr (std::is_same_v<T, __nv_fp8_e5m2>) {
     return with(CUSEAL_FLOAT8_E5M2);
   } else if constexpr (requires(T z) { z.imag(); }) {
@@ -119,7 +119,7 @@ inline std::string describe(cuseal_dtype dtype) {
       return text("complex", dtype.bits, lanes);
     case CUSEAL_BOOL:
       return text("bool", lanes);
-    case CUSEAL_FLOAT8_E4M3:
+    case CUSEAL_FLOAT8_E4M3FN:
       return text("float8_e4m3fn", lanes);
     case CUSEAL_FLOAT8_E5M2:
       return text("float8_e5m2", lanes);

@@ -57,7 +57,8 @@ def _run_setup(changes: dict[str, Any], folder: str, temporary: str) -> None:
 
         def get_tag(self) -> tuple[str, str, str]:
             if all(isinstance(each, CppExtension) for each in self.distribution.ext_modules or ()):
-                python, abi, system = wheel.tag_for(changes.get("portable", False)).split("-")
+                tag = wheel.tag_for(changes.get("portable", False), changes.get("target", ""))
+                python, abi, system = tag.split("-")
                 return python, abi, system
             return super().get_tag()
 

@@ -14,7 +14,7 @@ class BilinearRgb {
  public:
   static bool suits(const interleave::Job& job) {
     return job.is_bilinear && !job.is_blended && job.view.pixel_bytes() == 3 &&
-           job.view.width > 1 && vector_bits() >= 256;
+           job.view.width > 1 && vector_bits() >= full_vector_bits;
   }
 
   explicit BilinearRgb(const interleave::Job& job) : job_(&job) {
@@ -29,8 +29,8 @@ class BilinearRgb {
 
   // Pixels `first` to `end - 1` of a row that starts at `out`.
   template <class AnyPattern>
-  [[gnu::target("avx2,bmi2")]] void paint(const AnyPattern& pattern, std::int64_t frame, int y,
-                                          int first, int end, std::uint8_t* out) const {
+  [[CUSEAL_FULL_VECTORS]] void paint(const AnyPattern& pattern, std::int64_t frame, int y,
+                                     int first, int end, std::uint8_t* out) const {
     const interleave::Tap row = job_->row_of<true>(frame, y);
     const std::int64_t next_row = job_->row_of<true>(frame, y + 1).near;
     Pairs pairs;

@@ -1,0 +1,51 @@
+// The code that is written for NEON, against the standard library.
+#include "cpu/array/quicksort.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <random>
+#include <vector>
+
+namespace {
+
+using cuseal::cpu::Vectors;
+
+template <class Word>
+int count_wrong_sorts() {
+  std::mt19937_64 random(sizeof(Word));
+  int wrong = 0;
+  for (int length = 1; length < 3000; length += length / 4 + 1) {
+    std::vector<Word> words(length);
+    std::vector<Word> spare(length);
+    for (Word& word : words) word = static_cast<Word>(length % 3 == 0 ? random() % 5 : random());
+    std::vector<Word> expected = words;
+    std::ranges::sort(expected);
+    cuseal::cpu::quicksort({1, {}}, Vectors(), words.data(), spare.data(), length, 1);
+    wrong += words == expected ? 0 : 1;
+  }
+  return wrong;
+}
+
+template <class Word>
+int count_wrong_searches() {
+  return Vectors().choose([]<class Width>(Width) {
+    constexpr int lanes = Width::bytes / sizeof(Word);
+    int wrong = 0;
+    for (int place = 0; place <= 2 * lanes; ++place) {
+      std::vector<Word> words(2 * lanes + 1);
+      words[place] = 1;
+      const int lane = Width::template find<2>(words.data(), Word{1});
+      wrong += lane == (place < 2 * lanes ? place % lanes : lanes) ? 0 : 1;
+    }
+    return wrong;
+  });
+}
+
+}  // namespace
+
+int main() {
+  std::printf("%d sorts and %d searches are wrong\n",
+              count_wrong_sorts<std::int32_t>() + count_wrong_sorts<std::int64_t>(),
+              count_wrong_searches<std::uint8_t>() + count_wrong_searches<std::uint16_t>() +
+                  count_wrong_searches<std::uint32_t>() + count_wrong_searches<std::uint64_t>());
+}
