@@ -30,7 +30,7 @@ if(CUSEAL_CUDA)
 endif()
 
 cuseal_add_library(cuseal SOURCES ${sources} EXPORTS "cuseal_*" DEFINITIONS CUSEAL_OWN_RUNTIME
-                   WHOLE_PROGRAM STATIC_TWIN UNDESCRIBED)
+                   WHOLE_PROGRAM STATIC_TWIN NO_PLAIN_BINDINGS)
 add_library(cuseal::cuseal ALIAS cuseal)
 add_library(cuseal::static ALIAS cuseal_static)
 

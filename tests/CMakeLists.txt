@@ -18,7 +18,7 @@ set_target_properties(cuseal_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_S
 # It holds doctest's own code, which is not under test.
 set_source_files_properties(support/native/main.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
 
-cuseal_add_library(keeper MODULE UNDESCRIBED SOURCES kit/keeper.cpp)
+cuseal_add_library(keeper MODULE NO_PLAIN_BINDINGS SOURCES kit/keeper.cpp)
 target_compile_options(keeper PRIVATE -O0 -Wall -Wextra)
 target_compile_definitions(cuseal_tests PRIVATE CUSEAL_KEEPER_PATH="$<TARGET_FILE:keeper>")
 add_dependencies(cuseal_tests keeper)

@@ -1,5 +1,5 @@
 # Two extensions. They see only public headers and the kit's generator.
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+include(caller/python.cmake)
 find_package(pybind11 CONFIG REQUIRED)
 
 set(CUSEAL_KIT "${PROJECT_SOURCE_DIR}/kit")
@@ -14,7 +14,7 @@ target_compile_options(_native PRIVATE -Og)  # It only forwards.
 compile_as_extension(_native)
 # With a private C++ runtime, pybind11's state must be private too.
 target_compile_definitions(_native PRIVATE PYBIND11_COMPILER_TYPE="_cuseal")
-set_target_properties(_native PROPERTIES INSTALL_RPATH "$ORIGIN/lib")
+set_target_properties(_native PROPERTIES INSTALL_RPATH "$ORIGIN/lib" SUFFIX ".${Python_SOABI}.so")
 
 install(TARGETS caller DESTINATION _caller)
 install(DIRECTORY caller DESTINATION share/cuseal)

@@ -172,7 +172,7 @@ static Made array_convolve(Stream stream, const AnyIn& in1, const AnyIn& in2, in
 CUSEAL_EXPORT(array_convolve, "A convolution along any axes.", in1, in2, mode, axes,
               out = std::nullopt);
 
-static Made array_fft_filter(Stream stream, const AnyIn& taps, int64_t length, int32_t mode) {
+static Made array_filter_spectrum(Stream stream, const AnyIn& taps, int64_t length, int32_t mode) {
   const int precision = precision_of(taps);
   if (taps.rank() != 1)
     refuse("taps", "must have one dimension, not shape ", describe(taps.shape()));
@@ -188,9 +188,9 @@ static Made array_fft_filter(Stream stream, const AnyIn& taps, int64_t length, i
             output.whole(), false);
   return output.finish();
 }
-CUSEAL_EXPORT(array_fft_filter, "Prepares taps for rows of one length.", taps, length, mode);
+CUSEAL_EXPORT(array_filter_spectrum, "Prepares taps for rows of one length.", taps, length, mode);
 
-static Made array_fft_convolve(Stream stream, const AnyIn& a, const AnyIn& filter, int64_t length,
+static Made array_filter_apply(Stream stream, const AnyIn& a, const AnyIn& filter, int64_t length,
                                int64_t taps, int32_t mode, bool real_taps, const AnyOut& out) {
   require_convertible(a);
   if (a.rank() == 0 || a.shape(-1) != length)
@@ -223,7 +223,7 @@ static Made array_fft_convolve(Stream stream, const AnyIn& a, const AnyIn& filte
   place.finish();
   return output.finish();
 }
-CUSEAL_EXPORT(array_fft_convolve, "Convolves rows with a filter.", a, filter, length, taps, mode,
+CUSEAL_EXPORT(array_filter_apply, "Convolves rows with a filter.", a, filter, length, taps, mode,
               real_taps, out = std::nullopt);
 
 }  // namespace cuseal::capi

@@ -54,7 +54,7 @@ struct Parameter<capi::Destination> : Parameter<StagedStridedView<void>> {
 };
 
 template <>
-struct CListOf<std::int64_t> : std::type_identity<cuseal_integers> {};
+struct CListOf<std::int64_t> : std::type_identity<cuseal_int64_list> {};
 
 template <>
 struct CheckedResult<capi::Made> {
@@ -77,6 +77,6 @@ struct CheckedResult<capi::MadePair>
     : CheckedArrays<capi::MadePair, cuseal_pair, cuseal_pair_result> {};
 template <>
 struct CheckedResult<capi::MadeFour>
-    : CheckedArrays<capi::MadeFour, cuseal_distinct, cuseal_distinct_result> {};
+    : CheckedArrays<capi::MadeFour, cuseal_unique_arrays, cuseal_unique_result> {};
 
 }  // namespace cuseal::detail

@@ -9,14 +9,14 @@
 
 using namespace cuseal;
 
-static cuseal_status stream_follow(cuseal_stream stream, cuseal_stream other) {
+static cuseal_status stream_wait_stream(cuseal_stream stream, cuseal_stream other) {
   return guarded(__func__, [&] { engine::Event(Stream(other)).hold_back(Stream(stream)); });
 }
 
 const cuseal_runtime* cuseal_kit__runtime() {
   static constexpr cuseal_runtime functions{
       sizeof functions,           detail::find_entry,
-      detail::release_result,     stream_follow,
+      detail::release_result,     stream_wait_stream,
       cuseal_last_error,          cuseal_last_error_cause,
       cuseal_buffer_allocate,     cuseal_buffer_release,
       cuseal_buffer_retire,       cuseal_pinned_allocate,

@@ -20,7 +20,7 @@ typedef struct {
 // The start of cuseal_runtime. A member that is not called here only keeps its place.
 typedef struct {
   uint32_t size;
-  void *find, *release_result, *stream_follow;
+  void *find, *release_result, *stream_wait_stream;
   const char* (*last_error)(void);
   void* last_error_cause;
   int32_t (*buffer_allocate)(Stream, uint64_t, void**);

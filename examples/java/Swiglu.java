@@ -22,7 +22,7 @@ public class Swiglu {
       ADDRESS.withName("shape"), ADDRESS.withName("strides"), JAVA_LONG.withName("byte_offset"));
   // The start of cuseal_runtime. Each member has eight bytes, `size` with its padding.
   static final List<String> RUNTIME = List.of(
-      "size", "find", "release_result", "stream_follow", "last_error", "last_error_cause",
+      "size", "find", "release_result", "stream_wait_stream", "last_error", "last_error_cause",
       "buffer_allocate", "buffer_release", "buffer_retire", "pinned_allocate", "pinned_retire",
       "copy", "trim_memory", "stream_best");
 

@@ -28,7 +28,7 @@ struct Tensor
 end
 
 # The start of cuseal_runtime. Each member has eight bytes, `size` with its padding.
-const MEMBERS = (:size, :find, :release_result, :stream_follow, :last_error, :last_error_cause,
+const MEMBERS = (:size, :find, :release_result, :stream_wait_stream, :last_error, :last_error_cause,
     :buffer_allocate, :buffer_release, :buffer_retire, :pinned_allocate, :pinned_retire,
     :copy, :trim_memory, :stream_best)
 const Runtime = NamedTuple{MEMBERS,NTuple{length(MEMBERS),Ptr{Cvoid}}}

@@ -279,7 +279,7 @@ std::string write_c(const Description& description) {
       "/* ", notice, " */\n#ifndef ", guard, "\n#define ", guard, "\n\n",
       "#include <stdbool.h>\n\n#include <cuseal/entry.h>\n\n",
       "#ifdef __cplusplus\nextern \"C\" {\n#endif\n", has_results ? ownership : "",
-      std::ranges::any_of(functions, &Function::stream_places) ? "\nstruct CUstream_st;\n" : "",
+      std::ranges::any_of(functions, &Function::stream_positions) ? "\nstruct CUstream_st;\n" : "",
       declarations_in(writer, part_of(description, false)), plain_declarations(writer, description),
       each(description.skipped,
            [](const Function& function) {

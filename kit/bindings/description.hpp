@@ -71,8 +71,8 @@ struct Function {
   bool is_plain = false;
   bool is_kernel = false;  // Then `symbol` is a C function that launches it.
   bool returns_cuda_status = false;
-  std::uint64_t stream_places = 0;  // A bit for each of C's parameters that is the stream.
-  std::string source_name;          // Such as ns::scale<float>.
+  std::uint64_t stream_positions = 0;  // A bit for each of C's parameters that is the stream.
+  std::string source_name;             // Such as ns::scale<float>.
 
   // What messages call it.
   [[nodiscard]] const std::string& label() const { return is_plain ? source_name : symbol; }
@@ -81,7 +81,7 @@ struct Function {
   [[nodiscard]] std::vector<const Member*> c_parameters() const {
     std::vector<const Member*> all;
     const Member* next = parameters.data();
-    for (std::uint64_t left = stream_places;
+    for (std::uint64_t left = stream_positions;
          left != 0 || next != parameters.data() + parameters.size(); left >>= 1) {
       const bool is_stream = (left & 1) != 0 || next == parameters.data() + parameters.size();
       all.push_back(is_stream ? nullptr : next++);

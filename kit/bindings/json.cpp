@@ -36,8 +36,8 @@ std::string json_value(const Type& type, const Value& value) {
 
 // The pairs that every mention of a type has.
 std::string json_outline(const Type& type) {
-  constexpr std::array kinds{"none",   "number",   "string",  "tensor", "array",
-                             "object", "enum",     "struct",  "fixed",  "tuple",
+  constexpr std::array kinds{"none",   "number",   "string",  "tensor",      "array",
+                             "object", "enum",     "struct",  "fixed_array", "tuple",
                              "list",   "optional", "pointer", "handle"};
   return text(R"("kind": ")", kinds.at(static_cast<int>(type.kind)), "\"",
               type.name.empty() ? "" : ", \"name\": " + json_string(type.name));
@@ -59,7 +59,7 @@ std::string json_type(const Type& type) {
   if (type.kind == Kind::pointer)
     pairs += text(", \"text\": ", json_bool(type.has(note::flag::text)));
   if (type.kind == Kind::handle)
-    pairs += text(", \"received\": ", json_bool(type.has(note::flag::received)));
+    pairs += text(", \"out_parameter\": ", json_bool(type.has(note::flag::received)));
   if (type.kind == Kind::tensor) {
     pairs += text(", \"strided\": ", json_bool(type.has(note::flag::strided)),
                   ", \"staged\": ", json_bool(type.has(note::flag::staged)));
@@ -111,7 +111,7 @@ std::string json_plain(const Function& function) {
   return text("{\"source_name\": ", json_string(function.source_name),
               ", \"kernel\": ", json_bool(function.is_kernel),
               ", \"returns_cuda_status\": ", json_bool(function.returns_cuda_status),
-              ", \"stream_places\": [", places, "]}");
+              ", \"stream_positions\": [", places, "]}");
 }
 
 std::string json_function(const Function& function) {

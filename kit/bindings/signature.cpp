@@ -67,7 +67,7 @@ class SignatureReader {
     is_extension_ = function.is_extension;
     if (is_plain_) {
       function.returns_cuda_status = byte() != 0;
-      function.stream_places = word();
+      function.stream_positions = word();
     }
     function.takes_stream = byte() != 0;
     const int count = byte();

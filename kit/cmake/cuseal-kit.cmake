@@ -25,7 +25,7 @@ macro(cuseal_seal)
 endmacro()
 
 macro(_cuseal_parse_options)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "EXPORT_ALL;MODULE;STATIC_TWIN;TORCH;UNDESCRIBED;WHOLE_PROGRAM" PREFIX
+  cmake_parse_arguments(PARSE_ARGV 1 arg "EXPORT_ALL;MODULE;NO_PLAIN_BINDINGS;STATIC_TWIN;TORCH;WHOLE_PROGRAM" PREFIX
     "ARCHITECTURES;BINDINGS;CXX_FLAGS;DEFINITIONS;EXPORTS;EXPORTS_CXX;INCLUDE_DIRECTORIES;KERNELS;LIBRARIES;LIBRARY_DIRECTORIES;NVCC_FLAGS;SHARED_LIBRARIES;SOURCES")
   if(DEFINED arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "cuseal does not know the option ${arg_UNPARSED_ARGUMENTS}.")
@@ -82,11 +82,11 @@ function(_cuseal_apply_options target own_architectures)
   endif()
   set(describer "")
   _cuseal_wants_debug_information(keeps_debug_information ${target})
-  if(NOT arg_UNDESCRIBED)
+  if(NOT arg_NO_PLAIN_BINDINGS)
     _cuseal_use_bindings_program(describer ${target})
     _cuseal_record_types(${target})
   elseif(arg_KERNELS OR arg_EXPORT_ALL)
-    message(FATAL_ERROR "Kernels are exported by describing them, so leave out UNDESCRIBED.")
+    message(FATAL_ERROR "Kernels are exported by describing them, so leave out NO_PLAIN_BINDINGS.")
   endif()
   # Only in kit/project is it certain that nothing else brings relocatable device code.
   set(is_self_contained FALSE)

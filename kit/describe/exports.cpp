@@ -82,7 +82,7 @@ void describe_signature(const Definition& definition, TypeTranslator& types, Fun
   try {
     for (std::size_t i = 0; i < parameters.size(); ++i) {
       if (!definition.is_kernel && Bare(parameters[i]->type).is_stream()) {
-        function.stream_places |= std::uint64_t{1} << i;
+        function.stream_positions |= std::uint64_t{1} << i;
         continue;
       }
       std::string name = i < named.size() ? identifier_of(named[i]->name) : "";
@@ -104,7 +104,7 @@ void describe_signature(const Definition& definition, TypeTranslator& types, Fun
       break;
     each.value = {0, "", {{}}};
   }
-  function.takes_stream = definition.is_kernel || function.stream_places != 0;
+  function.takes_stream = definition.is_kernel || function.stream_positions != 0;
 }
 
 // Each gets the shortest that is its own: its name, that with its namespaces, or its signature.

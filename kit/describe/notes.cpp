@@ -51,7 +51,7 @@ void write_function(Writer& writer, const bindings::Function& function) {
   writer.byte(function.is_kernel ? 1 : 0);
   if (!function.obstacle.empty()) return;
   writer.byte(function.returns_cuda_status ? 1 : 0);
-  writer.word(function.stream_places);
+  writer.word(function.stream_positions);
   writer.byte(function.takes_stream ? 1 : 0);
   writer.byte(function.parameters.size());
   write_members(writer, function.parameters);

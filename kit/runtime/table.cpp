@@ -16,7 +16,7 @@ cuseal_status if_on_gpu(const char* function, cuseal_stream raw, void (*work)(St
   });
 }
 
-cuseal_status stream_follow(cuseal_stream stream, cuseal_stream other) {
+cuseal_status stream_wait_stream(cuseal_stream stream, cuseal_stream other) {
   return guarded(__func__, [&] {
     const Stream later(stream);
     const Stream earlier(other);
@@ -118,7 +118,7 @@ cuseal_status stream_cancel(cuseal_stream /*stream*/) { return CUSEAL_OK; }
 constexpr cuseal_runtime functions{sizeof(cuseal_runtime),
                                    find_entry,
                                    release_result,
-                                   stream_follow,
+                                   stream_wait_stream,
                                    last_error,
                                    last_error_cause,
                                    buffer_allocate,

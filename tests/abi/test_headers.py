@@ -61,7 +61,7 @@ def test_the_prototypes_from_cbindgen_redeclare_ours(cbindgen):
 def test_the_types_and_constants_from_cbindgen_agree_with_ours(cbindgen):
     theirs = cbindgen(
         'prefix = "rust_"\nitem_types = ["constants", "structs", "typedefs"]\n'
-        'include = ["cuseal_object", "cuseal_view"]'  # No function names them.
+        'include = ["cuseal_object", "cuseal_strided_array"]'  # No function names them.
     )
     ours = re.sub(r"/\*.*?\*/", "", "".join(h.read_text() for h in HEADERS), flags=re.DOTALL)
 

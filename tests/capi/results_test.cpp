@@ -46,7 +46,7 @@ TEST_CASE("a result is returned, for any axis") {
                 .value,
             {6}) == Ints{5, 6, 10, 12, 18, 21});
   Numbers<std::int8_t> initial({}, {10});
-  const cuseal_integers axes{&first, 1};
+  const cuseal_int64_list axes{&first, 1};
   CHECK(
       taken<std::int64_t>(
           cuseal_array_reduce(backend, a, initial, &axes, CUSEAL_SUM, true, nullptr, nullptr).value,
@@ -86,7 +86,7 @@ TEST_CASE("columns give what the rows of their transpose do") {
           .value;
     });
     compare(1, [](cuseal_tensor* a, std::int64_t axis) {
-      const cuseal_integers axes{&axis, 1};
+      const cuseal_int64_list axes{&axis, 1};
       return cuseal_array_reduce(backend, a, nullptr, &axes, CUSEAL_ARGMAX, true, nullptr, nullptr)
           .value;
     });
@@ -106,7 +106,7 @@ TEST_CASE("results whose length only the kernel knows") {
     Ints numbers(100);
     for (int i = 0; i < 100; ++i) numbers[i] = i % distinct;
     Numbers<std::int32_t> a({100}, numbers);
-    const cuseal_distinct all = cuseal_array_unique(backend, a, false, true, true).value;
+    const cuseal_unique_arrays all = cuseal_array_unique(backend, a, false, true, true).value;
     CHECK(taken<std::int32_t>(all.values, {distinct}) ==
           Ints(numbers.begin(), numbers.begin() + distinct));
     CHECK(all.indices == nullptr);

@@ -69,9 +69,7 @@ def test_a_wheel_works_and_is_manylinux(packages, tarball, use, version):
 
 
 def test_a_wheel_with_its_extra_seals_kernels_with_no_toolkit(packages, use, tmp_path):
-    execute = use(
-        python_for("3.12"), f"{wheel_for(packages, '3.12')}[build]"
-    )
+    execute = use(python_for("3.12"), f"{wheel_for(packages, '3.12')}[build]")
     assert follow("README.md", tmp_path, execute, only="^cuseal build") == 1
     assert follow("README.md", tmp_path, execute, "python", only=FIRST_EXAMPLE) == 1
 

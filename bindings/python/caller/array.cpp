@@ -19,7 +19,7 @@ Array::Memory::~Memory() {
     return;
   }
   for (const auto& queue : queues) {
-    if (queue.stream != stream) library.stream_follow(home, queue.stream->raw());
+    if (queue.stream != stream) library.stream_wait_stream(home, queue.stream->raw());
   }
   library.buffer_release(home, data);
 }

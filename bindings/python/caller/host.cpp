@@ -72,6 +72,7 @@ Result Host::serve(cuseal_host* host, Result failed, const Step& step) noexcept 
 Host::Host(const Framework* framework, cuseal_stream stream, std::shared_ptr<Stream> own,
            PyObject* given)
     : Allocator(framework, stream, std::move(own), given), cuseal_host() {
+  size = sizeof(cuseal_host);
   ask = [](cuseal_host* host, std::int32_t question, std::int64_t subject) -> std::int64_t {
     // Each allocation asks this, and may not have the GIL.
     if (const auto* self = static_cast<Host*>(host);
@@ -175,9 +176,9 @@ void Host::rethrow_failure(const std::string& function) {
 
 Object Host::take_array(cuseal_value& result) {
   if (result.integer == 0) return Allocator::take_array(result);
-  const auto& view = *static_cast<const cuseal_view*>(result.pointer);
+  const auto& view = *static_cast<const cuseal_strided_array*>(result.pointer);
   const Lent* base = view.base == nullptr ? nullptr : Lent::behind(*view.base);
-  if (base != nullptr && view.relation == CUSEAL_IS_BASE && view.requires_grad == 0)
+  if (base != nullptr && view.relation == CUSEAL_RELATION_BASE && view.requires_grad == 0)
     return base->to_python();
   const auto same = std::ranges::find(views_, view.identity, &decltype(views_)::value_type::first);
   return same != views_.end() ? same->second
@@ -185,10 +186,10 @@ Object Host::take_array(cuseal_value& result) {
 }
 
 Object Host::to_view(cuseal_value& result) {
-  const auto& view = *static_cast<const cuseal_view*>(result.pointer);
+  const auto& view = *static_cast<const cuseal_strided_array*>(result.pointer);
   const cuseal_tensor& tensor = view.array.tensor;
   const Lent* lent = view.base == nullptr ? nullptr : Lent::behind(*view.base);
-  if (lent != nullptr && lent->torch_handle != nullptr && view.relation == CUSEAL_IS_ALONE &&
+  if (lent != nullptr && lent->torch_handle != nullptr && view.relation == CUSEAL_RELATION_ALONE &&
       view.requires_grad == 0 && tensor.dtype == lent->array.tensor.dtype) {
     if (Object made = Torch::get().libtorch().reinterpreted(lent->torch_handle, tensor);
         made != nullptr)
@@ -203,12 +204,12 @@ Object Host::to_view(cuseal_value& result) {
                     ? lent->to_python()
                     : call_method(views_module(), "bytes_at", name, address(tensor.data),
                                   integer(static_cast<std::int64_t>(view.bytes)), gpu, owner);
-  if (lent == nullptr || view.relation != CUSEAL_IS_BASE) {
+  if (lent == nullptr || view.relation != CUSEAL_RELATION_BASE) {
     made =
         call_method(views_module(), "view_of", name, made, string(describe(tensor.dtype)),
                     numbers_of(tensor.shape, tensor.ndim), numbers_of(tensor.strides, tensor.ndim),
                     integer(static_cast<std::int64_t>(tensor.byte_offset)),
-                    boolean(view.relation == CUSEAL_IS_VIEW));
+                    boolean(view.relation == CUSEAL_RELATION_VIEW));
   }
   return view.requires_grad != 0 && has(made, "requires_grad_")
              ? call_method(made, "requires_grad_")

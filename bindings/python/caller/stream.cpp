@@ -82,7 +82,7 @@ Object stream_is_capturing(PyObject* self) {
   return boolean(raw_of(self).device_type == CUSEAL_CUDA && is_capturing(raw_of(self)));
 }
 
-Object stream_follow(PyObject* self, PyObject* other) {
+Object stream_wait_stream(PyObject* self, PyObject* other) {
   const auto [first, second] = std::pair(raw_of(other), raw_of(self));
   {
     const WithoutGil unlocked;
@@ -181,13 +181,13 @@ bool is_capturing(cuseal_stream stream) {
 }
 
 void order(cuseal_stream first, cuseal_stream second) {
-  if (!is_same(first, second)) check(runtime().stream_follow(second, first));
+  if (!is_same(first, second)) check(runtime().stream_wait_stream(second, first));
 }
 
 void add_streams(PyObject* module) {
-  static std::array methods{method<stream_follow>("wait_for"),
+  static std::array methods{method<stream_wait_stream>("_wait_for"),
                             method<stream_synchronize>("synchronize"), PyMethodDef{}};
-  static std::array properties{property<stream_as_tuple>("_raw"), property<stream_gpu>("gpu"),
+  static std::array properties{property<stream_as_tuple>("_raw"), property<stream_gpu>("_gpu"),
                                property<stream_is_capturing>("is_capturing"), PyGetSetDef{}};
   StreamBox::add_to(module, "cuseal.Stream",
                     {{Py_tp_methods, methods.data()}, {Py_tp_getset, properties.data()}});

@@ -206,8 +206,8 @@ def _between_streams(
             "`stream` is capturing a graph, so it must be the current stream of the framework"
         )
     for other in others:
-        stream.wait_for(other)
-        other.wait_for(stream)
+        stream._wait_for(other)
+        other._wait_for(stream)
     is_queue = isinstance(given, extension.Stream)
     # Such an array is read on the host, or on streams that we cannot order. Our own know a queue.
     if any(
@@ -217,7 +217,7 @@ def _between_streams(
         stream.synchronize()
     result = call(stream, *rest)
     for other in others:
-        stream.wait_for(other)
+        stream._wait_for(other)
     return result
 
 

@@ -31,12 +31,12 @@ class Stream(extension.Stream):
     @property
     def device(self) -> str:
         """'cpu', or such as 'cuda:0'."""
-        return "cpu" if self.gpu is None else f"cuda:{self.gpu}"
+        return "cpu" if self._gpu is None else f"cuda:{self._gpu}"
 
     @property
     def handle(self) -> int:
         """The CUstream, for torch.cuda.ExternalStream and its like. Keep this object meanwhile."""
-        if self.gpu is None:
+        if self._gpu is None:
             raise UnsupportedError("a stream on the CPU has no CUDA handle")
         return self._raw[2]
 
@@ -54,7 +54,7 @@ class Stream(extension.Stream):
         if isinstance(other, Event):
             other._native.hold_back(self)
         else:
-            self.wait_for(extension.borrowed_stream("wait", other, None))
+            self._wait_for(extension.borrowed_stream("wait", other, None))
 
     def __cuda_stream__(self) -> tuple[int, int]:
         return 0, self.handle

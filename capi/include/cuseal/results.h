@@ -22,10 +22,10 @@
 extern "C" {
 #endif
 
-typedef struct cuseal_integers {
+typedef struct cuseal_int64_list {
   const int64_t* items;
   int64_t count;
-} cuseal_integers;
+} cuseal_int64_list;
 
 typedef struct cuseal_result {
   cuseal_status status;
@@ -43,17 +43,17 @@ typedef struct cuseal_pair_result {
 } cuseal_pair_result;
 
 /* Those that were not asked for are NULL. All but the first are int64. */
-typedef struct cuseal_distinct {
+typedef struct cuseal_unique_arrays {
   cuseal_array* values;
   cuseal_array* indices; /* Where each first occurs in the flattened input. */
   cuseal_array* inverse; /* Which of them each element is, in the input's shape. */
   cuseal_array* counts;
-} cuseal_distinct;
+} cuseal_unique_arrays;
 
-typedef struct cuseal_distinct_result {
+typedef struct cuseal_unique_result {
   cuseal_status status;
-  cuseal_distinct value;
-} cuseal_distinct_result;
+  cuseal_unique_arrays value;
+} cuseal_unique_result;
 
 /* In this module `offsets` may hold any integers, and with `axis` NULL the tensor is flattened. */
 cuseal_result cuseal_array_sort(cuseal_stream stream, const cuseal_tensor* a,
@@ -89,7 +89,7 @@ cuseal_result cuseal_array_scan(cuseal_stream stream, const cuseal_tensor* a,
  * keepdims: they stay in the result, with an extent of 1.
  * dtype:    as for a scan. */
 cuseal_result cuseal_array_reduce(cuseal_stream stream, const cuseal_tensor* a,
-                                  const cuseal_tensor* initial, const cuseal_integers* axis,
+                                  const cuseal_tensor* initial, const cuseal_int64_list* axis,
                                   int32_t operation, bool keepdims, const char* dtype,
                                   cuseal_tensor* out);
 
@@ -100,9 +100,9 @@ cuseal_result cuseal_array_compress(cuseal_stream stream, const cuseal_tensor* a
                                     const cuseal_tensor* condition, const int64_t* axis);
 
 /* It blocks, to learn how many the values are. */
-cuseal_distinct_result cuseal_array_unique(cuseal_stream stream, const cuseal_tensor* ar,
-                                           bool return_index, bool return_inverse,
-                                           bool return_counts);
+cuseal_unique_result cuseal_array_unique(cuseal_stream stream, const cuseal_tensor* ar,
+                                         bool return_index, bool return_inverse,
+                                         bool return_counts);
 
 /* The flags of a transform. With none it is numpy.fft.fft's. */
 #define CUSEAL_FFT_INVERSE 1
@@ -123,7 +123,7 @@ cuseal_result cuseal_array_fft(cuseal_stream stream, const cuseal_tensor* a, con
  * s:    a length for each, or NULL. -1 is the extent in `a`, and INT64_MIN is as `n` of NULL.
  * axes: NULL for as many as `s` has at the end, or for all. */
 cuseal_result cuseal_array_fftn(cuseal_stream stream, const cuseal_tensor* a,
-                                const cuseal_integers* s, const cuseal_integers* axes,
+                                const cuseal_int64_list* s, const cuseal_int64_list* axes,
                                 int32_t flags, cuseal_tensor* out);
 
 /* The same for the last axes, by a plan of the caller's, which gives the lengths, the precision and
@@ -144,19 +144,19 @@ cuseal_result cuseal_array_fft_planned(cuseal_stream stream, const cuseal_tensor
  * axes: NULL for all of `in2`'s. Along the others, the two arrays broadcast. */
 cuseal_result cuseal_array_convolve(cuseal_stream stream, const cuseal_tensor* in1,
                                     const cuseal_tensor* in2, int32_t mode,
-                                    const cuseal_integers* axes, cuseal_tensor* out);
+                                    const cuseal_int64_list* axes, cuseal_tensor* out);
 
-/* The spectrum with which cuseal_array_fft_convolve filters rows of `length`. It has the length
+/* The spectrum with which cuseal_array_filter_apply filters rows of `length`. It has the length
  * that is quickest on the stream's device, and serves any. */
-cuseal_result cuseal_array_fft_filter(cuseal_stream stream, const cuseal_tensor* taps,
-                                      int64_t length, int32_t mode);
+cuseal_result cuseal_array_filter_spectrum(cuseal_stream stream, const cuseal_tensor* taps,
+                                           int64_t length, int32_t mode);
 
 /* Convolves each row, in the precision of `filter`.
  *
  * length, mode: as `filter` was made with.
  * taps:         how many it was made of.
  * real_taps:    if so, real rows give a real result. */
-cuseal_result cuseal_array_fft_convolve(cuseal_stream stream, const cuseal_tensor* a,
+cuseal_result cuseal_array_filter_apply(cuseal_stream stream, const cuseal_tensor* a,
                                         const cuseal_tensor* filter, int64_t length, int64_t taps,
                                         int32_t mode, bool real_taps, cuseal_tensor* out);
 

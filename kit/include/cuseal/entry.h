@@ -74,7 +74,7 @@ typedef struct cuseal_runtime {
   /* Frees all that a result holds. To keep an array or an object, set its `pointer` to NULL. */
   void (*release_result)(cuseal_value* result);
   /* Later work on `stream` waits for the work so far on `other`. */
-  cuseal_status (*stream_follow)(cuseal_stream stream, cuseal_stream other);
+  cuseal_status (*stream_wait_stream)(cuseal_stream stream, cuseal_stream other);
 
   /* The rest are as libcuseal's functions of these names, in library.h, memory.h and streams.h. In
    * any other library:

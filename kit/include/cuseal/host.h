@@ -21,6 +21,7 @@
 
 /* Its functions are called on the calling thread, and only during the call. */
 typedef struct cuseal_host {
+  uint32_t size; /* Set this to the struct's sizeof. Members are only added, at the end. */
   int64_t (*ask)(struct cuseal_host* host, int32_t question, int64_t subject);
   /* An array that keeps the argument alive, or NULL. Its tensor says nothing. */
   cuseal_array* (*keep)(struct cuseal_host* host, int64_t argument);
@@ -39,19 +40,19 @@ typedef struct cuseal_host {
 } cuseal_host;
 
 /* How a result is related to its base. */
-#define CUSEAL_IS_BASE 1
-#define CUSEAL_IS_VIEW 2     /* Gradients flow through it. */
-#define CUSEAL_IS_DETACHED 3 /* It only shares the memory. */
-#define CUSEAL_IS_ALONE 4    /* Nothing else uses the memory. */
+#define CUSEAL_RELATION_BASE 1
+#define CUSEAL_RELATION_VIEW 2     /* Gradients flow through it. */
+#define CUSEAL_RELATION_DETACHED 3 /* It only shares the memory. */
+#define CUSEAL_RELATION_ALONE 4    /* Nothing else uses the memory. */
 
 /* What a result of the tag ARRAY points to if its `integer` is 1. It may have any strides. */
-typedef struct cuseal_view {
+typedef struct cuseal_strided_array {
   cuseal_array array;   /* `data` is the base's first element, and `byte_offset` is signed. */
   cuseal_array* base;   /* From `allocate` or `keep`. NULL for memory of the library's own. */
   uint64_t bytes;       /* Of such memory. */
   const void* identity; /* Two results that have the same are one tensor. */
   int32_t relation;
   int32_t requires_grad;
-} cuseal_view;
+} cuseal_strided_array;
 
 #endif

@@ -46,13 +46,13 @@ void release_instance(cuseal_object* object) {
 
 // A tensor as a result, which it keeps alive.
 struct Given {
-  cuseal_view view;
+  cuseal_strided_array view;
   at::Tensor tensor;
   TensorState::PerAxis sizes;
   TensorState::PerAxis strides;
 };
 
-cuseal_view& view_for(at::Tensor tensor) {
+cuseal_strided_array& view_for(at::Tensor tensor) {
   const TensorState& state = tensor.state();
   auto* given = new Given{{}, std::move(tensor), state.sizes, state.strides};
   const auto release = [](cuseal_array* array) { delete static_cast<Given*>(array->owner); };
@@ -83,9 +83,9 @@ bool is_whole_array(const at::Tensor& tensor) {
 
 int relation_of(const at::Tensor& tensor) {
   const TensorState& state = tensor.state();
-  if (state.is_argument || (!state.is_view && is_whole_array(tensor))) return CUSEAL_IS_BASE;
-  if (!storage_of(tensor).is_borrowed && is_alone(tensor)) return CUSEAL_IS_ALONE;
-  return state.is_view && !state.is_detached ? CUSEAL_IS_VIEW : CUSEAL_IS_DETACHED;
+  if (state.is_argument || (!state.is_view && is_whole_array(tensor))) return CUSEAL_RELATION_BASE;
+  if (!storage_of(tensor).is_borrowed && is_alone(tensor)) return CUSEAL_RELATION_ALONE;
+  return state.is_view && !state.is_detached ? CUSEAL_RELATION_VIEW : CUSEAL_RELATION_DETACHED;
 }
 
 bool host_takes_view(const at::Tensor& tensor) {
@@ -102,7 +102,7 @@ cuseal_value give_view(at::Tensor tensor) {
   const TensorState& state = tensor.state();
   const int relation = relation_of(tensor);
   if (storage.lacks_gradient && !state.is_detached) warn_of_lost_gradient();
-  cuseal_view& view = view_for(std::move(tensor));
+  cuseal_strided_array& view = view_for(std::move(tensor));
   view.base = storage.is_hosts || storage.argument != 0 ? storage.array.get() : nullptr;
   view.bytes = storage.bytes;
   view.identity = &state;

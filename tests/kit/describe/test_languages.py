@@ -71,7 +71,7 @@ def test_json(plain_path):
         "source_name": "my_square",
         "kernel": False,
         "returns_cuda_status": True,
-        "stream_places": [3],
+        "stream_positions": [3],
     }
     assert functions["my_last_lane"]["parameters"][0]["type"] == {
         "kind": "pointer",

@@ -79,6 +79,7 @@ def _module_of(path: str, file: int, name: str | None) -> ModuleType:
     name = name or (stem if stem.isidentifier() else "sealed")
     module = Library(name, "Kernels from a library sealed with cuseal.")
     try:
+        _require_this_processor(file)
         for needed in extension.shared_libraries_of(file):
             _open_from_wheel(needed)
         contents = extension.contents_of(*_opened(path, file, name), module, False)
@@ -87,6 +88,14 @@ def _module_of(path: str, file: int, name: str | None) -> ModuleType:
     contents.setdefault("__all__", list(filter(str.isidentifier, contents)))
     vars(module).update(contents, __file__=os.path.abspath(path))
     return module
+
+
+def _require_this_processor(file: int) -> None:
+    """The loader would say that there is no such file."""
+    header, ours = os.pread(file, 20, 0), os.uname().machine
+    theirs = {b">\0": "x86_64", b"\xb7\0": "aarch64"}.get(header[18:], ours)
+    if header.startswith(b"\x7fELF") and theirs != ours:
+        raise BadLibrary(f"is for {theirs}, and this machine is {ours}")
 
 
 def _open_from_wheel(name: str) -> None:

@@ -48,7 +48,7 @@ class _Operands:
                 f"{self._function_name}: `{name}` must be known while tracing: pass a Python"
                 " number, or name it in jit's static_argnames"
             )
-        if kind["kind"] in ("list", "fixed") and isinstance(value, list | tuple):
+        if kind["kind"] in ("list", "fixed_array") and isinstance(value, list | tuple):
             return [self.without_arrays(name, kind["item"], each) for each in value]
         if "fields" in kind and dataclasses.is_dataclass(value):
             value = {each.name: getattr(value, each.name) for each in kind["fields"]}

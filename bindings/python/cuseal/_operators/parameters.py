@@ -113,7 +113,7 @@ def _value_of(kind: Type, value: Any, definitions: dict[str, Any]) -> Any:
             each["name"]: _value_of(each["type"], value[each["name"]], definitions)
             for each in fields
         }
-    if kind["kind"] == "fixed":
+    if kind["kind"] == "fixed_array":
         return [_value_of(kind["item"], each, definitions) for each in value]
     return float(value) if kind["kind"] == "number" and isinstance(value, str) else value
 

@@ -63,7 +63,7 @@ def _schema_type(parameter: Parameter, kind: Type, alias: str) -> str:
             return "str"
         case "optional":
             return _schema_type(parameter, kind["item"], alias) + "?"
-        case "list" | "fixed":
+        case "list" | "fixed_array":
             return _schema_type(parameter, kind["item"], alias) + "[]"
     raise UnsupportedError(
         f"an operator cannot take `{parameter.name}`, which holds a {kind['kind']}: give torch_op a"

@@ -54,29 +54,31 @@ class Filter:
         array, number = as_array(taps), _number_of(mode)
         self._place = (device, threads)
         others = (length, number)
-        self._spectrum = run("array_fft_filter", (array,), others, None, stream, *self._place, True)
+        self._spectrum = run(
+            "array_filter_spectrum", (array,), others, None, stream, *self._place, True
+        )
         are_real = not dtype_name(array.dtype).startswith("complex")
         self._arguments = (length, array.shape[0], number, are_real)
         # The stream in whose order the framework will reuse the spectrum's memory.
         self._home = self._current_stream()
-        if self._home is None or self._home.gpu is None or self._home.is_capturing:
+        if self._home is None or self._home._gpu is None or self._home.is_capturing:
             self._home = None
             if isinstance(stream, extension.Stream) and not stream.is_capturing:
                 stream.synchronize()
         else:
-            self._home_owner = framework_of(type(self._spectrum)).stream_object(self._home.gpu)
+            self._home_owner = framework_of(type(self._spectrum)).stream_object(self._home._gpu)
             self._home.synchronize()
 
     @on_arrays
     def __call__(self, a: Input, out: Any = None, *, stream: StreamLike | None = None) -> Any:
         """The result has the taps' precision, and is real if both are. `out` may be `a`."""
         arrays = (a, self._spectrum)
-        result = run("array_fft_convolve", arrays, self._arguments, out, stream, *self._place)
+        result = run("array_filter_apply", arrays, self._arguments, out, stream, *self._place)
         if self._home is not None and (current := self._current_stream()):
             if current.is_capturing:
                 _captured[id(self._spectrum)] = self._spectrum
             elif not self._home.is_capturing:
-                self._home.wait_for(current)
+                self._home._wait_for(current)
         return result
 
     def _current_stream(self) -> extension.Stream | None:

@@ -90,7 +90,7 @@ class Plan:
         gpu = gpu_of(array)
         if stream is None and gpu is None:
             stream = stream_of(array, None, *self._place)
-        plan = self._on(gpu if stream is None else stream.gpu)
+        plan = self._on(gpu if stream is None else stream._gpu)
         return run("array_fft_planned", (array,), (plan, flags), out, stream, None, None)
 
 

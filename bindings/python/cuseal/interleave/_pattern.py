@@ -41,7 +41,7 @@ class Pattern:
     @public
     def prepare(self, device: str = "auto") -> None:
         """Does what the first call on a device would, which for a mask blocks."""
-        self._on(stream_for(device, None).gpu)
+        self._on(stream_for(device, None)._gpu)
 
     @public
     def panel_size(self, view_size: tuple[int, int]) -> tuple[int, int]:
@@ -174,7 +174,7 @@ class Pattern:
         gpu = (
             next((each for each in gpus if each is not None), None)
             if stream is None
-            else stream.gpu
+            else stream._gpu
         )
         return run(call, tuple(arrays), (self._on(gpu), *others), out, stream, None, None)
 

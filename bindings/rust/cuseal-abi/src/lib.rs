@@ -4,6 +4,7 @@
 
 mod array;
 mod element;
+#[doc(hidden)] // For generated code.
 pub mod entry;
 mod error;
 mod object;

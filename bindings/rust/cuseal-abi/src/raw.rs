@@ -46,10 +46,10 @@ pub const CUSEAL_ASK_STORAGE_BYTES: i32 = 6;
 pub const CUSEAL_ASK_RECORDS_GRADIENTS: i32 = 7;
 pub const CUSEAL_ASK_DETERMINISM: i32 = 8;
 pub const CUSEAL_ASK_DEFAULT_DTYPE: i32 = 9;
-pub const CUSEAL_IS_BASE: i32 = 1;
-pub const CUSEAL_IS_VIEW: i32 = 2;
-pub const CUSEAL_IS_DETACHED: i32 = 3;
-pub const CUSEAL_IS_ALONE: i32 = 4;
+pub const CUSEAL_RELATION_BASE: i32 = 1;
+pub const CUSEAL_RELATION_VIEW: i32 = 2;
+pub const CUSEAL_RELATION_DETACHED: i32 = 3;
+pub const CUSEAL_RELATION_ALONE: i32 = 4;
 pub type cuseal_status = i32;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
@@ -143,7 +143,7 @@ pub struct cuseal_runtime {
         unsafe extern "C" fn(symbol: *const ::std::os::raw::c_char) -> cuseal_entry,
     >,
     pub release_result: ::std::option::Option<unsafe extern "C" fn(result: *mut cuseal_value)>,
-    pub stream_follow: ::std::option::Option<
+    pub stream_wait_stream: ::std::option::Option<
         unsafe extern "C" fn(stream: cuseal_stream, other: cuseal_stream) -> cuseal_status,
     >,
     pub last_error: ::std::option::Option<unsafe extern "C" fn() -> *const ::std::os::raw::c_char>,
@@ -219,6 +219,7 @@ pub struct cuseal_runtime {
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct cuseal_host {
+    pub size: u32,
     pub ask: ::std::option::Option<
         unsafe extern "C" fn(host: *mut cuseal_host, question: i32, subject: i64) -> i64,
     >,
@@ -255,7 +256,7 @@ pub struct cuseal_host {
 }
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
-pub struct cuseal_view {
+pub struct cuseal_strided_array {
     pub array: cuseal_array,
     pub base: *mut cuseal_array,
     pub bytes: u64,

@@ -551,7 +551,7 @@ extern "C" {
 }
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
-pub struct cuseal_integers {
+pub struct cuseal_int64_list {
     pub items: *const i64,
     pub count: i64,
 }
@@ -573,16 +573,16 @@ pub struct cuseal_pair_result {
 }
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
-pub struct cuseal_distinct {
+pub struct cuseal_unique_arrays {
     pub values: *mut cuseal_array,
     pub indices: *mut cuseal_array,
     pub inverse: *mut cuseal_array,
     pub counts: *mut cuseal_array,
 }
 #[repr(C)]
-pub struct cuseal_distinct_result {
+pub struct cuseal_unique_result {
     pub status: cuseal_status,
-    pub value: cuseal_distinct,
+    pub value: cuseal_unique_arrays,
 }
 extern "C" {
     pub fn cuseal_array_sort(
@@ -640,7 +640,7 @@ extern "C" {
         stream: cuseal_stream,
         a: *const cuseal_tensor,
         initial: *const cuseal_tensor,
-        axis: *const cuseal_integers,
+        axis: *const cuseal_int64_list,
         operation: i32,
         keepdims: bool,
         dtype: *const ::std::os::raw::c_char,
@@ -662,7 +662,7 @@ extern "C" {
         return_index: bool,
         return_inverse: bool,
         return_counts: bool,
-    ) -> cuseal_distinct_result;
+    ) -> cuseal_unique_result;
 }
 extern "C" {
     pub fn cuseal_array_fft(
@@ -678,8 +678,8 @@ extern "C" {
     pub fn cuseal_array_fftn(
         stream: cuseal_stream,
         a: *const cuseal_tensor,
-        s: *const cuseal_integers,
-        axes: *const cuseal_integers,
+        s: *const cuseal_int64_list,
+        axes: *const cuseal_int64_list,
         flags: i32,
         out: *mut cuseal_tensor,
     ) -> cuseal_result;
@@ -699,12 +699,12 @@ extern "C" {
         in1: *const cuseal_tensor,
         in2: *const cuseal_tensor,
         mode: i32,
-        axes: *const cuseal_integers,
+        axes: *const cuseal_int64_list,
         out: *mut cuseal_tensor,
     ) -> cuseal_result;
 }
 extern "C" {
-    pub fn cuseal_array_fft_filter(
+    pub fn cuseal_array_filter_spectrum(
         stream: cuseal_stream,
         taps: *const cuseal_tensor,
         length: i64,
@@ -712,7 +712,7 @@ extern "C" {
     ) -> cuseal_result;
 }
 extern "C" {
-    pub fn cuseal_array_fft_convolve(
+    pub fn cuseal_array_filter_apply(
         stream: cuseal_stream,
         a: *const cuseal_tensor,
         filter: *const cuseal_tensor,

@@ -21,7 +21,7 @@ mod shaped;
 use crate::memory::ordered;
 use crate::{call, sys, Bf16, Bool, Element, Error, Memory, Result, Stream, View, ViewMut, F16};
 use cuseal_abi::nullable;
-pub use shaped::{Distinct, Shaped, Wanted};
+pub use shaped::{Shaped, Unique, UniqueOptions};
 
 /// The types that can be sorted and added.
 pub trait Number: Element {}

@@ -17,7 +17,7 @@ mod filter;
 mod shaped;
 
 pub use filter::Filter;
-pub use shaped::{Mode, Norm, Transform};
+pub use shaped::{ConvolveMode, FftOptions, Norm};
 
 use crate::memory::ordered;
 use crate::{call, sys, Complex, Element, Error, Memory, Result, Stream};

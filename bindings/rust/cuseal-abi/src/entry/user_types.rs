@@ -1,6 +1,7 @@
 //! These expand beside the user's types, which may be named like anything in the prelude.
 
 /// Lets a generated enum cross. It takes the enum, its integer type and its members.
+#[doc(hidden)]
 #[macro_export]
 macro_rules! marshal_enum {
     ($name:ident: $number:ident { $($member:ident),+ }) => {
@@ -19,6 +20,7 @@ macro_rules! marshal_enum {
 }
 
 /// Lets a generated struct cross. It takes the struct and its fields.
+#[doc(hidden)]
 #[macro_export]
 macro_rules! marshal_struct {
     ($name:ident { $($field:ident),+ }) => {
@@ -42,6 +44,7 @@ macro_rules! marshal_struct {
 }
 
 /// Lets a generated class cross, whose one field is `object`.
+#[doc(hidden)]
 #[macro_export]
 macro_rules! marshal_class {
     ($name:ident) => {

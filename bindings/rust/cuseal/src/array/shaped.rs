@@ -26,19 +26,19 @@ pub struct Shaped<'a, T> {
 
 /// What [`Shaped::unique`] is to give beside the values. By default, nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Wanted {
-    /// [`Distinct::indices`].
+pub struct UniqueOptions {
+    /// [`Unique::indices`].
     pub indices: bool,
-    /// [`Distinct::inverse`].
+    /// [`Unique::inverse`].
     pub inverse: bool,
-    /// [`Distinct::counts`].
+    /// [`Unique::counts`].
     pub counts: bool,
 }
 
-/// The distinct numbers, and what was [`Wanted`].
+/// The distinct numbers, and what the [`UniqueOptions`] have asked for.
 #[derive(Debug)]
 #[non_exhaustive]
-pub struct Distinct<T: Element> {
+pub struct Unique<T: Element> {
     /// In rising order.
     pub values: Tensor<T>,
     /// Where each first occurs in the flattened input.
@@ -60,7 +60,7 @@ impl<'a, T: Element> Shaped<'a, T> {
     }
 
     /// An earlier result, in its own shape.
-    pub fn of(stream: &'a Stream, tensor: &'a Tensor<T>) -> Self {
+    pub fn from_tensor(stream: &'a Stream, tensor: &'a Tensor<T>) -> Self {
         Self::new(stream, tensor, tensor.shape()).expect("it is the tensor's own shape")
     }
 }
@@ -158,7 +158,7 @@ impl<T: Number> Shaped<'_, T> {
     }
 
     /// As [`reduce`](Self::reduce), with one more element for each result.
-    pub fn reduce_from<U: Number>(
+    pub fn reduce_with_initial<U: Number>(
         &self,
         initial: U,
         axes: &[i64],
@@ -177,17 +177,17 @@ impl<T: Number> Shaped<'_, T> {
     }
 
     /// The distinct numbers. It waits, to learn how many they are.
-    pub fn unique(&self, wanted: Wanted) -> Result<Distinct<T>> {
+    pub fn unique(&self, options: UniqueOptions) -> Result<Unique<T>> {
         // SAFETY: as in `sort`.
         self.call(None, |stream, input| unsafe {
             let made = sys::cuseal_array_unique(
                 stream,
                 input,
-                wanted.indices,
-                wanted.inverse,
-                wanted.counts,
+                options.indices,
+                options.inverse,
+                options.counts,
             );
-            let distinct = Tensor::adopt(self.stream, made.value.values).map(|values| Distinct {
+            let distinct = Tensor::adopt(self.stream, made.value.values).map(|values| Unique {
                 values,
                 indices: Tensor::adopt(self.stream, made.value.indices),
                 inverse: Tensor::adopt(self.stream, made.value.inverse),
@@ -203,7 +203,7 @@ impl<T: Number> Shaped<'_, T> {
         axes: &[i64],
         operation: Operation,
     ) -> Result<Tensor<U>> {
-        let axes = sys::cuseal_integers { items: axes.as_ptr(), count: axes.len() as i64 };
+        let axes = sys::cuseal_int64_list { items: axes.as_ptr(), count: axes.len() as i64 };
         let dtype = name_of::<U>();
         // SAFETY: as in `sort`. A number on the host is read before the call returns.
         self.one(None, |stream, input| unsafe {

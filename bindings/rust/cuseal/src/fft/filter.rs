@@ -1,4 +1,4 @@
-use super::{batch_of, is_real, Mode, Sample};
+use super::{batch_of, is_real, ConvolveMode, Sample};
 use crate::array::Shaped;
 use crate::memory::ordered;
 use crate::{sys, Buffer, Error, Memory, Result, Stream, Tensor};
@@ -9,7 +9,7 @@ pub struct Filter<T: Sample> {
     spectrum: Buffer<T::Spectrum>,
     taps: usize,
     row_length: usize,
-    mode: Mode,
+    mode: ConvolveMode,
 }
 
 impl<T: Sample> Filter<T> {
@@ -18,10 +18,10 @@ impl<T: Sample> Filter<T> {
         stream: &Stream,
         taps: &(impl Memory<T> + ?Sized),
         row_length: usize,
-        mode: Mode,
+        mode: ConvolveMode,
     ) -> Result<Self> {
         let count = taps.len();
-        if row_length == 0 || count == 0 || (mode == Mode::Circular && count > row_length) {
+        if row_length == 0 || count == 0 || (mode == ConvolveMode::Circular && count > row_length) {
             return Err(Error::invalid_argument(format!(
                 "{count} `taps` do not suit rows of {row_length}"
             )));
@@ -30,7 +30,7 @@ impl<T: Sample> Filter<T> {
         // SAFETY: `one` keeps the taps for as long as the kernels run, and the result is a spectrum.
         let made: Tensor<T::Spectrum> =
             Shaped::new(stream, taps, &[count])?.one(None, |stream, taps| unsafe {
-                sys::cuseal_array_fft_filter(stream, taps, length, mode as i32)
+                sys::cuseal_array_filter_spectrum(stream, taps, length, mode as i32)
             })?;
         let mut spectrum = Buffer::zeroed(stream, made.len())?;
         crate::copy(stream, &made, &mut spectrum)?;
@@ -44,7 +44,7 @@ impl<T: Sample> Filter<T> {
         taps: &(impl Memory<T> + ?Sized),
         row_length: usize,
     ) -> Result<Self> {
-        Self::new(stream, taps, row_length, Mode::Full)
+        Self::new(stream, taps, row_length, ConvolveMode::Full)
     }
 
     /// For the circular convolution, of `row_length` elements.
@@ -53,15 +53,15 @@ impl<T: Sample> Filter<T> {
         taps: &(impl Memory<T> + ?Sized),
         row_length: usize,
     ) -> Result<Self> {
-        Self::new(stream, taps, row_length, Mode::Circular)
+        Self::new(stream, taps, row_length, ConvolveMode::Circular)
     }
 
     /// How many elements it makes of a row.
     pub fn result_length(&self) -> usize {
         match self.mode {
-            Mode::Full => self.row_length + self.taps - 1,
-            Mode::Valid => self.row_length.abs_diff(self.taps) + 1,
-            Mode::Same | Mode::Circular => self.row_length,
+            ConvolveMode::Full => self.row_length + self.taps - 1,
+            ConvolveMode::Valid => self.row_length.abs_diff(self.taps) + 1,
+            ConvolveMode::Same | ConvolveMode::Circular => self.row_length,
         }
     }
 
@@ -78,7 +78,7 @@ impl<T: Sample> Filter<T> {
         let (filter, out) = (self.spectrum.view(), out.view_mut().reshape(&shape)?);
         // SAFETY: as in `Plan::run`. The spectrum outlasts the work on any stream.
         ordered(stream, &owners, || unsafe {
-            let done = sys::cuseal_array_fft_convolve(
+            let done = sys::cuseal_array_filter_apply(
                 stream.as_raw(),
                 &rows.as_raw(),
                 &filter.as_raw(),

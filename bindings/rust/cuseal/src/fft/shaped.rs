@@ -19,7 +19,8 @@ pub enum Norm {
 
 /// Which results of a convolution are kept, along each axis.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Mode {
+#[non_exhaustive]
+pub enum ConvolveMode {
     /// All.
     #[default]
     Full = sys::CUSEAL_CONVOLVE_FULL as isize,
@@ -33,7 +34,7 @@ pub enum Mode {
 
 /// The arguments of `numpy.fft.fftn`. By default it takes every axis as it is.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Transform<'a> {
+pub struct FftOptions<'a> {
     /// `None` is as many at the end as there are `lengths`, or all.
     pub axes: Option<&'a [i64]>,
     /// The signal's, along each of them. It is cut, or padded with zeros.
@@ -47,30 +48,30 @@ impl<T: Sample> Shaped<'_, T> {
     ///
     /// ```
     /// use cuseal::array::Shaped;
-    /// use cuseal::fft::Transform;
+    /// use cuseal::fft::FftOptions;
     ///
     /// let stream = cuseal::Stream::best()?;
-    /// let columns = Transform { axes: Some(&[0]), lengths: Some(&[4]), ..Transform::default() };
+    /// let columns = FftOptions { axes: Some(&[0]), lengths: Some(&[4]), ..FftOptions::default() };
     /// let spectra = Shaped::new(&stream, &[1.0f32, 2.0, 3.0, 4.0], &[2, 2])?.fft(columns)?;
     /// assert_eq!(spectra.shape(), [3, 2]);
-    /// let padded = Shaped::of(&stream, &spectra).ifft::<f32>(columns)?;
+    /// let padded = Shaped::from_tensor(&stream, &spectra).ifft::<f32>(columns)?;
     /// assert_eq!(padded.to_vec()?, [1.0, 2.0, 3.0, 4.0, 0.0, 0.0, 0.0, 0.0]);
     /// # Ok::<(), cuseal::Error>(())
     /// ```
-    pub fn fft(&self, transform: Transform) -> Result<Tensor<T::Spectrum>> {
-        self.transformed::<T, _>(transform, 0)
+    pub fn fft(&self, options: FftOptions) -> Result<Tensor<T::Spectrum>> {
+        self.transformed::<T, _>(options, 0)
     }
 
     /// Undoes [`fft`](Self::fft), and gives a signal of `U`s.
-    pub fn ifft<U: Sample<Spectrum = T>>(&self, transform: Transform) -> Result<Tensor<U>> {
-        self.transformed::<U, _>(transform, sys::CUSEAL_FFT_INVERSE)
+    pub fn ifft<U: Sample<Spectrum = T>>(&self, options: FftOptions) -> Result<Tensor<U>> {
+        self.transformed::<U, _>(options, sys::CUSEAL_FFT_INVERSE)
     }
 
     /// As `scipy.signal.fftconvolve`. Taps of one dimension filter each row.
     pub fn convolve(
         &self,
         taps: &Shaped<T>,
-        mode: Mode,
+        mode: ConvolveMode,
         axes: Option<&[i64]>,
     ) -> Result<Tensor<T>> {
         let axes = axes.map(integers);
@@ -90,24 +91,22 @@ impl<T: Sample> Shaped<'_, T> {
 
     fn transformed<Signal: Sample, U: Sample>(
         &self,
-        transform: Transform,
+        options: FftOptions,
         direction: i32,
     ) -> Result<Tensor<U>> {
         // NumPy's transform of no axes is a copy, which would not be of `U`s.
-        if self.view.shape().is_empty()
-            || transform.axes == Some(&[])
-            || transform.lengths == Some(&[])
+        if self.view.shape().is_empty() || options.axes == Some(&[]) || options.lengths == Some(&[])
         {
             return Err(crate::Error::invalid_argument("a transform needs an axis"));
         }
         let lengths: Option<Vec<i64>> = transform
             .lengths
             .map(|all| all.iter().map(|&each| each.try_into().unwrap_or(i64::MAX)).collect());
-        let (s, axes) = (lengths.as_deref().map(integers), transform.axes.map(integers));
+        let (s, axes) = (lengths.as_deref().map(integers), options.axes.map(integers));
         let kind = if super::is_real::<Signal>() { sys::CUSEAL_FFT_REAL } else { 0 };
         // SAFETY: as in `convolve`, and the flags make the result one of `U`s.
         self.one(None, |stream, input| unsafe {
-            let flags = direction | kind | transform.norm as i32;
+            let flags = direction | kind | options.norm as i32;
             sys::cuseal_array_fftn(
                 stream,
                 input,
@@ -120,10 +119,10 @@ impl<T: Sample> Shaped<'_, T> {
     }
 }
 
-fn integers(items: &[i64]) -> sys::cuseal_integers {
-    sys::cuseal_integers { items: items.as_ptr(), count: items.len() as i64 }
+fn integers(items: &[i64]) -> sys::cuseal_int64_list {
+    sys::cuseal_int64_list { items: items.as_ptr(), count: items.len() as i64 }
 }
 
-fn or_null(list: &Option<sys::cuseal_integers>) -> *const sys::cuseal_integers {
+fn or_null(list: &Option<sys::cuseal_int64_list>) -> *const sys::cuseal_int64_list {
     list.as_ref().map_or(ptr::null(), |list| list)
 }
