@@ -144,7 +144,7 @@ test-gpu-sanitizer: test-c
 lint: setup-test examples
 	$(cargo_toolchain) scripts/lint.sh
 
-# Records what has been added to the public names. The tests must pass first.
+# Records this release's public names. The tests must pass first.
 baseline: setup-test package
 	pytest -q tests/abi
 	cd tests && python -m support.surface

@@ -7,11 +7,11 @@ import pytest
 
 import cuseal
 from support import LIBRARY, ROOT
-from support.surface import BASELINE, broken, c, python, rust, tools
+from support.surface import BASELINES, RELEASES, broken, c, python, rust, tools
 
 
-def recorded(kind):
-    return (BASELINE / f"{kind}.txt").read_text().splitlines()
+def recorded(kind, release=RELEASES[-1]):
+    return (BASELINES / release / f"{kind}.txt").read_text().splitlines()
 
 
 def edit(path, old, new):
@@ -20,9 +20,11 @@ def edit(path, old, new):
     path.write_text(re.sub(old, new, text, count=1))
 
 
-def test_the_abi_is_kept(tmp_path):
-    assert c.breaks(c.describe(c.without_growth(c.preprocessed()), tmp_path)) == ""
-    assert c.breaks(LIBRARY) == ""
+@pytest.mark.parametrize("release", RELEASES)
+def test_the_abi_is_kept(tmp_path, release):
+    as_then = c.describe(c.without_growth(c.preprocessed(), release), tmp_path)
+    assert c.breaks(as_then, release) == ""
+    assert c.breaks(LIBRARY, release) == ""
 
 
 @pytest.mark.parametrize(
@@ -30,7 +32,8 @@ def test_the_abi_is_kept(tmp_path):
 )
 def test_the_names_are_kept(kind):
     module = {"c": c, "python": python, "rust": rust, "tools": tools}[kind]
-    assert broken(recorded(kind), module.names()) == []
+    now = list(module.names())
+    assert [fact for release in RELEASES for fact in broken(recorded(kind, release), now)] == []
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from support.plots import assert_holds_only, name_of
 from support.toolchain import CUSEAL, on
 
 pytestmark = pytest.mark.xdist_group("frozen")
-FROZEN = ROOT / "tests/abi/frozen/1.0"
+FROZEN = ROOT / "tests/abi/frozen"
 PRINTED = """structs 7 7 1
 refusal 1
 sort 1 2 3 4
@@ -17,16 +17,32 @@ fft 10 -2 2
 interleave 6 4 2
 plot 1 1337 1
 """
+PRINTED_1_1 = """sums 4.0 6.0 13.0
+top 9.0 5.0
+unique 1.0 3.0 4.0
+filtered 14.0 33.0 40.0
+ramp 0.0 2.0 4.0
+"""
+WAYS = ["as it was built", "built again"]
 
 
-@pytest.fixture(scope="module", params=["as it was built", "built again"])
-def binaries(request, tmp_path_factory):
-    if request.param == "as it was built":
-        return FROZEN
+def binaries_of(release, way, tmp_path_factory):
+    if way == "as it was built":
+        return FROZEN / release
     folder, package = tmp_path_factory.mktemp("frozen"), run(*CUSEAL, "--cmake-prefix").strip()
-    run("cmake", "-S", FROZEN, "-B", folder, f"-DCMAKE_PREFIX_PATH={package}")
+    run("cmake", "-S", FROZEN / release, "-B", folder, f"-DCMAKE_PREFIX_PATH={package}")
     run("cmake", "--build", folder)
     return folder
+
+
+@pytest.fixture(scope="module", params=WAYS)
+def binaries(request, tmp_path_factory):
+    return binaries_of("1.0", request.param, tmp_path_factory)
+
+
+@pytest.fixture(scope="module", params=WAYS)
+def binaries_1_1(request, tmp_path_factory):
+    return binaries_of("1.1", request.param, tmp_path_factory)
 
 
 def test_the_c_client(binaries, tmp_path, device):
@@ -58,3 +74,18 @@ def test_the_sealed_library(binaries):
 )
 def test_its_bindings(binaries, language, declaration):
     assert declaration in run(*CUSEAL, "bindings", binaries / "libfrozen.so", "--lang", language)
+
+
+def test_the_c_client_of_1_1(binaries_1_1, device):
+    env = on(device) | {"LD_LIBRARY_PATH": f"{BUILD}:{binaries_1_1}"}
+    assert run(binaries_1_1 / "client", env=env) == PRINTED_1_1
+
+
+def test_the_sealed_library_of_1_1(binaries_1_1):
+    library = cuseal.load(binaries_1_1 / "libfrozen.so")
+    ramp = library.ramp(library.Ramp(sign=library.Sign.minus), stream=cuseal.Stream("cpu"))
+    assert ramp.numpy().tolist() == [0, -0.5, -1]
+    assert library.tally(4).add([1, 2]) == (7, "odd")
+    assert library.plain_mean(np.float32([1, 2]), 2) == 1.5
+    for language, declaration in [("c", "old_ramp("), ("rust", "fn ramp("), ("pyi", "class Tally")]:
+        assert declaration in run(*CUSEAL, "bindings", library.__file__, "--lang", language)

@@ -1,12 +1,15 @@
-"""Everything that users may rely on. `make baseline` records it.
+"""Everything that users may rely on. `make baseline` records it, for each minor release.
 
 A list has a line for each name: the name, and then facts about it, between bars. A later version
 may add lines and facts, and must keep those that are there.
 """
 
+from packaging.version import Version
+
 from support import ROOT
 
-BASELINE = ROOT / "tests/abi/baseline"
+BASELINES = ROOT / "tests/abi/baseline"
+RELEASES = sorted((path.name for path in BASELINES.iterdir()), key=Version)
 
 
 def line(name, *facts):

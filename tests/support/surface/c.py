@@ -4,9 +4,11 @@ import re
 from xml.etree import ElementTree
 
 from support import INCLUDES, attempt, run
-from support.surface import BASELINE, line
+from support.surface import BASELINES, RELEASES, line
 
-ABI = BASELINE / "libcuseal.abi"
+
+def abi_of(release):
+    return BASELINES / release / "libcuseal.abi"
 
 
 def preprocessed(includes=INCLUDES, *flags):
@@ -29,12 +31,12 @@ def describe(source, folder):
     return folder / "now.abi"
 
 
-def without_growth(source):
+def without_growth(source, release=RELEASES[-1]):
     """A struct that starts with its size may grow at its end. abidiff's own rule for that would
     also pass over a change to its other fields."""
     counts = {
         struct.get("name"): len(struct.findall("data-member"))
-        for struct in ElementTree.parse(ABI).iter("class-decl")
+        for struct in ElementTree.parse(abi_of(release)).iter("class-decl")
     }
 
     def shorten(struct):
@@ -44,6 +46,6 @@ def without_growth(source):
     return re.sub(r"struct (\w+) \{(\s*uint32_t size;[^}]*)\}", shorten, source)
 
 
-def breaks(library_or_description):
-    result = attempt("abidiff", "--no-added-syms", ABI, library_or_description)
+def breaks(library_or_description, release=RELEASES[-1]):
+    result = attempt("abidiff", "--no-added-syms", abi_of(release), library_or_description)
     return result.stdout if result.returncode else ""

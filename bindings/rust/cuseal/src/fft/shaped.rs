@@ -99,7 +99,7 @@ impl<T: Sample> Shaped<'_, T> {
         {
             return Err(crate::Error::invalid_argument("a transform needs an axis"));
         }
-        let lengths: Option<Vec<i64>> = transform
+        let lengths: Option<Vec<i64>> = options
             .lengths
             .map(|all| all.iter().map(|&each| each.try_into().unwrap_or(i64::MAX)).collect());
         let (s, axes) = (lengths.as_deref().map(integers), options.axes.map(integers));
