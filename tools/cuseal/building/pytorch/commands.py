@@ -69,8 +69,8 @@ class BuildExtension(build_ext):
     """Seals each CppExtension and CUDAExtension, and leaves any other to setuptools."""
 
     # What `cuseal wheel` has been told, and has told the setup.py.
-    changes: ClassVar[dict[str, Any]] = {}
-    has_guessed_gpu: ClassVar[bool] = False
+    _changes: ClassVar[dict[str, Any]] = {}
+    _has_guessed_gpu: ClassVar[bool] = False
 
     no_python_abi_suffix = False
 
@@ -110,9 +110,9 @@ class BuildExtension(build_ext):
         request = request_of(ext)
         changes: dict[str, Any] = {
             name: [*getattr(request, name), *value] if isinstance(value, list) else value
-            for name, value in self.changes.items()
+            for name, value in self._changes.items()
         }
-        request = for_pytorch(dataclasses.replace(request, **changes), self.has_guessed_gpu)
+        request = for_pytorch(dataclasses.replace(request, **changes), self._has_guessed_gpu)
         folder = Path(self.build_temp, ext.name).absolute()
         needed = write_module(ext.name, request, Path(self.get_ext_fullpath(ext.name)), folder)
         records: list[Any] = [self.distribution, self.distribution.metadata]

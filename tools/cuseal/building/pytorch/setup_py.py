@@ -87,7 +87,7 @@ def _run_setup(changes: dict[str, Any], folder: str, temporary: str) -> None:
     core: Any = importlib.import_module("distutils.core")
     run_commands, core.setup = core.setup, setup
     vars(setuptools)["setup"] = lambda **options: setup(**options | {"setup_requires": []})
-    BuildExtension.changes = changes
+    BuildExtension._changes = changes
     stand_in.install(changes["arch"])
     sys.argv = ["setup.py", "--quiet", "bdist_wheel", "--dist-dir", f"{temporary}/dist"]
     warnings.filterwarnings("ignore", "setup.py install is deprecated")  # It is bdist_wheel's own.

@@ -59,7 +59,7 @@ def install(architectures: list[str]) -> None:
     toolkit = find_toolkit()
 
     def capability(*_: object, **__: object) -> tuple[int, int]:
-        BuildExtension.has_guessed_gpu = True
+        BuildExtension._has_guessed_gpu = True
         return divmod(numbers[0], 10)
 
     def properties(*_: object, **__: object) -> SimpleNamespace:
