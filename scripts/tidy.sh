@@ -25,11 +25,13 @@ common=(-I. -Icapi/include -Ikit/include -Ikit/bindings -Itests/support/native -
   -idirafter build/lint -idirafter build/neighbours -isystem "$toolkit/include" -isystem "$packages/tvm_ffi/include"
   -DCUSEAL_PREFIX=cuseal_ -DCUSEAL_OWN_RUNTIME -DCUSEAL_KEEPER_PATH='""' -DCUSEAL_TESTS_HAVE_DRIVER=1 -DCUSEAL_WITH_CUDA=1 -Wall -Wextra
   -Xclang -analyzer-config -Xclang "max-nodes=${ANALYZER_NODES:-10000}")
-cxx=(-std=c++20 -mavx512f "${python_includes[@]}")
+cxx=(-std=c++20 "${python_includes[@]}")
+[ "$(uname -m)" != x86_64 ] || cxx+=(-mavx512f)
 cuda=(-x cuda -std=c++20 --cuda-path="$toolkit" --cuda-host-only -nocudalib
   -isystem "$toolkit/include/cccl" -Wno-unknown-cuda-version)
 
 files=("$@")
+[ "$(uname -m)" = x86_64 ] || files+=(':!*avx*')
 # NVIDIA's nvcc wheels lack cuFFT.
 [ -f "$toolkit/include/cufftXt.h" ] || files+=(':!examples/cufft')
 folders=(tests/capi tests/support/native bindings/python/caller bindings/python/extension cuda/array capi/src engine/plot engine/fft engine/interleave

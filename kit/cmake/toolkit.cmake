@@ -169,7 +169,7 @@ function(_cuseal_architectures result)
   elseif(NOT wanted OR wanted MATCHES "^all(-major)?$")
     _cuseal_supported_architectures(machine_code)
     if(NOT wanted AND CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
-      # A Jetson runs only its own machine code. Cards of 86 and 89, rare there, run that of 80.
+      # NVIDIA promises a Jetson only its own machine code. Cards of 86 and 89 run that of 80.
       list(FILTER machine_code INCLUDE REGEX "^(75|80|87|90|100|110|120)$")
     elseif(NOT wanted)
       list(FILTER machine_code INCLUDE REGEX "^(75|80|86|89|90|100|120)$")

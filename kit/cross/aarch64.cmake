@@ -22,6 +22,13 @@ endfunction()
 if(NOT CMAKE_CXX_COMPILER)
   _cuseal_find_cross_compiler(CMAKE_CXX_COMPILER CXX g++)
   _cuseal_find_cross_compiler(CMAKE_C_COMPILER CC gcc)
+  # These go with a compiler that was passed over, as in an environment of conda's.
+  separate_arguments(_cuseal_named UNIX_COMMAND "$ENV{CXX}")
+  if(_cuseal_named AND NOT _cuseal_named STREQUAL CMAKE_CXX_COMPILER)
+    foreach(_cuseal_flags CFLAGS CXXFLAGS LDFLAGS NVCC_PREPEND_FLAGS)
+      unset(ENV{${_cuseal_flags}})
+    endforeach()
+  endif()
 endif()
 
 # It runs CTest's programs, and the definitions of a PyTorch extension.

@@ -1,5 +1,7 @@
 """What users built against a release still runs, and its sources still build."""
 
+import platform
+
 import numpy as np
 import pytest
 
@@ -28,6 +30,8 @@ WAYS = ["as it was built", "built again"]
 
 def binaries_of(release, way, tmp_path_factory):
     if way == "as it was built":
+        if platform.machine() != "x86_64":
+            pytest.skip("it was built for x86-64")
         return FROZEN / release
     folder, package = tmp_path_factory.mktemp("frozen"), run(*CUSEAL, "--cmake-prefix").strip()
     run("cmake", "-S", FROZEN / release, "-B", folder, f"-DCMAKE_PREFIX_PATH={package}")

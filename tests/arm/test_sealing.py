@@ -1,6 +1,8 @@
 """Users' libraries for Arm, built on x86-64 and run under emulation."""
 
 import json
+import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -8,7 +10,7 @@ import pytest
 import cuseal
 from support import ROOT, attempt, audit, fails, newest_glibc, run
 from support.arm import compile_for_arm, emulate, only_across
-from support.toolchain import CUSEAL, cxx, seal
+from support.toolchain import CUSEAL, NVCC, cxx, seal
 
 pytestmark = [only_across, pytest.mark.xdist_group("arm")]
 SOURCES = Path(__file__).with_name("sources")
@@ -103,3 +105,21 @@ def test_a_portable_one_serves_old_systems_and_every_gpu_of_arm(tmp_path, name):
 def test_a_library_that_the_toolkit_lacks_for_arm_is_named(tmp_path):
     output = fails(*CUSEAL, "build", *OPTIONS, "--shared=cublas", "-o", tmp_path / "lib.so")
     assert "There is no libcublas.so for aarch64" in output
+
+
+@pytest.mark.dist
+def test_a_toolkits_own_runtime_for_arm_is_taken(library, tmp_path):
+    """With a space in its path, and with the flags of another compiler about."""
+    toolkit = tmp_path / "my cuda"
+    shutil.copytree(NVCC.parent, toolkit / "bin")
+    (toolkit / "nvvm").symlink_to(NVCC.parents[1] / "nvvm")
+    [runtime] = Path(os.environ["XDG_CACHE_HOME"]).glob("cuseal/toolchain-cudart-*/nvidia/*/lib")
+    shutil.copytree(runtime, toolkit / "targets/sbsa-linux/lib")
+    (toolkit / "targets/sbsa-linux/include").symlink_to(NVCC.parents[1] / "include")
+
+    env = {"CUDACXX": toolkit / "bin/nvcc", "XDG_CACHE_HOME": tmp_path / "cache"}
+    env |= {"CXX": "g++", "CXXFLAGS": "-march=nocona"}
+    output = run(*CUSEAL, "build", *OPTIONS, "-o", tmp_path / "libmy.so", env=env)
+    assert "installing" not in output
+    program = compile_for_arm(tmp_path / "caller", SOURCES / "caller.c", tmp_path / "libmy.so")
+    assert emulate(program, libraries=tmp_path) == WITHOUT_DRIVER

@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from support import DIGEST_OF_NOTHING, needed_libraries, run
+from support import DIGEST_OF_NOTHING, LOADER, needed_libraries, run
 
 PROGRAM = """
 #include <cuseal/cuseal.h>
@@ -43,7 +43,7 @@ def test_the_archive_links_with_a_plain_c_compiler(prefix, source, tmp_path, lin
     [archive] = prefix.rglob("libcuseal.a")
     run("cc", f"-fuse-ld={linker}", f"-I{prefix}/include", source, archive, "-o", tmp_path / "app")
     assert run(tmp_path / "app") == DIGEST_OF_NOTHING
-    assert needed_libraries(tmp_path / "app") <= {"libc.so.6", "ld-linux-x86-64.so.2"}
+    assert needed_libraries(tmp_path / "app") <= {"libc.so.6", LOADER}
 
 
 @pytest.mark.parametrize("target", ["cuseal::cuseal", "cuseal::static"])

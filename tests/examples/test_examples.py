@@ -10,7 +10,7 @@ from PIL import Image
 from scipy.io import wavfile
 
 import cuseal
-from support import BUILD, INCLUDES, LIBRARY, ROOT, fails, needed_libraries, run, vectors
+from support import BUILD, INCLUDES, LIBRARY, LOADER, ROOT, fails, needed_libraries, run, vectors
 from support.toolchain import on
 
 RUST = BUILD / "cargo/release"
@@ -40,7 +40,7 @@ def test_the_rust_example_writes_the_published_plot(tmp_path):
 
 
 def test_no_example_links_anything_of_cuda():
-    system = {"libc.so.6", "libdl.so.2", "libgcc_s.so.1", "libm.so.6", "ld-linux-x86-64.so.2"}
+    system = {"libc.so.6", "libdl.so.2", "libgcc_s.so.1", "libm.so.6", LOADER}
     soname = f"libcuseal.so.{cuseal.build_info()['abi_version'][0]}"
     assert needed_libraries(RUST / "example-safe") - system == set()
     assert needed_libraries(RUST / "example-bare") - system == {soname}

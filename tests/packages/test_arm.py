@@ -18,6 +18,7 @@ from support.toolchain import CUSEAL
 pytestmark = [pytest.mark.dist, only_across, pytest.mark.xdist_group("arm")]
 LIBRARY_BUILD = WORK / "aarch64/library"
 WHEELS_FOR_ARM = [f"--platform=manylinux{each}_aarch64" for each in ("_2_28", "_2_27", "2014")]
+USERS_CACHE = os.environ.get("XDG_CACHE_HOME")  # It has the toolchain of `make dist`.
 TARGET = "aarch64-unknown-linux-gnu"
 
 
@@ -66,7 +67,7 @@ def test_a_program_of_the_first_release_needs_nothing_else(tarball, library, tmp
 def test_the_c_suite_passes_under_the_oldest_glibc_with_large_pages():
     include = f"-DDOCTEST_INCLUDE_DIR={WORK}/doctest"
     shutil.copytree("/usr/include/doctest", WORK / "doctest/doctest", dirs_exist_ok=True)
-    env = {"XDG_CACHE_HOME": os.environ["CUSEAL_TESTS_USERS_CACHE"], "CUDAARCHS": None}
+    env = {"XDG_CACHE_HOME": USERS_CACHE, "CUDAARCHS": None}
     run("cmake", "-B", LIBRARY_BUILD, "-S", ROOT, "-DCUSEAL_TESTS=ON", include, env=env)
     run("cmake", "--build", LIBRARY_BUILD, "--target", "cuseal_tests", env=env)
     suites = ["-R", "^(library|kit|entry|cpu-128)$", "--output-on-failure", "--no-tests=error"]

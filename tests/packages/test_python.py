@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+import shutil
 import sys
 import zipfile
 from functools import partial
@@ -66,6 +67,19 @@ def test_a_wheel_works_and_is_manylinux(packages, tarball, use, version):
     assert hashlib.sha256(ours).digest() == hashlib.sha256(tarballs).digest()
 
     use(python_for(version), wheel)
+
+
+@pytest.mark.parametrize("version", [each for each in PYTHONS if each.endswith("t")])
+def test_without_the_gil_threads_and_users_wheels_work(packages, use, tmp_path, version):
+    execute = use(python_for(version), f"{wheel_for(packages, version)}[build]", "pytest")
+    shutil.copy(ROOT / "tests/bindings/python/test_threads.py", tmp_path)
+    assert " passed" in execute("python", "-m", "pytest", "test_threads.py")
+
+    extension = ROOT / "examples/pytorch-extension"
+    execute("env", "CUDAARCHS=75", "cuseal", "wheel", extension, "-o", "wheels")
+    execute("pip", "install", "--no-index", "--find-links", "wheels", "relu")
+    program = "import numpy, relu, sys; print(relu.relu(-numpy.ones(1)), sys._is_gil_enabled())"
+    assert execute("python", "-c", program) == "[0.] False\n"
 
 
 def test_a_wheel_with_its_extra_seals_kernels_with_no_toolkit(packages, use, tmp_path):

@@ -14,6 +14,7 @@ BUILD = Path(os.environ.get("CUSEAL_DIR", ROOT / "build"))
 LIBRARY = BUILD / "libcuseal.so"
 INCLUDES = [f"-I{ROOT}/capi/include", f"-I{ROOT}/kit/include"]
 ARCHITECTURES = ";".join(cuseal.build_info()["architectures"])
+LOADER = {"x86_64": "ld-linux-x86-64.so.2", "aarch64": "ld-linux-aarch64.so.1"}[os.uname().machine]
 DIGEST_OF_NOTHING = "aec750d11feee9f16271922fbaf5a9be142f62019ef8d720f858940070889014"
 
 

@@ -188,10 +188,12 @@ fn from_source() -> Result<PathBuf, Failure> {
     configure.arg(format!("-DCUSEAL_MODULES={}", wanted_modules().join(";")));
     configure.arg(format!("-DCUSEAL_CUDA={}", cfg!(feature = "cuda")));
     if target_processor() != env::consts::ARCH && variable("CMAKE_TOOLCHAIN_FILE").is_none() {
-        let file = format!("source/kit/cross/{}.cmake", target_processor());
-        let reason = format!("This machine cannot build libcuseal for {}.", target_processor());
-        configure.arg("--toolchain");
-        configure.arg(fs::canonicalize(file).map_err(|_| Failure::NoTools(reason))?);
+        let target = env::var("TARGET").expect("Cargo sets it");
+        if target != "aarch64-unknown-linux-gnu" {
+            return Err(Failure::NoTools(format!("This machine cannot build for {target}.")));
+        }
+        let file = concat!(env!("CARGO_MANIFEST_DIR"), "/source/kit/cross/aarch64.cmake");
+        configure.args(["--toolchain", file]);
     }
     if variable("CMAKE_GENERATOR").is_some_and(|name| name == "Ninja Multi-Config") {
         configure.arg("-GNinja"); // Or the library would be a debug build, in a folder of its own.
@@ -215,7 +217,10 @@ fn from_source() -> Result<PathBuf, Failure> {
 
 /// CMake reads these variables only into a new cache.
 fn remove_if_compilers_changed(build: &Path) {
-    let compilers = format!("{:?}", ["CUDACXX", "CUDAHOSTCXX", "CXX"].map(variable));
+    let native = ["CUDACXX", "CUDAHOSTCXX", "CXX"].map(variable);
+    let across =
+        ["CMAKE_TOOLCHAIN_FILE", "CXX_aarch64_unknown_linux_gnu", "TARGET_CXX"].map(variable);
+    let compilers = format!("{native:?} {across:?}");
     let record = build.with_extension("compilers");
     if !fs::read_to_string(&record).is_ok_and(|before| before == compilers) {
         fs::remove_dir_all(build).ok();

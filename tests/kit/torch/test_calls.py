@@ -22,6 +22,7 @@ def test_it_needs_neither_pytorch_nor_python_and_builds_with_one_warning(extensi
         "librt",
         "libpthread",
         "ld-linux-x86-64",
+        "ld-linux-aarch64",
     }
     [line] = extension_path.with_name("log.txt").read_text().splitlines()
     assert "module.cpp:" in line

@@ -1,6 +1,7 @@
 """A wheel of a sealed library, with a private copy of the caller, so that it needs nothing else."""
 
 import dataclasses
+import fcntl
 import importlib.metadata
 import keyword
 import re
@@ -82,7 +83,7 @@ def make_wheel(
     require_stable_abi()
     folder = Path(build_dir or recipe.build_folder_for(Path(project.package).absolute())).absolute()
     library = recipe.build(request, f"lib{project.package}.so", folder)
-    files = _package(library) | files_of_caller(library, request)
+    files = _package(library) | files_of_caller(library, request, folder)
     tag = tag_for(request.portable, request.target)
 
     licences = {**project.licences, **dict(licences_of_what_is_absorbed(folder))}
@@ -124,13 +125,13 @@ def _package(library: Path) -> dict[str, bytes]:
     }
 
 
-def files_of_caller(library: Path, request: recipe.Request) -> dict[str, bytes]:
+def files_of_caller(library: Path, request: recipe.Request, folder: Path) -> dict[str, bytes]:
     native = Path(extension.__file__)
     if request.portable and (reason := _why_not_portable(library, must_be_sealed=True)):
         raise Error(f"the wheel would not be manylinux, since its library {reason}")
     # That of cuseal's own wheels is portable. One that was built on this machine may not be.
     if request.is_cross or (request.portable and _why_not_portable(native)):
-        native = _build_caller(request)
+        native = _build_caller(request, recipe.compiler_of(folder))
     files = [native, *sorted(filter(Path.is_file, Path(PREFIX, "_caller").glob("*.py*")))]
     return {f"_caller/{path.name}": path.read_bytes() for path in files}
 
@@ -145,18 +146,21 @@ def _why_not_portable(binary: Path, must_be_sealed: bool = False) -> str | None:
     return f"needs glibc {report['glibc']}" if is_too_new else None
 
 
-def _build_caller(request: recipe.Request) -> Path:
-    folder = recipe.build_folder_for(Path(f"{extension.__file__} {request.toolchain}"))
+def _build_caller(request: recipe.Request, compiler: list[str]) -> Path:
+    folder = recipe.build_folder_for(Path(f"{extension.__file__} {compiler}"))
     settings = [
         f"-DCUSEAL_KIT={KIT}",
         f"-DPython_EXECUTABLE={sys.executable}",
         "-DCMAKE_BUILD_TYPE=Release",
     ]
-    recipe.run_cmake(
-        ["-S", CALLER_SOURCES, "-B", str(folder), "--log-level=WARNING", *settings],
-        request.toolchain,
-    )
-    recipe.run_cmake(["--build", str(folder)], request.toolchain)
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        recipe.run_cmake(
+            ["-S", CALLER_SOURCES, "-B", str(folder), "--log-level=WARNING", *settings],
+            request.toolchain,
+        )
+        recipe.run_cmake(["--build", str(folder)], request.toolchain)
     return next(folder.glob("extension.*so"))
 
 

@@ -21,9 +21,11 @@ pub fn cross_toolchain() -> io::Result<Option<&'static str>> {
     if target == env::consts::ARCH || is_set("CMAKE_TOOLCHAIN_FILE") {
         return Ok(None);
     }
-    match target.as_str() {
-        "aarch64" => Ok(Some(concat!(env!("CARGO_MANIFEST_DIR"), "/kit/cross/aarch64.cmake"))),
-        _ => Err(io::Error::other(format!("this machine cannot seal a library for {target}"))),
+    match env::var("TARGET").unwrap_or(target).as_str() {
+        "aarch64-unknown-linux-gnu" => {
+            Ok(Some(concat!(env!("CARGO_MANIFEST_DIR"), "/kit/cross/aarch64.cmake")))
+        }
+        other => Err(io::Error::other(format!("this machine cannot seal a library for {other}"))),
     }
 }
 

@@ -3,6 +3,7 @@
 import dataclasses
 import os
 import shutil
+import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, ClassVar
@@ -100,7 +101,8 @@ class BuildExtension(build_ext):
         sealed = [each.name for each in self.extensions or () if isinstance(each, CppExtension)]
         if not any(f".{each}".endswith(f".{fullname}") for each in sealed):
             return str(super().get_ext_filename(fullname))  # type: ignore[no-untyped-call]
-        return fullname.replace(".", "/") + (".so" if self.no_python_abi_suffix else ".abi3.so")
+        is_plain = self.no_python_abi_suffix or sysconfig.get_config_var("Py_GIL_DISABLED")
+        return fullname.replace(".", "/") + (".so" if is_plain else ".abi3.so")
 
     def build_extension(self, ext: Any) -> None:
         """Builds one extension, and adds what it needs to the project's requirements."""

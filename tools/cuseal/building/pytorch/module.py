@@ -34,7 +34,7 @@ def write_module(name: str, request: recipe.Request, path: Path, folder: Path) -
     files = {
         "__init__.py": _FRONT.format(library=library.name, name=name).encode(),
         library.name: library.read_bytes(),
-        **wheel.files_of_caller(library, request),
+        **wheel.files_of_caller(library, request, folder),
         **{
             f"licenses/{each}": file.read_bytes()
             for each, file in wheel.licences_of_what_is_absorbed(folder)
