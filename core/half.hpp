@@ -20,7 +20,8 @@ CUSEAL_INLINE To with_bits_of(From from) {
 CUSEAL_INLINE float rounded_to_odd(double number) {
   const auto nearest = static_cast<float>(number);
   const auto bits = with_bits_of<std::uint32_t>(nearest);
-  if (!(nearest < number || nearest > number)) return nearest;
+  const bool is_rounded = nearest < number || nearest > number;  // A NaN is neither.
+  if (!is_rounded) return nearest;
   const bool has_grown = (nearest > number) == (number > 0);
   return with_bits_of<float>((bits - (has_grown ? 1 : 0)) | 1);
 }

@@ -65,6 +65,8 @@ printf '%s\n' "${common[@]}" "${cuda[@]}" >build/lint/cu.flags
 # Only these files get the kit's Python.h and pybind11.
 printf '%s\n' -Ikit/torch/include -Ibuild/lint/ext/ext.seal/torch -Ikit/runtime -DTORCH_EXTENSION_NAME=lint \
   -DMODULE='"lint"' -DPACKAGE='"lint"' -DINITIALIZER=PyInit_lint >build/lint/torch.flags
+# With its heap in huge pages, clang-tidy takes a quarter less.
+export GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x4000000:glibc.malloc.mmap_threshold=0x2000000
 units "${folders[@]}" | xargs -d '\n' -n 1 -P "${JOBS:-$(nproc)}" bash -c \
   '[[ $0 =~ torch[-/]|/extension\.cu ]] && first=build/lint/torch.flags config=--config-file=kit/torch/.clang-tidy
   mapfile -t flags < <(cat ${first:-} "build/lint/${0##*.}.flags"); clang-tidy --quiet ${config:-} "$0" -- "${flags[@]}"'

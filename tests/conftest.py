@@ -26,8 +26,10 @@ def pytest_runtest_setup(item):
 @pytest.fixture(scope="session", autouse=True)
 def _one_toolchain(tmp_path_factory):
     """What the tests build uses the library's own nvcc and architectures, and no user's cache."""
-    cache = str(tmp_path_factory.mktemp("cache"))
-    os.environ.update(CUDACXX=str(NVCC), CUDAARCHS=ARCHITECTURES, XDG_CACHE_HOME=cache)
+    own = tmp_path_factory.getbasetemp()
+    shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+    os.environ.update(CUDACXX=str(NVCC), CUDAARCHS=ARCHITECTURES)
+    os.environ.update(XDG_CACHE_HOME=f"{shared}/cache", MYPY_CACHE_DIR=f"{own}/mypy")
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import cuseal
-from support import DIGEST_OF_NOTHING, ROOT, audit, global_symbols, needed_libraries, run
+from support import BUILD, DIGEST_OF_NOTHING, ROOT, audit, global_symbols, needed_libraries, run
 from support.toolchain import CUSEAL, SOURCES, call, expected, on
 
 OWN_KERNELS = ROOT / "examples/own-kernels"
@@ -32,7 +32,9 @@ add_library(mine SHARED "{SOURCES}/squares.cu")
 target_link_libraries(mine helpers)
 cuseal_seal(mine EXPORTS "my_*")
 """)
-    folder = build(tmp_path, tmp_path / "my build")
+    # tests/kit/describe has a project that builds this program itself.
+    program = f"-DCUSEAL_BINDINGS_PROGRAM={BUILD}/cuseal_bindings.dir/cuseal_bindings"
+    folder = build(tmp_path, tmp_path / "my build", program)
     assert audit(folder / "libmine.so", ["my_*"]) == []
     assert call(folder / "libmine.so", "my_squares", on(device)) == expected(device, 285)
     assert list(folder.rglob("libcuseal.so*")) == []

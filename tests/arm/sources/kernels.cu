@@ -1,4 +1,5 @@
 // A kernel, a plain function, and calls of the driver with each way of passing an argument.
+#define CUDA_ENABLE_DEPRECATED  // Only such functions take floats.
 #include <cuda.h>
 
 __global__ void twice(float* x) { x[threadIdx.x] *= 2; }

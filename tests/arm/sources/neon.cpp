@@ -12,7 +12,7 @@ using cuseal::cpu::Vectors;
 
 template <class Word>
 int count_wrong_sorts() {
-  std::mt19937_64 random(sizeof(Word));
+  std::mt19937_64 random(sizeof(Word));  // NOLINT(bugprone-random-generator-seed)
   int wrong = 0;
   for (int length = 1; length < 3000; length += length / 4 + 1) {
     std::vector<Word> words(length);
@@ -28,17 +28,17 @@ int count_wrong_sorts() {
 
 template <class Word>
 int count_wrong_searches() {
-  return Vectors().choose([]<class Width>(Width) {
+  int wrong = 0;
+  Vectors().choose([&]<class Width>(Width) {
     constexpr int lanes = Width::bytes / sizeof(Word);
-    int wrong = 0;
     for (int place = 0; place <= 2 * lanes; ++place) {
       std::vector<Word> words(2 * lanes + 1);
       words[place] = 1;
       const int lane = Width::template find<2>(words.data(), Word{1});
       wrong += lane == (place < 2 * lanes ? place % lanes : lanes) ? 0 : 1;
     }
-    return wrong;
   });
+  return wrong;
 }
 
 }  // namespace
