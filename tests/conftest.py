@@ -26,10 +26,14 @@ def pytest_runtest_setup(item):
 @pytest.fixture(scope="session", autouse=True)
 def _one_toolchain(tmp_path_factory):
     """What the tests build uses the library's own nvcc and architectures, and no user's cache."""
-    own = tmp_path_factory.getbasetemp()
-    shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+    cache = tmp_path_factory.mktemp("cache")
     os.environ.update(CUDACXX=str(NVCC), CUDAARCHS=ARCHITECTURES)
-    os.environ.update(XDG_CACHE_HOME=f"{shared}/cache", MYPY_CACHE_DIR=f"{own}/mypy")
+    os.environ.update(XDG_CACHE_HOME=str(cache), MYPY_CACHE_DIR=str(cache / "mypy"))
+    if "PYTEST_XDIST_WORKER" in os.environ:  # The workers share the kit's compiled runtimes.
+        shared = tmp_path_factory.getbasetemp().parent / "runtimes"
+        shared.mkdir(exist_ok=True)
+        (cache / "cuseal").mkdir()
+        (cache / "cuseal/runtimes").symlink_to(shared)
 
 
 @pytest.fixture

@@ -1,5 +1,4 @@
 // A kernel, a plain function, and calls of the driver with each way of passing an argument.
-#define CUDA_ENABLE_DEPRECATED  // Only such functions take floats.
 #include <cuda.h>
 
 __global__ void twice(float* x) { x[threadIdx.x] *= 2; }
@@ -14,6 +13,7 @@ extern "C" int my_driver() {
   for (int round = 0; round < 2; ++round) {
     status |= cuLaunchKernel(nullptr, 1, 2, 3, 4, 5, 6, 7, reinterpret_cast<CUstream>(8),
                              reinterpret_cast<void**>(9), reinterpret_cast<void**>(10));
+    // NOLINTNEXTLINE(clang-diagnostic-deprecated-declarations): only such functions take floats.
     status |= cuTexRefSetMipmapLevelClamp(nullptr, 0.5F, 2.5F);
   }
   return status;
