@@ -1,6 +1,5 @@
 #!/bin/bash
 # Builds every package into dist/, around one build of the library for each processor.
-# Usage: dist.sh [PROCESSOR...]    By default this machine's, and aarch64.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -16,8 +15,8 @@ install_python() {
   scripts/conda.sh "$work/python$1" "python=${1%t}.*=*_$build" pip
 }
 
-build_for() {
-  local processor=$1 folder=$work/$1 name
+build_for() (
+  processor=$1 folder=$work/$1
   export CMAKE_TOOLCHAIN_FILE=$PWD/kit/portable/$processor.cmake CUSEAL_DIR=$folder/prefix
   rm -rf "$CUSEAL_DIR" "$folder/wheels"
   cmake -S . -B "$folder/library" -G Ninja --log-level=WARNING -DCMAKE_INSTALL_LIBDIR=lib
@@ -33,16 +32,16 @@ build_for() {
     "-Cbuild-dir=$folder/wheel{}" "-Ccmake.define.CUSEAL_DIR=$CUSEAL_DIR" .
   python -m wheel tags --remove --platform-tag "manylinux_2_28_$processor" "$folder"/wheels/*.whl >/dev/null
   mv "$folder"/wheels/*.whl dist
-}
+)
 
 for version in "${pythons[@]}"; do install_python "$version"; done
 if install_python 3.15t 2>/dev/null; then pythons+=(3.15t); else echo "No Python 3.15t installs, so it gets no wheel."; fi
 
-[ $# -gt 0 ] || set -- $(printf '%s\n' "$(uname -m)" aarch64 | uniq)
-for processor; do build_for "$processor"; done
+build_for "$(uname -m)"
+[ "$(uname -m)" = aarch64 ] || build_for aarch64
 
 python -m build -q --sdist --no-isolation
-cargo package -q --offline --allow-dirty --target-dir "$work/cargo" \
+CUSEAL_DIR=$work/$(uname -m)/prefix cargo package -q --offline --allow-dirty --target-dir "$work/cargo" \
   -p cuseal-abi -p cuseal-build -p cuseal-sys -p cuseal
 mv "$work"/cargo/package/*.crate dist
 ls -sh1 dist

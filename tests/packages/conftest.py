@@ -1,4 +1,5 @@
 import os
+import platform
 import shutil
 from pathlib import Path
 
@@ -43,7 +44,8 @@ def packages(tmp_path_factory):
 @pytest.fixture(scope="session")
 def tarball(packages, tmp_path_factory):
     """Unpacked into a path with a space."""
-    [archive], folder = packages.glob("*-linux-x86_64.tar.gz"), tmp_path_factory.mktemp("tarball")
+    [archive] = packages.glob(f"*-linux-{platform.machine()}.tar.gz")
+    folder = tmp_path_factory.mktemp("tarball")
     run("tar", "-xf", archive, "-C", folder)
     return next(folder.iterdir()).rename(folder / "my cuseal")
 

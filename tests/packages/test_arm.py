@@ -10,7 +10,7 @@ from functools import partial
 import pytest
 
 from support import ROOT, audit, fails, newest_glibc, run
-from support.arm import QEMU, compile_for_arm, only_across
+from support.arm import QEMU, only_across
 from support.manual import follow
 from support.packages import PYTHONS, WORK, conda, manylinux_of, wheel_for
 from support.toolchain import CUSEAL
@@ -57,22 +57,26 @@ def test_the_library_is_sealed_and_old(tarball):
 
 
 @pytest.mark.parametrize("library", ["-lcuseal", LIBRARY_BUILD / "libcuseal.a"])
-def test_a_program_of_the_first_release_needs_nothing_else(tarball, library, tmp_path):
-    flags = [f"-I{tarball}/include", f"-L{tarball}/lib", library]
-    client = compile_for_arm(tmp_path / "client", ROOT / "tests/abi/frozen/1.0/client.c", *flags)
-    output = run(*QEMU, "-E", f"LD_LIBRARY_PATH={tarball}/lib", client, cwd=tmp_path)
+def test_a_program_of_the_first_release_runs_under_the_oldest_glibc(tarball, library, tmp_path):
+    cache = (LIBRARY_BUILD / "CMakeCache.txt").read_text()
+    toolchain = re.search("CMAKE_LINKER:FILEPATH=(.*)/bin/", cache)[1]
+    flags = [f"-I{tarball}/include", f"-L{tarball}/lib", library, "-pthread", "-ldl", "-lrt"]
+    source = ROOT / "tests/abi/frozen/1.0/client.c"
+    run(f"{toolchain}/bin/aarch64-conda-linux-gnu-gcc", source, *flags, cwd=tmp_path)
+    system = ["-L", f"{toolchain}/aarch64-conda-linux-gnu/sysroot"]
+    output = run(QEMU[0], *system, "-E", f"LD_LIBRARY_PATH={tarball}/lib", "a.out", cwd=tmp_path)
     assert "sort 1 2 3 4\nfft 10 -2 2\ninterleave 6 4 2\nplot 1 1337 1\n" in output
 
 
-def test_the_c_suite_passes_under_the_oldest_glibc_with_large_pages():
+def test_the_c_suite_passes_with_large_pages():
     include = f"-DDOCTEST_INCLUDE_DIR={WORK}/doctest"
     shutil.copytree("/usr/include/doctest", WORK / "doctest/doctest", dirs_exist_ok=True)
     env = {"XDG_CACHE_HOME": USERS_CACHE, "CUDAARCHS": None}
     run("cmake", "-B", LIBRARY_BUILD, "-S", ROOT, "-DCUSEAL_TESTS=ON", include, env=env)
     run("cmake", "--build", LIBRARY_BUILD, "--target", "cuseal_tests", env=env)
-    suites = ["-R", "^(library|kit|entry|cpu-128)$", "--output-on-failure", "--no-tests=error"]
-    output = run("ctest", "--test-dir", LIBRARY_BUILD, *suites, env={"QEMU_PAGESIZE": 65536})
-    assert "0 tests failed out of 4" in output
+    program = [*QEMU, "-p", 65536, LIBRARY_BUILD / "tests/cuseal_tests", "cpu"]
+    suites = "--test-suite=library,kit,entry,any-backend"
+    assert "SUCCESS" in run(*program, suites, cwd=ROOT / "tests/support/vectors")
 
 
 @pytest.mark.parametrize("version", PYTHONS)
