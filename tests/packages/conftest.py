@@ -59,4 +59,4 @@ def repository(tmp_path_factory):
     files = run("git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=ROOT)
     run(*git, f"--work-tree={ROOT}", "add", "--pathspec-from-file=-", input=files, cwd=ROOT)
     run(*git, f"--work-tree={ROOT}", "commit", "-m", "Everything")
-    return folder.as_uri()
+    return f"file://localhost{folder}"  # With no host, older pips take it for a path.

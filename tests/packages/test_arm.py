@@ -96,11 +96,20 @@ def test_a_wheel_runs_the_manual(packages, version, tmp_path):
 def test_neon_gives_numpys_results(packages, tmp_path):
     wheel = wheel_for(packages, "3.12", "aarch64")
     execute = arm_python("3.12", tmp_path, wheel, "pytest", "hypothesis", "scipy")
-    files = ["any_axis", "numpy_arguments", "fft", "convolve", "interleave"]
-    chosen = [f"tests/bindings/python/test_{each}.py" for each in files]
-    left_out = "not gpu and not torch and not jax and not billion"
-    options = ["-q", "-pno:cacheprovider", "-m", "not gpu", "-k", left_out]
-    assert " passed" in execute("python", "-m", "pytest", *options, *chosen, cwd=ROOT)
+    # Emulated floats are slow, so these are the cases of small arrays.
+    chosen = [
+        "test_any_axis.py::test_sorts_and_their_first_k",
+        "test_any_axis.py::test_extremes",
+        "test_any_axis.py::test_sums",
+        "test_numpy_arguments.py",
+        "test_fft.py::test_numpys_arguments_for_one_axis",
+        "test_fft.py::test_numpys_arguments_for_several_axes",
+        "test_convolve.py::test_any_axes_with_the_others_broadcast",
+        "test_interleave.py::test_every_kind_of_input_gives_numpys_picture",
+    ]
+    options = ["-q", "-pno:cacheprovider", "-m", "not gpu", "-k", "not tensor"]
+    folder = ROOT / "tests/bindings/python"
+    assert " passed" in execute("python", "-m", "pytest", *options, *chosen, cwd=folder)
 
 
 def test_the_command_builds_natively(packages, tmp_path):
@@ -108,9 +117,15 @@ def test_the_command_builds_natively(packages, tmp_path):
     wheel = wheel_for(packages, "3.12", "aarch64")
     toolkit = "cuda-toolkit[cccl,crt,cudart,nvcc,nvvm]==13.0.2"
     execute = arm_python("3.12", tmp_path, f"{wheel}[build]", toolkit)
-    tools = conda("arm-tools", "--platform=linux-aarch64", "gxx=14", "coreutils")
-    env = {"CUDACXX": None, "CUDAARCHS": "90-virtual"}
-    env["PATH"] = f"{WORK}/arm-python3.12/bin:{tools}/bin:{tmp_path}/cmake/data/bin:{os.defpath}"
+    tools = conda("arm-tools", "--platform=linux-aarch64", "gxx_impl_linux-aarch64=13.4.0")
+    compiler = tools / "bin/aarch64-conda-linux-gnu-g++"
+    # CMake asks uname, and this machine's is not emulated.
+    uname = tmp_path / "cmake/data/bin/uname"
+    uname.write_text('#!/bin/sh\ncase $1 in -m | -p) echo aarch64 ;; *) /bin/uname "$@" ;; esac\n')
+    uname.chmod(0o755)
+    env = {"CUDACXX": tmp_path / "nvidia/cu13/bin/nvcc", "CUDAARCHS": "90-virtual"}
+    env |= {"CXX": compiler, "CUDAHOSTCXX": compiler}
+    env["PATH"] = f"{WORK}/arm-python3.12/bin:{uname.parent}:{os.defpath}"
     native = partial(execute, env=env)
     assert follow("README.md", tmp_path, native, "python", only=r"cuseal\.compile") == 1
 
@@ -153,8 +168,11 @@ def cargo(tmp_path_factory):
     return execute
 
 
-def test_cargo_seals_a_users_kernels(cargo):
-    assert "on cpu: [-0.8068, 0.0000, 5.2848]" in cargo("run", "-p", "example-swiglu")
+def test_cargo_seals_a_users_kernels(cargo, tarball):
+    output = cargo(
+        "run", "-p", "example-swiglu", CUSEAL_DIR=tarball, LD_LIBRARY_PATH=tarball / "lib"
+    )
+    assert "on cpu: [-0.8068, 0.0000, 5.2848]" in output
 
 
 def test_cargo_builds_libcuseal_or_takes_one_for_the_target(cargo, tarball):

@@ -10,6 +10,8 @@ function(compile_as_extension target)
   # Loading the system's libstdc++ would break a framework that is imported later and needs its own.
   target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL,--gc-sections)
   target_link_options(${target} PRIVATE LINKER:--wrap=__gxx_personality_v0)  # See finalization.cpp.
+  # A toolchain's static C++ runtime may bring megabytes of debug information.
+  target_link_options(${target} PRIVATE $<$<CONFIG:Release>:LINKER:--strip-debug>)
   # One unit, because parsing the headers is most of the time.
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 CXX_STANDARD 20
                         CXX_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
