@@ -1,6 +1,8 @@
 // A vector of numbers, for any instruction set.
 #pragma once
 
+#include <array>
+
 namespace cuseal::cpu {
 
 // Code with AVX2 and code without pass a vector in different ways, so none may cross a call.
@@ -29,6 +31,17 @@ struct Vector {
     const Lanes a = lanes;
     const Lanes b = other.lanes;
     return {b < a ? a : b};
+  }
+
+  // The lower and the higher of each pair of integers.
+  [[nodiscard, gnu::always_inline]] std::array<Vector, 2> ordered_with(const Vector& other) const {
+    if constexpr (sizeof(T) < 8 || Bytes == 64) {
+      return {min(other), max(other)};
+    } else {
+      // Only AVX-512 has a minimum of these, and one comparison can serve both.
+      const Lanes swap = (lanes ^ other.lanes) & (other.lanes < lanes);
+      return {Vector{lanes ^ swap}, Vector{other.lanes ^ swap}};
+    }
   }
 
   template <bool IsHighest>

@@ -44,11 +44,8 @@ add_suite(fork cpu fork)
 add_suite(empty-suite-fails cpu no-such-suite)
 set_tests_properties(empty-suite-fails PROPERTIES WILL_FAIL ON)
 foreach(bits 128 256 512)
-  add_suite(cpu-${bits} cpu-${bits} any-backend ${already_run})
+  add_suite(cpu-${bits} cpu-${bits} any-backend)
   add_suite(cpu-${bits}-vectors cpu-${bits} plot-vectors)
-  if(bits EQUAL 256)
-    set(already_run --source-file-exclude=*/array_test.cpp)  # That code has no wider vectors.
-  endif()
 endforeach()
 
 if(CUSEAL_MOCK_INCLUDES)

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <type_traits>
 #include <utility>
 
@@ -13,23 +14,37 @@ namespace cuseal::cpu {
 
 inline constexpr std::int64_t shortest_vector_fold = 32;
 
+// Runs of `length` elements, which start `pitch` apart.
+template <class In>
+struct Runs {
+  const In* first;
+  std::int64_t length;
+  std::int64_t pitch;
+  int count;
+
+  [[nodiscard]] const In* operator[](int run) const { return first + run * pitch; }
+};
+
 // A sum, in enough lanes that no step waits for the one before.
 template <class Op>
-typename Op::State fold_long(const Vectors& vectors, Op op, const typename Op::In* in,
-                             std::int64_t count) {
-  return vectors.run([op, in, count](auto /*width*/) {
-    constexpr int lanes = std::max<int>(16, 32 / sizeof *in);
-    std::array<typename Op::State, lanes> states;  // NOLINT(*-member-init)
-    states.fill(op.empty());
-    std::int64_t i = 0;
-    for (; i + lanes <= count; i += lanes) {
+void fold_runs(const Vectors& vectors, Op op, Runs<typename Op::In> runs,
+               typename Op::State* states) {
+  vectors.run([=](auto /*width*/) {
+    constexpr int lanes = std::max<int>(16, 32 / sizeof(typename Op::In));
+    for (int run = 0; run < runs.count; ++run) {
+      const auto* const in = runs[run];
+      std::array<typename Op::State, lanes> parts;  // NOLINT(*-member-init)
+      parts.fill(op.empty());
+      std::int64_t i = 0;
+      for (; i + lanes <= runs.length; i += lanes) {
 #pragma GCC unroll 8
-      for (int lane = 0; lane < lanes; ++lane) states[lane] = op.add(states[lane], in[i + lane], 0);
+        for (int lane = 0; lane < lanes; ++lane) parts[lane] = op.add(parts[lane], in[i + lane], 0);
+      }
+      typename Op::State state = op.empty();
+      for (; i < runs.length; ++i) state = op.add(state, in[i], 0);
+      for (const auto part : parts) state = op.join(state, part);
+      states[run] = state;
     }
-    typename Op::State state = op.empty();
-    for (; i < count; ++i) state = op.add(state, in[i], 0);
-    for (const auto part : states) state = op.join(state, part);
-    return state;
   });
 }
 
@@ -50,73 +65,136 @@ struct RunningExtreme {
   std::array<Words, 2> chains;
 };
 
-// The highest rank among those extremes. There must be a vector's worth of elements.
-template <int Bytes, class... Extremes, class Bits>
-Bits highest_rank(array::Order<Bits> order, const Bits* in, std::int64_t count) {
+// Each run's highest rank among those extremes. A run must have a vector's worth of elements.
+template <int Bytes, class... Extremes, class Bits, class Ranking>
+void highest_ranks(Ranking order, Runs<Bits> runs, Bits* ranks) {
   constexpr int lanes = Bytes / sizeof(Bits);
-  const auto fold = [&](Extremes&&... extremes) {
-    std::int64_t first = 0;
-    for (; first + 2 * lanes <= count; first += 2 * lanes)
-      ((extremes.take(0, in + first), extremes.take(1, in + first + lanes)), ...);
-    if (first + lanes < count) (extremes.take(0, in + first), ...);
-    return std::max({order.rank(extremes.result())...});
-  };
-  // Seeing an element twice does no harm, which spares a loop over the last few.
-  return fold(Extremes(in + count - lanes)...);
+  for (int run = 0; run < runs.count; ++run) {
+    const Bits* const in = runs[run];
+    const auto fold = [&](Extremes&&... extremes) {
+      std::int64_t first = 0;
+      for (; first + 2 * lanes <= runs.length; first += 2 * lanes) {
+        ((extremes.take(0, in + first), extremes.take(1, in + first + lanes)), ...);
+      }
+      if (first + lanes < runs.length) (extremes.take(0, in + first), ...);
+      return std::max({order.rank(extremes.result())...});
+    };
+    // Seeing an element twice does no harm, which spares a loop over the last few.
+    ranks[run] = fold(Extremes(in + runs.length - lanes)...);
+  }
 }
 
 // No rank is worked out in the loop. A float's extreme is the most positive, the most negative or
 // the nearest to zero, where a NaN counts as furthest from it.
 template <class Bits>
-Bits fold_long(const Vectors& vectors, array::Extreme<Bits> op, const Bits* in,
-               std::int64_t count) {
-  return vectors.run([order = op.order, in, count]<class Width>(Width) -> Bits {
+void fold_runs(const Vectors& vectors, array::Extreme<Bits> op, Runs<Bits> runs, Bits* ranks) {
+  const auto fold = [order = op.order, runs, ranks]<class Width>(Width) {
     constexpr int bytes = Width::bytes;
     using Signed = std::make_signed_t<Bits>;
     using HighestSigned = RunningExtreme<Signed, true, bytes>;
     using LowestSigned = RunningExtreme<Signed, false, bytes>;
     using Highest = RunningExtreme<Bits, true, bytes>;
     using Lowest = RunningExtreme<Bits, false, bytes>;
-    constexpr Bits top = array::Order<Bits>::top_bit;
     if (!order.is_of_integers())
-      return highest_rank<bytes, HighestSigned, Highest, Lowest>(order, in, count);
-    if (order.zero == top) return highest_rank<bytes, HighestSigned>(order, in, count);
-    if (order.zero == top - 1) return highest_rank<bytes, LowestSigned>(order, in, count);
-    return order.zero == 0 ? highest_rank<bytes, Highest>(order, in, count)
-                           : highest_rank<bytes, Lowest>(order, in, count);
+      return highest_ranks<bytes, HighestSigned, Highest, Lowest>(order, runs, ranks);
+    constexpr Bits top = array::Order<Bits>::top_bit;
+    const array::IntegerOrder<Bits> quick{order.zero};
+    if (order.zero == top) return highest_ranks<bytes, HighestSigned>(quick, runs, ranks);
+    if (order.zero == top - 1) return highest_ranks<bytes, LowestSigned>(quick, runs, ranks);
+    order.zero == 0 ? highest_ranks<bytes, Highest>(quick, runs, ranks)
+                    : highest_ranks<bytes, Lowest>(quick, runs, ranks);
+  };
+  // AVX-512's foundation has no narrower lanes.
+  if constexpr (sizeof(Bits) >= 4) {
+    vectors.choose([&]<class Width>(Width) { Width::run(fold); });
+  } else {
+    vectors.run(fold);
+  }
+}
+
+// Where the first `Count` vectors with `wanted` start. It looks at all, since an early exit would
+// be mispredicted.
+template <class Width, int Count, class Bits>
+const Bits* first_vectors_with(Bits wanted, const Bits* first, const Bits* end) {
+  constexpr int step = Count * Width::bytes / sizeof(Bits);
+  const Bits* found = first;
+  const auto look_at = [&](const Bits* start) {
+    const bool is_there = Width::template matches<Count>(start, wanted) != 0;
+    found = __builtin_expect_with_probability(is_there, 1, 0.5) ? start : found;
+  };
+  for (; end - first > step; end -= step) look_at(end - step);
+  look_at(first);
+  return found;
+}
+
+// There must be a vector's worth of elements.
+template <class Width, class Bits>
+const Bits* find(Bits wanted, const Bits* first, const Bits* end) {
+  constexpr std::int64_t lanes = Width::bytes / sizeof(Bits);
+  if (end - first > 64 * lanes) {
+    while (end - first >= 8 * lanes && Width::template matches<4>(first, wanted) == 0)
+      first += 4 * lanes;
+    end = first + std::min(end - first, 8 * lanes);
+  }
+  if (end - first > 4 * lanes) {
+    first = first_vectors_with<Width, 4>(wanted, first, end);
+    end = first + 4 * lanes;
+  }
+  first = first_vectors_with<Width, 1>(wanted, first, end);
+  // Another thread may have changed the elements since.
+  const std::uint64_t last = std::uint64_t{1} << (Width::bytes * Width::match_bits - 1);
+  return first + std::countr_zero(Width::template matches<1>(first, wanted) | last) /
+                     (Width::match_bits * sizeof(Bits));
+}
+
+// Finds where each run first has its rank.
+template <class Bits>
+void find_ranks(const Vectors& vectors, array::Order<Bits> order, Runs<Bits> runs,
+                const Bits* ranks, array::RankAt<Bits, std::int64_t>* states) {
+  vectors.run([=]<class Width>(Width) {
+    for (int run = 0; run < runs.count; ++run) {
+      const Bits rank = ranks[run];
+      const Bits* const in = runs[run];
+      std::int64_t index = 0;
+      if (order.is_of_integers() || (rank != order.zero && rank != order.beyond)) {
+        const Bits wanted = order.is_of_integers() ? rank ^ order.zero : order.value_of(rank);
+        index = find<Width>(wanted, in, in + runs.length) - in;
+      } else {
+        while (index + 1 < runs.length && order.rank(in[index]) != rank) ++index;
+      }
+      states[run] = {rank, index};
+    }
   });
 }
 
-// Finds the block that has the extreme, and looks for the index only there.
+// Finds the extreme first, and then its index, in no more elements than the cache still holds.
 template <class Bits>
-auto fold_long(const Vectors& vectors, array::IndexOfExtreme<Bits> op, const Bits* in,
-               std::int64_t count) {
-  constexpr std::int64_t block = 2048;
-  auto state = op.empty();
-  for (std::int64_t first = 0; first < count; first += block) {
-    const std::int64_t start = std::min(first, count - shortest_vector_fold);
-    const Bits rank = fold_long(vectors, array::Extreme<Bits>{op.order}, in + start,
-                                std::min(block, count - start));
-    state = op.join(state, {rank, start});
-  }
-  const Bits wanted = op.order.value_of(state.rank);
-  if (!op.order.is_of_integers() &&
-      (state.rank == op.order.zero || state.rank == op.order.beyond)) {
-    while (state.index + 1 < count && op.order.rank(in[state.index]) != state.rank) ++state.index;
-    return state;
-  }
-  state.index = vectors.run([=]<class Width>(Width) {
-    constexpr int step = Width::bytes / sizeof(Bits);
-    std::int64_t first = state.index;
-    while (first + 4 * step <= count && Width::template find<4>(in + first, wanted) == step)
-      first += 4 * step;
-    for (;; first += step) {
-      first = std::min(first, count - step);
-      const int lane = Width::template find<1>(in + first, wanted);
-      if (lane < step || first + step == count) return first + std::min(lane, step - 1);
+void fold_runs(const Vectors& vectors, array::IndexOfExtreme<Bits> op, Runs<Bits> runs,
+               array::RankAt<Bits, std::int64_t>* states) {
+  constexpr std::int64_t block = 4096;
+  const array::Extreme<Bits> extreme{op.order};
+  std::array<Bits, block / shortest_vector_fold> ranks;  // NOLINT(*-member-init)
+  if (runs.length <= block) {
+    for (int run = 0, most = block / runs.length; run < runs.count; run += most) {
+      const Runs<Bits> some{runs[run], runs.length, runs.pitch, std::min(most, runs.count - run)};
+      fold_runs(vectors, extreme, some, ranks.data());
+      find_ranks(vectors, op.order, some, ranks.data(), states + run);
     }
-  });
-  return state;
+    return;
+  }
+  // A long run is searched only in the block that has its extreme. The last block overlaps.
+  const std::int64_t length = divide_up(runs.length, divide_up(runs.length, block));
+  for (int run = 0; run < runs.count; ++run) {
+    auto best = op.empty();
+    for (std::int64_t first = 0; first < runs.length; first += length) {
+      const std::int64_t start = std::min(first, runs.length - length);
+      fold_runs(vectors, extreme, Runs<Bits>{runs[run] + start, length, 0, 1}, ranks.data());
+      best = op.join(best, {ranks[0], start});
+    }
+    find_ranks(vectors, op.order, Runs<Bits>{runs[run] + best.index, length, 0, 1}, &best.rank,
+               states + run);
+    states[run].index += best.index;
+  }
 }
 
 // Of `count` rows, which are `length` apart, from element `first` to `end`.
@@ -124,9 +202,9 @@ template <class Op>
 void fold_rows(const Vectors& vectors, Op op, const typename Op::In* rows, std::int64_t first,
                std::int64_t end, std::int64_t length, int count, typename Op::State* states) {
   if (end - first >= shortest_vector_fold) {
-    for (int row = 0; row < count; ++row) {
-      states[row] = fold_long(vectors, op, rows + row * length + first, end - first);
-      if constexpr (array::FindsIndex<Op>) states[row].index += first;
+    fold_runs(vectors, op, Runs<typename Op::In>{rows + first, end - first, length, count}, states);
+    if constexpr (array::FindsIndex<Op>) {
+      for (int row = 0; row < count; ++row) states[row].index += first;
     }
     return;
   }

@@ -6,6 +6,7 @@
 #include <cuseal/kit/portable.hpp>
 
 #include <array>
+#include <cstdint>
 
 namespace cuseal::cpu {
 
@@ -17,6 +18,18 @@ template <int Bytes, int Count, class Word>
   CUSEAL_UNROLL
   for (int i = 1; i < Count; ++i) equal |= Words::at(from + i * Words::size).lanes == wanted;
   return {reinterpret_cast<typename Words::Lanes>(equal)};
+}
+
+// Stores a word at `low`, which then rises, if it is below the pivot, and else below `high`, which
+// falls. It overwrites a word at each.
+template <class Word>
+[[gnu::always_inline]] inline void split_one(const Word* from, Word pivot, Word*& low,
+                                             Word*& high) {
+  const Word word = *from;
+  *low = high[-1] = word;
+  const std::int64_t is_below = word < pivot ? 1 : 0;
+  low += is_below;
+  high += is_below - 1;
 }
 
 // For each mask of lanes, the permutation of a vector's parts that puts those lanes first.

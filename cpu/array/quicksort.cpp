@@ -1,4 +1,4 @@
-// Each split moves a range to the other buffer, and a short range goes through a bitonic network.
+// A range is split in place, a vector at a time, and a short one goes through a bitonic network.
 #include "cpu/array/quicksort.hpp"
 
 #include "cpu/chunks.hpp"
@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstring>
 #include <limits>
 #include <numeric>
 #include <utility>
@@ -22,12 +23,12 @@ class Network {
   static constexpr int capacity = lanes * Rows;
 
   // `size` is above half the capacity, unless that is the smallest.
-  static void sort(const Word* from, Word* to, int size) {
+  static void sort(Word* words, int size) {
     Network network;  // NOLINT(*-member-init)
-    network.load(from, size, std::make_integer_sequence<int, lanes>());
+    network.load(words, size, std::make_integer_sequence<int, lanes>());
     network.template step<2, 1>();
     network.transpose(std::make_integer_sequence<int, lanes>());
-    network.store(to, size);
+    network.store(words, size);
   }
 
  private:
@@ -108,8 +109,7 @@ class Network {
   template <int Flip, int Upper, int... Lane>
   static void exchange(Row& first, Row& second, std::integer_sequence<int, Lane...> /*lanes*/) {
     const Row partner = second.template shuffled<(Lane ^ Flip)...>(second);
-    const Row low = first.min(partner);
-    const Row high = first.max(partner);
+    const auto [low, high] = first.ordered_with(partner);
     second =
         high.template shuffled<((Lane ^ Flip) + (((Lane ^ Flip) & Upper) != 0 ? lanes : 0))...>(
             low);
@@ -119,26 +119,72 @@ class Network {
   std::array<Row, Rows> rows_;
 };
 
-constexpr int most_rows = 16;
-
 template <class Word>
 struct Range {
-  Word* words;
-  Word* spare;
-  std::int64_t size;
-  bool is_in_spare = false;
-  int splits_left = 0;  // Then its pivots are taken to be bad.
+  Word* words = nullptr;
+  std::int64_t size = 0;
+  // Then its pivots are taken to be bad.
+  int splits_left = 2 * static_cast<int>(std::bit_width<std::uint64_t>(size));
 
-  [[nodiscard]] Word* current() const { return is_in_spare ? spare : words; }
-
-  [[nodiscard]] Range moved(std::int64_t first, std::int64_t end) const {
-    return {words + first, spare + first, end - first, !is_in_spare, splits_left - 1};
+  [[nodiscard]] Range part(std::int64_t first, std::int64_t end) const {
+    return {words + first, end - first, splits_left - 1};
   }
 };
 
-template <class Word>
-Range<Word> whole_range(Word* words, Word* spare, std::int64_t size) {
-  return {words, spare, size, false, 2 * static_cast<int>(std::bit_width<std::uint64_t>(size))};
+template <class Width, class Word>
+constexpr int longest_network = Width::most_rows * Width::bytes / sizeof(Word);
+
+// Puts the words below the pivot first, and returns their number. There must be more than a
+// network takes.
+template <class Width, class Word>
+std::int64_t partition(Word* words, std::int64_t size, Word pivot) {
+  constexpr int lanes = Width::template split_lanes<Word>;
+  constexpr int block = lanes * std::min(8, longest_network<Width, Word> / lanes / 2);
+  // Words from both ends are set aside, which makes room. The rest is a whole number of blocks.
+  std::array<Word, 3 * block> aside;  // NOLINT(*-member-init)
+  const std::int64_t loose = size % block;
+  std::memcpy(&aside[0], words + size - 2 * block, 2 * block * sizeof(Word));
+  std::memcpy(&aside[2 * block], words, block * sizeof(Word));
+
+  Word* low = words;
+  Word* high = words + size;
+  const Word* left = words + block;
+  const Word* right = high - block - loose;
+  while (left < right) {
+    // Reading inwards from the end with less room leaves a block of room at the other.
+    if (left - low <= high - right) {
+      CUSEAL_UNROLL
+      for (int i = 0; i < block; i += lanes) Width::split(left + i, pivot, low, high);
+      left += block;
+    } else {
+      CUSEAL_UNROLL
+      for (int i = lanes; i <= block; i += lanes) Width::split(right - i, pivot, low, high);
+      right -= block;
+    }
+  }
+
+  // Then the gap is whole vectors, so that neither store reaches what the other has placed.
+  const Word* from = &aside[block - loose];
+  for (std::int64_t count = loose % lanes; count > 0; --count) split_one(from++, pivot, low, high);
+  for (; from < aside.data() + aside.size(); from += lanes) Width::split(from, pivot, low, high);
+  return low - words;
+}
+
+template <class Width, int Rows = 2, class Word>
+void sort_short(Word* words, int length, std::int64_t count) {
+  using Sorter = Network<Word, Width::bytes, Rows>;
+  if constexpr (Rows < Width::most_rows) {
+    if (length > Sorter::capacity) return sort_short<Width, 2 * Rows>(words, length, count);
+  }
+  // The narrower vectors hold so few too, and their networks are compiled already.
+  if constexpr (Rows == 2 && requires { typename Width::Half; }) {
+    sort_short<typename Width::Half>(words, length, count);
+  } else {
+    Width::run([=](Width /*width*/) {
+      for (std::int64_t first = 0; first < count * length; first += length)
+        Sorter::sort(words + first, length);
+    });
+  }
 }
 
 template <class Word>
@@ -146,77 +192,38 @@ Word median(Word a, Word b, Word c) {
   return std::max(std::min(a, b), std::min(std::max(a, b), c));
 }
 
-// Returns how many are below the pivot.
 template <class Width, class Word>
-std::int64_t partition(const Range<Word>& range, Word pivot) {
-  const Word* from = range.current();
-  Word* const start = range.moved(0, 0).current();
-  Word* low = start;
-  Word* high = start + range.size;
-  const auto one_by_one = [&](std::int64_t count) {
-    for (; count > 0; --count) {
-      const Word word = *from++;
-      *low = high[-1] = word;
-      const std::int64_t is_below = word < pivot ? 1 : 0;
-      low += is_below;
-      high += is_below - 1;
-    }
+Word pivot_of(const Range<Word>& range) {
+  const Word* const words = range.words;
+  if (range.splits_left <= 0) {
+    // Halving the range of values ends in as many steps as a word has bits.
+    const auto [lowest, highest] = std::minmax_element(words, words + range.size);
+    return std::midpoint(*highest, *lowest);
+  }
+  const std::int64_t gap = range.size / 9;
+  const auto sample = [&](int i) {
+    return median(words[i * gap], words[(i + 3) * gap], words[(i + 6) * gap]);
   };
-  if constexpr (requires { Width::split(from, pivot, low, high); }) {
-    constexpr int lanes = Width::bytes / sizeof(Word);
-    // The gap then stays whole vectors, so neither store reaches what the other has placed.
-    one_by_one(range.size % lanes);
-    for (const Word* const end = range.current() + range.size; from < end; from += lanes)
-      Width::split(from, pivot, low, high);
-  } else {
-    one_by_one(range.size);
-  }
-  return low - start;
-}
-
-template <class Width, int Rows = 2, class Word>
-void sort_short(const Word* from, Word* to, int length, std::int64_t count) {
-  using Sorter = Network<Word, Width::bytes, Rows>;
-  if constexpr (Rows < most_rows) {
-    if (length > Sorter::capacity) return sort_short<Width, 2 * Rows>(from, to, length, count);
-  }
-  Width::run([=](Width /*width*/) {
-    for (std::int64_t first = 0; first < count * length; first += length)
-      Sorter::sort(from + first, to + first, length);
-  });
+  return median(sample(0), sample(1), sample(2));
 }
 
 // Sorts a short range, or else gives the two parts that are still to be sorted.
 template <class Width, class Word>
 std::array<Range<Word>, 2> advance(const Range<Word>& range) {
-  constexpr int lanes = Width::bytes / sizeof(Word);
-  const Word* const from = range.current();
-  if (range.size <= most_rows * lanes) {
-    sort_short<Width>(from, range.words, range.size, 1);
+  if (range.size <= longest_network<Width, Word>) {
+    sort_short<Width>(range.words, range.size, 1);
     return {};
   }
-
-  const std::int64_t gap = range.size / 9;
-  const auto sample = [&](int i) {
-    return median(from[i * gap], from[(i + 3) * gap], from[(i + 6) * gap]);
-  };
-  Word pivot = median(sample(0), sample(1), sample(2));
-  if (range.splits_left <= 0) {
-    // Halving the range of values ends in as many steps as a word has bits.
-    const auto [lowest, highest] = std::minmax_element(from, from + range.size);
-    pivot = std::midpoint(*highest, *lowest);
-  }
   const auto count_below = [&](Word bound) {
-    return Width::run([&](Width /*width*/) { return partition<Width>(range, bound); });
+    return Width::run(
+        [&](Width /*width*/) { return partition<Width>(range.words, range.size, bound); });
   };
+  const Word pivot = pivot_of<Width>(range);
   const std::int64_t below = count_below(pivot);
-  if (below > 0) return {range.moved(0, below), range.moved(below, range.size)};
-
+  if (below > 0) return {range.part(0, below), range.part(below, range.size)};
   // The pivot is the lowest, so all that equal it are done.
-  const bool is_highest = pivot == std::numeric_limits<Word>::max();
-  const std::int64_t equal = is_highest ? range.size : count_below(pivot + 1);
-  std::fill_n(range.words, equal, pivot);
-  return {Range<Word>{}, range.moved(equal, range.size)};
+  if (pivot == std::numeric_limits<Word>::max()) return {};
+  return {Range<Word>{}, range.part(count_below(pivot + 1), range.size)};
 }
 
 template <class Width, class Word>
@@ -229,12 +236,11 @@ void sort_alone(Range<Word> range) {
 }
 
 template <class Width, class Word>
-void sort_row(const Stream& stream, Word* words, Word* spare, std::int64_t size) {
-  if (std::is_sorted(words, words + size)) return;
+void sort_row(const Stream& stream, const Range<Word>& row) {
+  if (std::is_sorted(row.words, row.words + row.size)) return;
   constexpr std::int64_t longest_alone = Chunks::usual_length / 2;
-  const Range<Word> all = whole_range(words, spare, size);
-  if (size <= longest_alone) return sort_alone<Width>(all);
-  for (std::vector<Range<Word>> ranges{all}; !ranges.empty();) {
+  if (row.size <= longest_alone) return sort_alone<Width>(row);
+  for (std::vector<Range<Word>> ranges{row}; !ranges.empty();) {
     std::vector<Range<Word>> parts(2 * ranges.size());
     Chunks(ranges.size(), 1).run(stream, [&](std::int64_t i, std::int64_t, std::int64_t) {
       if (ranges[i].size <= longest_alone) return sort_alone<Width>(ranges[i]);
@@ -248,25 +254,23 @@ void sort_row(const Stream& stream, Word* words, Word* spare, std::int64_t size)
 }  // namespace
 
 template <class Word>
-void quicksort(const Stream& stream, const Vectors& vectors, Word* words, Word* spare,
-               std::int64_t length, std::int64_t count) {
+void quicksort(const Stream& stream, const Vectors& vectors, Word* words, std::int64_t length,
+               std::int64_t count) {
   vectors.choose([&]<class Width>(Width) {
-    if (length * sizeof(Word) <= most_rows * Width::bytes)
-      return sort_short<Width>(words, words, length, count);
+    if (length <= longest_network<Width, Word>) return sort_short<Width>(words, length, count);
     for (std::int64_t row = 0; row < count; ++row)
-      sort_row<Width>(stream, words + row * length, spare, length);
+      sort_row<Width>(stream, Range<Word>{words + row * length, length});
   });
 }
 
 template <class Word>
-Word quickselect(const Vectors& vectors, Word* words, Word* spare, std::int64_t length,
-                 std::int64_t place) {
+Word quickselect(const Vectors& vectors, Word* words, std::int64_t length, std::int64_t place) {
   vectors.choose([&]<class Width>(Width) {
     const auto holds_place = [&](const Range<Word>& range) {
       return range.size > 0 && range.words <= words + place &&
              words + place < range.words + range.size;
     };
-    for (auto range = whole_range(words, spare, length); holds_place(range);) {
+    for (Range<Word> range{words, length}; holds_place(range);) {
       const auto [low, high] = advance<Width>(range);
       range = holds_place(low) ? low : high;
     }
@@ -274,13 +278,9 @@ Word quickselect(const Vectors& vectors, Word* words, Word* spare, std::int64_t 
   return words[place];
 }
 
-template std::int32_t quickselect(const Vectors&, std::int32_t*, std::int32_t*, std::int64_t,
-                                  std::int64_t);
-template std::int64_t quickselect(const Vectors&, std::int64_t*, std::int64_t*, std::int64_t,
-                                  std::int64_t);
-template void quicksort(const Stream&, const Vectors&, std::int32_t*, std::int32_t*, std::int64_t,
-                        std::int64_t);
-template void quicksort(const Stream&, const Vectors&, std::int64_t*, std::int64_t*, std::int64_t,
-                        std::int64_t);
+template std::int32_t quickselect(const Vectors&, std::int32_t*, std::int64_t, std::int64_t);
+template std::int64_t quickselect(const Vectors&, std::int64_t*, std::int64_t, std::int64_t);
+template void quicksort(const Stream&, const Vectors&, std::int32_t*, std::int64_t, std::int64_t);
+template void quicksort(const Stream&, const Vectors&, std::int64_t*, std::int64_t, std::int64_t);
 
 }  // namespace cuseal::cpu

@@ -9,16 +9,14 @@
 
 namespace cuseal::cpu {
 
-// Sorts `count` rows of int32_t or int64_t. `spare` holds one. The stream's threads share a long
-// row.
+// Sorts `count` rows of int32_t or int64_t. The stream's threads share a long row.
 template <class Word>
-void quicksort(const Stream& stream, const Vectors& vectors, Word* words, Word* spare,
-               std::int64_t length, std::int64_t count);
+void quicksort(const Stream& stream, const Vectors& vectors, Word* words, std::int64_t length,
+               std::int64_t count);
 
-// The word that a sort would put at `place`. It leaves both buffers in disorder.
+// The word that a sort would put at `place`. It leaves the others in disorder.
 template <class Word>
-Word quickselect(const Vectors& vectors, Word* words, Word* spare, std::int64_t length,
-                 std::int64_t place);
+Word quickselect(const Vectors& vectors, Word* words, std::int64_t length, std::int64_t place);
 
 // A rank with these bits flipped keeps its order as this word.
 template <class Rank>

@@ -1,18 +1,9 @@
-// A line's ranks are sorted as plain integers. Where values go with them, each also holds its
-// index. Threads share a long line, and take short ones a group at a time.
+// Threads share a long line, and take short ones a group at a time. A group of columns is gathered
+// into rows, so that every later pass has vectors.
 #include "cpu/array/sort.hpp"
 
-#include "core/array/order.hpp"
-#include "core/os/memory.hpp"
 #include "cpu/array/array.hpp"
-#include "cpu/array/quicksort.hpp"
-#include "cpu/chunks.hpp"
-
-#include <array>
-#include <bit>
-#include <numeric>
-#include <type_traits>
-#include <vector>
+#include "cpu/array/row_sorter.hpp"
 
 namespace cuseal::cpu {
 namespace {
@@ -26,313 +17,126 @@ struct Group {
   std::int64_t step;  // From one element of a line to the next.
   std::int64_t count;
 
+  [[nodiscard]] bool has_rows() const { return step == 1; }
+  [[nodiscard]] std::int64_t size() const { return length * count; }
   [[nodiscard]] std::int64_t start_of(std::int64_t line) const {
-    return start + line * (step == 1 ? length : 1);
+    return start + line * (has_rows() ? length : 1);
   }
 };
 
-// As many of a rank's bits as fit above an index.
-template <class Key>
-struct Packing {
-  static constexpr int word_bits = 63;
+// copy(element, place), for each element of the group's columns and its place in rows that are
+// `pitch` apart. Going by tiles uses whole lines of the cache on both sides.
+template <class Item, class Copy>
+void for_each_in_columns(const Stream& stream, const Group& group, Item* array, std::int64_t pitch,
+                         const Copy& copy) {
+  Chunks(group.length, Chunks::usual_length / group.count)
+      .run(stream, [&](std::int64_t /*chunk*/, std::int64_t first, std::int64_t end) {
+        constexpr int tile = 8;
+        // Local copies, which the stores cannot alias.
+        const auto [start, length, step, count] = group;
+        const Copy own = copy;
+        const std::int64_t apart = pitch;
+        constexpr int ahead = 2 * tile;
+        std::int64_t row = first;
+        for (; row + tile <= end; row += tile) {
+          Item* const corner = array + start + row * step;
+          // Rows may be too far apart for the processor to foresee.
+          CUSEAL_UNROLL
+          for (int i = 0; i < tile; ++i) {
+            __builtin_prefetch(corner + (ahead + i) * step);
+            __builtin_prefetch(corner + (ahead + i) * step + count - 1);
+          }
+          for (std::int64_t line = 0; line < count; ++line) {
+            CUSEAL_UNROLL
+            for (int i = 0; i < tile; ++i) own(corner[i * step + line], line * apart + row + i);
+          }
+        }
+        for (; row < end; ++row) {
+          for (std::int64_t line = 0; line < count; ++line)
+            own(array[start + row * step + line], line * apart + row);
+        }
+      });
+}
 
-  Packing(array::Order<Key> order, Key lowest, int rank_bits, int index_bits)
-      : order(order),
-        lowest(lowest),
-        dropped(std::max(rank_bits + index_bits - word_bits, 0)),
-        index_bits(index_bits) {}
-
-  [[nodiscard]] std::int64_t word(Key key, std::int64_t index) const {
-    const std::uint64_t rank = order.rank(key) - lowest;
-    return (rank >> dropped << index_bits | index) & INT64_MAX;
+// From rows that are `pitch` apart into the group's lines.
+template <class Item>
+void store(const Stream& stream, const Item* rows, std::int64_t pitch, const Group& group,
+           void* array) {
+  auto* const items = static_cast<Item*>(array);
+  if (!group.has_rows()) {
+    return for_each_in_columns(
+        stream, group, items, pitch,
+        [rows](Item& element, std::int64_t place) { element = rows[place]; });
   }
-  [[nodiscard]] std::int64_t index_mask() const { return (std::int64_t{1} << index_bits) - 1; }
-  [[nodiscard]] Packing of_dropped_bits() const { return {order, lowest, dropped, index_bits}; }
-
-  array::Order<Key> order;
-  Key lowest;
-  int dropped;
-  int index_bits;
-};
+  if (rows == items + group.start) return;
+  Chunks(group.length)
+      .run(stream, [&](std::int64_t /*chunk*/, std::int64_t first, std::int64_t end) {
+        for (std::int64_t line = 0; line < group.count; ++line)
+          std::copy(rows + line * pitch + first, rows + line * pitch + end,
+                    items + group.start_of(line) + first);
+      });
+}
 
 template <class Key>
 class GroupSorter {
  public:
-  GroupSorter(const Stream& stream, const array::Sort& job)
-      : stream_(stream),
-        job_(job),
-        order_(array::Order<Key>::for_sorting(job.dtype, job.descending)),
-        keys_(static_cast<const Key*>(job.keys)) {}
+  GroupSorter(const Stream& stream, const array::Sort& job) : stream_(stream), job_(job) {}
 
   void sort(const Group& in, const Group& out, std::int64_t first_index) {
-    in_ = in;
-    out_ = out;
-    measure_ranks();
-    if (job_.value_bytes > 0) return sort_with_indices(first_index);
-    if (!has_unusual_keys()) return sort_keys();
-    // Zeros and NaNs lose their bits as ranks, and get them back in their first order.
-    std::array<std::vector<Key>, 2> kept;
-    for_each_ambiguous(keys_, [&](const Key& key, bool is_zero) { kept[is_zero].push_back(key); });
-    sort_keys();
-    std::array next{kept[0].begin(), kept[1].begin()};
-    for_each_ambiguous(static_cast<Key*>(job_.sorted_keys),
-                       [&](Key& key, bool is_zero) { key = *next[is_zero]++; });
+    const Key* const keys = static_cast<const Key*>(job_.keys);
+    Key* const gathered = in.has_rows() ? nullptr : rows_.holding<Key>(in.size());
+    if (!in.has_rows()) {
+      for_each_in_columns(stream_, in, keys, in.length,
+                          [gathered](Key key, std::int64_t place) { gathered[place] = key; });
+    }
+    RowSorter<Key> sorter(stream_, vectors_, job_, in.has_rows() ? keys + in.start : gathered,
+                          in.length, in.count);
+    if (job_.value_bytes == 0) {
+      Key* const sorted =
+          in.has_rows() ? static_cast<Key*>(job_.sorted_keys) + out.start : gathered;
+      sorter.sort(sorted, words_);
+      return store(stream_, sorted, in.length, out, job_.sorted_keys);
+    }
+
+    const bool uses_output = job_.wants_indices() && in.has_rows() && out.length == in.length;
+    std::int64_t* const indices = uses_output
+                                      ? static_cast<std::int64_t*>(job_.sorted_values) + out.start
+                                      : words_.holding<std::int64_t>(in.size());
+    sorter.argsort(indices);
+    if (job_.sorted_keys != nullptr) permute<Key>(job_.keys, in, job_.sorted_keys, out, indices);
+    if (job_.wants_indices()) {
+      for (std::int64_t i = 0; first_index > 0 && i < in.size(); ++i) indices[i] += first_index;
+      store(stream_, indices, in.length, out, job_.sorted_values);
+    } else {
+      array::with_width(job_.value_bytes, [&]<class Value>(Value) {
+        permute<Value>(job_.values, in, job_.sorted_values, out, indices);
+      });
+    }
   }
 
  private:
-  // body(word, i, place), for element i of a line.
-  template <class Body>
-  void for_each(const Group& group, const Body& body) const {
-    Chunks(group.length)
-        .run(stream_, [&](std::int64_t /*chunk*/, std::int64_t first, std::int64_t end) {
-          const auto loop = [=, pitch = in_.length](std::int64_t step) {
-            const Body own = body;  // Which the compiler knows that no store changes.
-            // Columns take turns with rows that the cache still holds.
-            const std::int64_t rows = step == 1 ? end - first : 128;
-            for (std::int64_t top = first; top < end; top += rows) {
-              for (std::int64_t line = 0; line < group.count; ++line) {
-                const std::int64_t start = group.start_of(line);
-                const std::int64_t bottom = std::min(top + rows, end);
-                CUSEAL_INDEPENDENT_STEPS
-                for (std::int64_t i = top; i < bottom; ++i)
-                  own(line * pitch + i, i, start + i * step);
-              }
-            }
-          };
-          group.step == 1 ? vectors_.run([=](auto /*width*/) { loop(1); }) : loop(group.step);
-        });
-  }
-
-  // body(word, place). Rows are then one loop, however short.
-  template <class Body>
-  void for_each_place(const Body& body) const {
-    const Group all = in_.step == 1 ? Group{in_.start, in_.length * in_.count, 1, 1} : in_;
-    for_each(all,
-             [body](std::int64_t word, std::int64_t, std::int64_t place) { body(word, place); });
-  }
-
-  // body(i, key), on this thread.
-  template <class Body>
-  void in_turn(std::int64_t line, const Body& body) const {
-    const Key* const keys = keys_ + in_.start_of(line);
-    for (std::int64_t first = 0; first < in_.length; first += long_line) {
-      stream_.cancellation.throw_if_requested();
-      const std::int64_t end = std::min(first + long_line, in_.length);
-      for (std::int64_t i = first, step = in_.step; i < end; ++i) body(i, keys[i * step]);
-    }
-  }
-
-  template <class AnyKey, class Body>
-  void for_each_ambiguous(AnyKey* keys, const Body& body) const {
-    const array::Order<Key> order = order_;
-    for (std::int64_t line = 0; line < in_.count; ++line) {
-      for (std::int64_t i = 0, place = in_.start_of(line); i < in_.length; ++i, place += in_.step) {
-        const Key rank = order.rank(keys[place]);
-        if (rank == order.zero || rank == order.beyond) body(keys[place], rank == order.zero);
-      }
-    }
-  }
-
-  // Joins all the keys into `state`, with vectors.
-  template <class State, class Add>
-  [[nodiscard]] State fold_keys(State state, const Add& add) const {
-    const bool has_rows = in_.step == 1;
-    return vectors_.run([=, keys = keys_ + in_.start, step = in_.step,
-                         runs = has_rows ? 1 : in_.length,
-                         run = has_rows ? in_.length * in_.count : in_.count](auto /*width*/) {
-      State folded = state;
-      for (std::int64_t row = 0; row < runs; ++row) {
-        for (std::int64_t i = 0; i < run; ++i) folded = add(folded, keys[row * step + i]);
-      }
-      return folded;
-    });
-  }
-
-  [[nodiscard]] bool has_unusual_keys() const {
-    return !order_.is_of_integers() &&
-           fold_keys(Key{0}, [order = order_](Key found, Key key) -> Key {
-             return found | (order.is_unusual(key) ? 1 : 0);
-           }) != 0;
-  }
-
-  // Wide integers seldom use all their bits.
-  void measure_ranks() {
-    const bool packs_indices = sizeof(Key) == 8 && job_.value_bytes > 0;
-    if (sizeof(Key) < 4 || !(order_.is_of_integers() || packs_indices)) return;
-    order_.with_quickest([&](auto order) {
-      lowest_ = fold_keys(
-          order_.ones, [order](Key lowest, Key key) { return std::min(lowest, order.rank(key)); });
-      span_ = fold_keys(Key{0}, [order](Key highest,
-                                        Key key) { return std::max(highest, order.rank(key)); }) -
-              lowest_;
-    });
-  }
-
-  // The words to sort, which are `out` if that will do, and as many to spare.
-  template <class Word>
-  std::pair<Word*, Word*> buffers(void* out) {
-    const bool uses_out = out != nullptr && in_.step == 1 && out_.length == in_.length;
-    const std::int64_t size = in_.length * in_.count;
-    const std::size_t bytes = (uses_out ? 1 : 2) * size * sizeof(Word);
-    if (bytes > capacity_) {
-      memory_.reset();
-      memory_ = os::allocate(bytes, "sorting");
-      capacity_ = bytes;
-    }
-    auto* const spare = static_cast<Word*>(memory_.get());
-    return {uses_out ? static_cast<Word*>(out) + out_.start : spare + size, spare};
-  }
-
-  // Whether a line is long beside the number of ranks, which are then better counted.
-  [[nodiscard]] bool is_countable() const {
-    const bool is_spread = sizeof(Key) > 2 && in_.step * sizeof(Key) > 16;
-    return !is_spread && span_ <= UINT16_MAX &&
-           in_.length > 64 + static_cast<std::int64_t>(span_ / 4);
-  }
-
-  // Where the keys of each rank start in the sorted line.
-  [[nodiscard]] std::vector<std::int64_t> starts_of_ranks(std::int64_t line) const {
-    std::vector<std::int64_t> starts(static_cast<std::size_t>(span_) + 2);
-    order_.with_quickest([&](auto order) {
-      in_turn(line, [order, counts = &starts[1], lowest = lowest_](std::int64_t /*i*/, Key key) {
-        ++counts[static_cast<Key>(order.rank(key) - lowest)];
-      });
-    });
-    std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    return starts;
-  }
-
-  void count_ranks() const {
-    for (std::int64_t line = 0; line < in_.count; ++line) {
-      const std::vector<std::int64_t> starts = starts_of_ranks(line);
-      Key* const out = static_cast<Key*>(job_.sorted_keys) + out_.start_of(line);
-      for (std::size_t rank = 0; rank + 1 < starts.size(); ++rank) {
-        const Key key = order_.value_of(lowest_ + rank);
-        for (std::int64_t i = starts[rank], end = starts[rank + 1], step = in_.step; i < end; ++i)
-          out[i * step] = key;
-      }
-    }
-  }
-
-  void sort_keys() {
-    if (is_countable()) return count_ranks();
-    if constexpr (sizeof(Key) == 8) {
-      if (span_ <= UINT32_MAX) return sort_ranks_as<std::uint32_t>();
-    }
-    sort_ranks_as<Key>();
-  }
-
-  template <class Rank>
-  void sort_ranks_as() {
-    using Word = typename SignedRank<Rank>::Word;
-    constexpr Rank flip = SignedRank<Rank>::flip;
-    const auto both = buffers<Word>(sizeof(Key) == sizeof(Word) ? job_.sorted_keys : nullptr);
-    Word* const words = both.first;
-    const Key lowest = lowest_;
-    order_.with_quickest([&](auto order) {
-      for_each_place([=, keys = keys_](std::int64_t word, std::int64_t place) {
-        words[word] = static_cast<Rank>(order.rank(keys[place]) - lowest) ^ flip;
-      });
-    });
-    quicksort(stream_, vectors_, words, both.second, in_.length, in_.count);
-    order_.with_quickest([&](auto order) {
-      for_each_place(
-          [=, out = static_cast<Key*>(job_.sorted_keys)](std::int64_t word, std::int64_t place) {
-            out[place] = order.value_of(lowest + static_cast<Rank>(words[word] ^ flip));
-          });
-    });
-  }
-
-  void sort_with_indices(std::int64_t first_index) {
-    using Index = std::int64_t;
-    const auto both = buffers<Index>(job_.wants_indices() ? job_.sorted_values : nullptr);
-    Index* const words = both.first;
-    const Packing<Key> packing(order_, lowest_, std::bit_width(span_),
-                               std::bit_width<std::uint64_t>(in_.length - 1));
-    if (is_countable()) {
-      for (Index line = 0; line < in_.count; ++line) {
-        std::vector<Index> places = starts_of_ranks(line);
-        in_turn(line, [&, order = order_, lowest = lowest_](Index i, Key key) {
-          words[line * in_.length + places[order.rank(key) - lowest]++] = i;
-        });
-      }
-    } else {
-      for_each(in_, [words, packing, keys = keys_](Index word, Index i, Index place) {
-        words[word] = packing.word(keys[place], i);
-      });
-      quicksort(stream_, vectors_, words, both.second, in_.length, in_.count);
-      for (Index line = 0; line < in_.count; ++line)
-        break_ties(packing, keys_ + in_.start_of(line), words + line * in_.length, both.second,
-                   in_.length);
-    }
-
-    const Index mask = packing.index_mask();
-    if (job_.sorted_keys != nullptr)
-      permute<Key>(job_.keys, job_.sorted_keys, words, mask, both.second);
-    if (job_.wants_indices()) {
-      for_each(out_,
-               [=, out = static_cast<Index*>(job_.sorted_values)](Index word, Index, Index place) {
-                 out[place] = first_index + (words[word] & mask);
-               });
-    } else if (job_.value_bytes > 0) {
-      array::with_width(job_.value_bytes, [&]<class Value>(Value) {
-        permute<Value>(job_.values, job_.sorted_values, words, mask, both.second);
-      });
-    }
-  }
-
-  // Through `spare`, so that the output may be the input.
   template <class Item>
-  void permute(const void* from, void* to, const std::int64_t* words, std::int64_t mask,
-               void* spare) const {
-    auto* const kept = static_cast<Item*>(spare);
-    Chunks(out_.length)
+  void permute(const void* from, const Group& in, void* to, const Group& out,
+               const std::int64_t* indices) {
+    Item* const chosen = out.has_rows() && to != from ? static_cast<Item*>(to) + out.start
+                                                      : rows_.holding<Item>(out.size());
+    Chunks(out.length)
         .run(stream_, [&](std::int64_t /*chunk*/, std::int64_t first, std::int64_t end) {
-          for (std::int64_t line = 0; line < in_.count; ++line) {
-            const Item* const in = static_cast<const Item*>(from) + in_.start_of(line);
-            for (std::int64_t word = line * in_.length + first, stop = word + end - first;
-                 word < stop; ++word)
-              kept[word] = in[(words[word] & mask) * in_.step];
+          for (std::int64_t line = 0, step = in.step; line < in.count; ++line) {
+            const Item* const items = static_cast<const Item*>(from) + in.start_of(line);
+            const std::int64_t* const order = indices + line * in.length;
+            Item* const row = chosen + line * out.length;
+            for (std::int64_t i = first; i < end; ++i) row[i] = items[order[i] * step];
           }
         });
-    Chunks(out_.length)
-        .run(stream_, [&](std::int64_t /*chunk*/, std::int64_t first, std::int64_t end) {
-          for (std::int64_t line = 0; line < in_.count; ++line) {
-            Item* const out = static_cast<Item*>(to) + out_.start_of(line);
-            for (std::int64_t i = first; i < end; ++i)
-              out[i * out_.step] = kept[line * in_.length + i];
-          }
-        });
-  }
-
-  // Sorts the words that tie by the bits that were dropped.
-  void break_ties(const Packing<Key>& packing, const Key* keys, std::int64_t* words,
-                  std::int64_t* spare, std::int64_t size) const {
-    if (packing.dropped == 0) return;
-    const Packing<Key> rest = packing.of_dropped_bits();
-    const std::int64_t mask = packing.index_mask();
-    for (std::int64_t first = 0, end = 1; first < size; first = end++) {
-      while (end < size && (words[end] ^ words[first]) <= mask) ++end;
-      if (end - first == 1) continue;
-      for (std::int64_t i = first; i < end; ++i)
-        words[i] = rest.word(keys[(words[i] & mask) * in_.step], words[i] & mask);
-      quicksort(stream_, vectors_, words + first, spare, end - first, 1);
-      break_ties(rest, keys, words + first, spare, end - first);
-    }
+    store(stream_, chosen, out.length, out, to);
   }
 
   const Stream& stream_;
   const array::Sort& job_;
-  array::Order<Key> order_;
-  const Key* keys_;
   Vectors vectors_;
-  std::size_t capacity_ = 0;
-  os::Memory memory_;
-  Group in_{};
-  Group out_{};
-  // The group's ranks are no lower than this, and no further above it than the span.
-  Key lowest_ = 0;
-  Key span_ = array::Order<Key>::ones;
+  Scratch rows_;
+  Scratch words_;
 };
 
 template <class Key>
@@ -342,8 +146,8 @@ void sort_lines(const Stream& stream, const array::Sort& job, std::int64_t kept)
   const std::int64_t abreast =
       lines.inner == 1
           ? 1
-          : std::clamp<std::int64_t>(lines.count() / (2 * stream.threads()), 1, 32 / sizeof(Key));
-  const std::int64_t most_in_group = std::max(2048 / lines.length, abreast);
+          : std::clamp<std::int64_t>(lines.count() / (2 * stream.threads()), 1, 64 / sizeof(Key));
+  const std::int64_t most_in_group = std::max(4096 / lines.length, abreast);
   const auto sort_some = [&](const Stream& on, std::int64_t line, std::int64_t end) {
     GroupSorter<Key> sorter(on, job);
     while (line < end) {

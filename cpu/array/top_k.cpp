@@ -21,7 +21,7 @@ class Selector {
         order_(array::Order<Key>::for_sorting(job.dtype, job.descending)),
         ranks_(3 * job.k + 32),
         indices_(ranks_.size()),
-        words_(2 * ranks_.size()) {}
+        words_(ranks_.size()) {}
 
   void select(std::int64_t line) {
     const array::Lines lines = job_.segments.lines;
@@ -91,8 +91,7 @@ class Selector {
     constexpr Key flip = SignedRank<Key>::flip;
     std::transform(ranks_.begin(), ranks_.begin() + count_, words_.begin(),
                    [](Key rank) { return rank ^ flip; });
-    const Key worst =
-        quickselect(vectors_, words_.data(), words_.data() + count_, count_, job_.k - 1) ^ flip;
+    const Key worst = quickselect(vectors_, words_.data(), count_, job_.k - 1) ^ flip;
     std::int64_t ties = job_.k - std::count_if(ranks_.begin(), ranks_.begin() + count_,
                                                [worst](Key rank) { return rank < worst; });
     Key* const ranks = ranks_.data();

@@ -5,13 +5,16 @@
 
 #include <arm_neon.h>
 
-#include <bit>
 #include <cstdint>
 
 namespace cuseal::cpu {
 
 struct Neon {
   static constexpr int bytes = 16;
+  static constexpr int match_bits = 4;
+  static constexpr int most_rows = 16;
+  template <class Word>
+  static constexpr int split_lanes = bytes / sizeof(Word);
 
   template <class Word>
   static void split(const Word* from, Word pivot, Word*& low, Word*& high) {
@@ -35,11 +38,9 @@ struct Neon {
   }
 
   template <int Count, class Word>
-  static int find(const Word* from, Word wanted) {
+  static std::uint64_t matches(const Word* from, Word wanted) {
     const auto equal = reinterpret_cast<uint16x8_t>(lanes_with<bytes, Count>(from, wanted).lanes);
-    // Narrowing leaves four bits of each byte.
-    const std::uint64_t mask = vget_lane_u64(vreinterpret_u64_u8(vshrn_n_u16(equal, 4)), 0);
-    return std::countr_zero(mask) / (4 * sizeof(Word));
+    return vget_lane_u64(vreinterpret_u64_u8(vshrn_n_u16(equal, 4)), 0);
   }
 
   template <class Body>

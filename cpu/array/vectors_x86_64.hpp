@@ -1,4 +1,4 @@
-// Compiles a loop twice, for AVX2 and for any processor.
+// Compiles a loop for any processor, for AVX2, and where it pays for AVX-512.
 #pragma once
 
 #include "cpu/array/lanes.hpp"
@@ -12,13 +12,22 @@ namespace cuseal::cpu {
 
 struct AnyVectors {
   static constexpr int bytes = 16;
+  static constexpr int match_bits = 1;  // For each byte.
+  static constexpr int most_rows = 4;   // Of a sorting network. SSE2 has no minimum of wide lanes.
+  template <class Word>
+  static constexpr int split_lanes = 1;
 
-  // The first lane in which one of `Count` vectors has `wanted`, or else the number of lanes.
+  // What `split_one` does, for `split_lanes` words.
+  template <class Word>
+  static void split(const Word* from, Word pivot, Word*& low, Word*& high) {
+    split_one(from, pivot, low, high);
+  }
+
+  // Bits that are set for the lanes in which one of `Count` vectors has `wanted`.
   template <int Count, class Word>
-  static int find(const Word* from, Word wanted) {
+  static std::uint64_t matches(const Word* from, Word wanted) {
     const auto equal = lanes_with<bytes, Count>(from, wanted).lanes;
-    return __builtin_ctz(_mm_movemask_epi8(reinterpret_cast<__m128i>(equal)) | 1 << bytes) /
-           sizeof(Word);
+    return _mm_movemask_epi8(reinterpret_cast<__m128i>(equal));
   }
 
   template <class Body>
@@ -29,9 +38,11 @@ struct AnyVectors {
 
 struct Avx2 {
   static constexpr int bytes = 32;
+  static constexpr int match_bits = 1;
+  static constexpr int most_rows = 16;
+  template <class Word>
+  static constexpr int split_lanes = bytes / sizeof(Word);
 
-  // Stores a vector's words from `low` upwards if they are below the pivot, and else from `high`
-  // downwards. It overwrites a whole vector at each.
   template <class Word>
   [[gnu::target("avx2,popcnt")]] static void split(const Word* from, Word pivot, Word*& low,
                                                    Word*& high) {
@@ -54,10 +65,9 @@ struct Avx2 {
   }
 
   template <int Count, class Word>
-  [[gnu::target("avx2")]] static int find(const Word* from, Word wanted) {
+  [[gnu::target("avx2")]] static std::uint64_t matches(const Word* from, Word wanted) {
     const auto equal = lanes_with<bytes, Count>(from, wanted).lanes;
-    const unsigned mask = _mm256_movemask_epi8(reinterpret_cast<__m256i>(equal));
-    return __builtin_ctzll(mask | 1ULL << bytes) / sizeof(Word);
+    return static_cast<unsigned>(_mm256_movemask_epi8(reinterpret_cast<__m256i>(equal)));
   }
 
   template <class Body>
@@ -66,22 +76,66 @@ struct Avx2 {
   }
 };
 
-// Asks once which of the two to call.
-class Vectors {
- public:
-  template <class Body>
-  auto choose(const Body& body) const {
-    return has_avx2_ ? body(Avx2()) : body(AnyVectors());
+struct Avx512 {
+  using Half = Avx2;
+  static constexpr int bytes = 64;
+  static constexpr int most_rows = 16;
+  template <class Word>
+  static constexpr int split_lanes = bytes / sizeof(Word);
+
+  // It compresses in registers, since some processors do that very slowly into memory.
+  [[gnu::target("avx512f,bmi2,popcnt")]] static void split(const std::int32_t* from,
+                                                           std::int32_t pivot, std::int32_t*& low,
+                                                           std::int32_t*& high) {
+    const __m512i words = _mm512_loadu_si512(from);
+    const __mmask16 below = _mm512_cmplt_epi32_mask(words, _mm512_set1_epi32(pivot));
+    const std::int64_t count = _mm_popcnt_u32(below);
+    high += count - 16;
+    _mm512_storeu_si512(low, _mm512_mask_compress_epi32(words, below, words));
+    _mm512_mask_storeu_epi32(high, 0xFFFF >> count,
+                             _mm512_mask_compress_epi32(words, _knot_mask16(below), words));
+    low += count;
   }
 
-  // Compiles all that `body` calls for that choice.
+  [[gnu::target("avx512f,popcnt")]] static void split(const std::int64_t* from, std::int64_t pivot,
+                                                      std::int64_t*& low, std::int64_t*& high) {
+    const __m512i words = _mm512_loadu_si512(from);
+    const unsigned below = _mm512_cmplt_epi64_mask(words, _mm512_set1_epi64(pivot));
+    const __m512i order = _mm512_maskz_cvtepu32_epi64(
+        0xFF, _mm256_loadu_si256(
+                  reinterpret_cast<const __m256i*>(&set_lanes_first<std::int32_t, 8, 8>[below])));
+    const __m512i parted = _mm512_maskz_permutexvar_epi64(0xFF, order, words);
+    _mm512_storeu_si512(low, parted);
+    _mm512_storeu_si512(high - 8, parted);
+    const std::int64_t count = _mm_popcnt_u32(below);
+    low += count;
+    high += count - 8;
+  }
+
+  template <class Body>
+  [[gnu::target("avx512f,bmi2,popcnt"), gnu::flatten]] static auto run(const Body& body) {
+    return body(Avx512());
+  }
+};
+
+// Asks once which of them to call.
+class Vectors {
+ public:
+  // The widest, for the few loops that gain from AVX-512.
+  template <class Body>
+  auto choose(const Body& body) const {
+    if (bits_ == 512) return body(Avx512());
+    return bits_ == 256 ? body(Avx2()) : body(AnyVectors());
+  }
+
+  // Compiles all that `body` calls for AVX2, and for any processor.
   template <class Body>
   auto run(const Body& body) const {  // NOLINT(modernize-use-nodiscard): it may give nothing.
-    return has_avx2_ ? Avx2::run(body) : AnyVectors::run(body);
+    return bits_ >= 256 ? Avx2::run(body) : AnyVectors::run(body);
   }
 
  private:
-  bool has_avx2_ = vector_bits() >= 256;
+  int bits_ = vector_bits();
 };
 
 }  // namespace cuseal::cpu

@@ -16,6 +16,7 @@ from cuseal._frameworks import (
     as_array,
     framework_of,
     gpu_of,
+    is_numpy,
     is_traced_by_jax,
     is_traced_by_torch,
     to_kind_of,
@@ -72,12 +73,13 @@ def run(
 
     `widens` says that JAX's own function would give 32 bits where this gives 64.
     """
-    if stream is None and device is None and threads is None:
+    if stream is None and device is None and (threads is None or is_numpy(arrays[0])):
         try:
+            kernel = kernels[name] if threads is None else _on_threads(kernels[name], threads)
             if out is not None:
-                kernels[name](*arrays, *others, out)
+                kernel(*arrays, *others, out)
                 return out
-            result = kernels[name](*arrays + others)
+            result = kernel(*arrays + others)
             if type(result) is not Array:
                 return result
         except (InvalidArgumentError, WrongTypeError):
@@ -85,6 +87,10 @@ def run(
         else:
             return adopted(result, arrays[0], widens)
     return _run_slowly(name, arrays, others, out, stream, device, threads, widens)
+
+
+def _on_threads(kernel: Callable[..., Any], threads: int) -> Callable[..., Any]:
+    return lambda *arguments: kernel(*arguments, stream=stream_for("cpu", threads))
 
 
 def _run_slowly(

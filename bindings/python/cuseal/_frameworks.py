@@ -47,6 +47,10 @@ def gpu_of(array: Any) -> int | None:
     return int(ordinal) if kind in (_CUDA, _MANAGED) else None
 
 
+def is_numpy(array: Any) -> bool:
+    return type(array) is getattr(sys.modules.get("numpy"), "ndarray", None)
+
+
 def is_traced_by_jax(array: Any) -> bool:
     return "jax" in sys.modules and isinstance(array, sys.modules["jax"].core.Tracer)
 

@@ -89,6 +89,29 @@ def test_sorts_of_wide_integers_that_lie_close(dtype, span, device):
                 same(cuseal.sort(a, **options), np.take_along_axis(a, order, 0))
 
 
+@pytest.mark.parametrize("odd_one", [1e9, np.nan, -np.inf, -0.0])
+def test_sorts_of_doubles_that_lie_close(odd_one, device):
+    a = 1e9 + np.random.default_rng(0).integers(0, 1000, (3, 9000)) * 2.0**-23
+    a[1, 5000] = odd_one
+    for descending in (False, True):
+        order = stable_order(a, 1, descending)
+        same(cuseal.argsort(a, descending=descending, device=device), order)
+        keys = a.copy()
+        cuseal.sort(keys, descending=descending, device=device, out=keys)
+        same(bits(keys), bits(np.take_along_axis(a, order, 1)))
+
+
+@pytest.mark.parametrize("dtype", ["i1", "f2", "i4", "f4", "u8"])
+@pytest.mark.parametrize("width", ["128", "256", "512"])
+def test_every_short_length_with_each_width_of_vectors(dtype, width, monkeypatch):
+    monkeypatch.setenv("CUSEAL_MAX_VECTOR_BITS", width)
+    rows = numbers((3, 9000), dtype, special=False)
+    for length in (*range(1, 600), 4096, 4097, 9000):
+        a = rows[:, -length:].copy()
+        same(cuseal.sort(a), np.sort(a))
+        same(cuseal.argmax(a, 1), a.argmax(1))
+
+
 @each_dtype
 def test_extremes(dtype, device):
     for a, axis, generator in cases(dtype, device):
@@ -165,11 +188,12 @@ def test_sums_of_floats_repeat(shape, device):
 
 
 @each_dtype
-def test_the_width_of_vectors_changes_no_bit(dtype, monkeypatch):
+@pytest.mark.parametrize("width", ["128", "256"])
+def test_the_width_of_vectors_changes_no_bit(dtype, width, monkeypatch):
     works = [cuseal.sort, cuseal.argsort, cuseal.cumsum, cuseal.sum, cuseal.min, cuseal.argmax]
     arrays = [(a, axis) for a, axis, _ in cases(dtype, "cpu", special=False) if a.size]
     widest = [work(*each) for work in works for each in arrays]
-    monkeypatch.setenv("CUSEAL_MAX_VECTOR_BITS", "128")
+    monkeypatch.setenv("CUSEAL_MAX_VECTOR_BITS", width)
     for ours, theirs in zip(
         (work(*each) for work in works for each in arrays), widest, strict=True
     ):
