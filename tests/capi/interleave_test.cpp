@@ -104,7 +104,7 @@ TEST_CASE(
   CHECK_REFUSED(cuseal_interleave_eye(backend, pattern.get(), panel, 0, panel), "overlap");
   views[1].strides = nullptr;
   CHECK_REFUSED(cuseal_interleave_separate(backend, pattern.get(), views.data(), 2, 0, 0, panel),
-                "`views[1]` must have the strides");
+                "cuseal_interleave_separate: `views[1]` must have the strides");
   strides[0] = 0;
   CHECK_REFUSED(cuseal_interleave_eye(backend, pattern.get(), views.data(), 0, seen),
                 "rows in order");

@@ -156,6 +156,14 @@ TEST_CASE("an array and an object each outlive dlclose") {
   CHECK(lender.outstanding == 0);
 }
 
+TEST_CASE("an integer of either kind serves as a real number") {
+  const Keeping library;
+  const cuseal_context context = without_allocator(backend);
+  CHECK(library.call(context, "halve", {number(-3)}).real == -1.5);
+  CHECK(library.call(context, "halve", {{CUSEAL_VALUE_UINT, INT64_MIN, 0, nullptr}}).real ==
+        0x1p62);
+}
+
 TEST_CASE("results come from the caller's allocator, and can be taken out of a result") {
   const Keeping library;
   Ten x(2);

@@ -41,6 +41,9 @@ std::int64_t bump(Keeper& keeper, const Keeper* /*witness*/) {
 }
 CUSEAL_EXPORT(bump, "Counts its calls.", keeper, witness);
 
+double halve(double x) { return x / 2; }
+CUSEAL_EXPORT(halve, "Takes a real number.", x);
+
 Token token() { return {}; }
 CUSEAL_EXPORT(token, "An object of another class.");
 

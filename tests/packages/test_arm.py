@@ -12,7 +12,7 @@ import pytest
 from support import ROOT, audit, fails, newest_glibc, run
 from support.arm import QEMU, only_across
 from support.manual import follow
-from support.packages import PYTHONS, WORK, conda, manylinux_of, wheel_for
+from support.packages import PYTHONS, WORK, conda, manylinux_of, toolchain_for, wheel_for
 from support.toolchain import CUSEAL
 
 pytestmark = [pytest.mark.dist, only_across, pytest.mark.xdist_group("arm")]
@@ -58,8 +58,7 @@ def test_the_library_is_sealed_and_old(tarball):
 
 @pytest.mark.parametrize("library", ["-lcuseal", LIBRARY_BUILD / "libcuseal.a"])
 def test_a_program_of_the_first_release_runs_under_the_oldest_glibc(tarball, library, tmp_path):
-    cache = (LIBRARY_BUILD / "CMakeCache.txt").read_text()
-    toolchain = re.search("CMAKE_LINKER:FILEPATH=(.*)/bin/", cache)[1]
+    toolchain = toolchain_for("aarch64")
     flags = [f"-I{tarball}/include", f"-L{tarball}/lib", library, "-pthread", "-ldl", "-lrt"]
     source = ROOT / "tests/abi/frozen/1.0/client.c"
     run(f"{toolchain}/bin/aarch64-conda-linux-gnu-gcc", source, *flags, cwd=tmp_path)

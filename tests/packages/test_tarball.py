@@ -8,6 +8,7 @@ import pytest
 import cuseal
 from support import ROOT, audit, cmake_cache, newest_glibc, run
 from support.manual import follow, searching
+from support.packages import toolchain_for
 from support.toolchain import CUSEAL
 
 pytestmark = pytest.mark.dist
@@ -63,8 +64,7 @@ def test_pkg_config_and_cmake_find_it(stranger, tarball, source, tmp_path):
 
 
 def test_it_runs_under_the_oldest_glibc(tarball, tmp_path):
-    cache = (ROOT / "build/dist/x86_64/library/CMakeCache.txt").read_text()
-    toolchain = re.search("CMAKE_LINKER:FILEPATH=(.*)/bin/", cache)[1]
+    toolchain = toolchain_for("x86_64")
     glibc = f"{toolchain}/x86_64-conda-linux-gnu/sysroot/lib64"
     loader = [f"{glibc}/ld-2.28.so", "--library-path", f"{glibc}:{tarball}/lib"]
     output = run(*loader, ROOT / "tests/abi/frozen/1.0/client", cwd=tmp_path)

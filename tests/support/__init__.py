@@ -50,8 +50,8 @@ def python(program, *arguments, **options):
     return run(sys.executable, "-c", program, *arguments, **options)
 
 
-def cmake_cache(name):
-    lines = (BUILD / "CMakeCache.txt").read_text().splitlines()
+def cmake_cache(name, build=BUILD):
+    lines = (build / "CMakeCache.txt").read_text().splitlines()
     return next(line.partition("=")[2] for line in lines if line.startswith(f"{name}:"))
 
 

@@ -4,7 +4,7 @@ import platform
 import re
 
 import cuseal
-from support import ROOT, run
+from support import ROOT, cmake_cache, run
 
 WORK = ROOT / "build/dist"
 PYTHONS = re.search(r"pythons=\((.*)\)", (ROOT / "scripts/dist.sh").read_text())[1].split()
@@ -13,6 +13,12 @@ PYTHONS += ["3.15t"] * (WORK / "python3.15t/installed").exists()
 
 def python_for(version):
     return WORK / f"python{version}/bin/python"
+
+
+def toolchain_for(processor):
+    """The folder of the compilers that built the library."""
+    linker = cmake_cache("CMAKE_LINKER", WORK / processor / "library")
+    return linker.rpartition("/bin/")[0]
 
 
 def wheel_for(packages, version, processor=None):

@@ -55,13 +55,9 @@ class Request:
                 raise Error(f"{path} does not exist")
 
     @property
-    def is_cross(self) -> bool:
-        return processor_for(self.target) != platform.machine()
-
-    @property
     def toolchain(self) -> str | None:
         """CMake's file for it, unless the machine's own compilers serve."""
-        if not (self.portable or self.is_cross):
+        if not (self.portable or is_cross(self.target)):
             return None
         folder = "portable" if self.portable else "cross"
         return f"{KIT}/{folder}/{processor_for(self.target)}.cmake"
@@ -103,6 +99,10 @@ def processor_for(target: str) -> str:
     if processor not in ("aarch64", platform.machine()):
         raise Error("only an x86-64 machine can build for x86_64")
     return processor
+
+
+def is_cross(target: str) -> bool:
+    return processor_for(target) != platform.machine()
 
 
 def _absolute(paths: Sequence[str]) -> list[str]:

@@ -130,7 +130,7 @@ def files_of_caller(library: Path, request: recipe.Request, folder: Path) -> dic
     if request.portable and (reason := _why_not_portable(library, must_be_sealed=True)):
         raise Error(f"the wheel would not be manylinux, since its library {reason}")
     # That of cuseal's own wheels is portable. One that was built on this machine may not be.
-    if request.is_cross or (request.portable and _why_not_portable(native)):
+    if recipe.is_cross(request.target) or (request.portable and _why_not_portable(native)):
         native = _build_caller(request, recipe.compiler_of(folder))
     files = [native, *sorted(filter(Path.is_file, Path(PREFIX, "_caller").glob("*.py*")))]
     return {f"_caller/{path.name}": path.read_bytes() for path in files}

@@ -3,7 +3,6 @@
 import importlib
 import json
 import os
-import platform
 import runpy
 import subprocess
 import sys
@@ -66,9 +65,8 @@ def _run_setup(changes: dict[str, Any], folder: str, temporary: str) -> None:
     def setup(**options: Any) -> Any:
         if not any(isinstance(each, CppExtension) for each in options.get("ext_modules") or ()):
             raise Error("the setup.py has no CUDAExtension and no CppExtension")
-        is_cross = recipe.processor_for(changes.get("target", "")) != platform.machine()
         for each in options["ext_modules"]:
-            if is_cross and not isinstance(each, CppExtension):
+            if recipe.is_cross(changes.get("target", "")) and not isinstance(each, CppExtension):
                 raise Error(f"setuptools would build {each.name} for this machine, not for Arm")
         commands = dict(options.get("cmdclass", {}), bdist_wheel=SealedWheel)
         theirs = commands.get("build_ext", BuildExtension)
