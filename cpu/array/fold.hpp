@@ -69,11 +69,15 @@ struct RunningExtreme {
 template <int Bytes, class... Extremes, class Bits, class Ranking>
 void highest_ranks(Ranking order, Runs<Bits> runs, Bits* ranks) {
   constexpr int lanes = Bytes / sizeof(Bits);
+  constexpr int bytes_ahead = 2048;
   for (int run = 0; run < runs.count; ++run) {
     const Bits* const in = runs[run];
     const auto fold = [&](Extremes&&... extremes) {
       std::int64_t first = 0;
       for (; first + 2 * lanes <= runs.length; first += 2 * lanes) {
+        // The processor's own prefetching stops at each page, and at the end of each run.
+        for (int line = 0; line < 2 * Bytes; line += cache_line)
+          __builtin_prefetch(reinterpret_cast<const char*>(in + first) + bytes_ahead + line);
         ((extremes.take(0, in + first), extremes.take(1, in + first + lanes)), ...);
       }
       if (first + lanes < runs.length) (extremes.take(0, in + first), ...);

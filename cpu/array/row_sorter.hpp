@@ -197,8 +197,9 @@ class RowSorter {
   void argsort_by_counting(std::int64_t* indices) const {
     for (std::int64_t start = 0; start < size_; start += length_) {
       std::vector<std::int64_t> places = starts_of_ranks(keys_ + start);
+      std::int64_t* const row = indices + start;
       in_turn(keys_ + start, [&, order = order_, lowest = lowest_](std::int64_t i, Key key) {
-        indices[start + places[order.rank(key) - lowest]++] = i;
+        row[places[order.rank(key) - lowest]++] = i;
       });
     }
   }

@@ -24,38 +24,48 @@ struct Group {
   }
 };
 
+// Rows past the end are the next group's. Inlined, or GCC would drop a call that has no effect.
+template <class Item>
+[[gnu::always_inline]] inline void prefetch(const Item* array, const Group& group,
+                                            std::int64_t first, std::int64_t rows) {
+  constexpr int few_rows = 16;  // The processor follows so many by itself, and any that adjoin.
+  if (group.length < few_rows || group.step * sizeof(Item) < cache_line) return;
+  for (std::int64_t row = first; row < first + rows; ++row) {
+    const std::int64_t to_next = row < group.length ? 0 : group.count - group.length * group.step;
+    const Item* const items = array + (group.start + row * group.step + to_next);
+    for (std::int64_t i = 0; i < group.count; i += cache_line / sizeof(Item))
+      __builtin_prefetch(items + i);
+    __builtin_prefetch(items + group.count - 1);
+  }
+}
+
 // copy(element, place), for each element of the group's columns and its place in rows that are
 // `pitch` apart. Going by tiles uses whole lines of the cache on both sides.
 template <class Item, class Copy>
 void for_each_in_columns(const Stream& stream, const Group& group, Item* array, std::int64_t pitch,
                          const Copy& copy) {
-  Chunks(group.length, Chunks::usual_length / group.count)
-      .run(stream, [&](std::int64_t /*chunk*/, std::int64_t first, std::int64_t end) {
-        constexpr int tile = 8;
-        // Local copies, which the stores cannot alias.
-        const auto [start, length, step, count] = group;
-        const Copy own = copy;
-        const std::int64_t apart = pitch;
-        constexpr int ahead = 2 * tile;
-        std::int64_t row = first;
-        for (; row + tile <= end; row += tile) {
-          Item* const corner = array + start + row * step;
-          // Rows may be too far apart for the processor to foresee.
-          CUSEAL_UNROLL
-          for (int i = 0; i < tile; ++i) {
-            __builtin_prefetch(corner + (ahead + i) * step);
-            __builtin_prefetch(corner + (ahead + i) * step + count - 1);
-          }
-          for (std::int64_t line = 0; line < count; ++line) {
-            CUSEAL_UNROLL
-            for (int i = 0; i < tile; ++i) own(corner[i * step + line], line * apart + row + i);
-          }
-        }
-        for (; row < end; ++row) {
-          for (std::int64_t line = 0; line < count; ++line)
-            own(array[start + row * step + line], line * apart + row);
-        }
-      });
+  const Chunks chunks(group.length, Chunks::usual_length / group.count);
+  chunks.run(stream, [&](std::int64_t /*chunk*/, std::int64_t first, std::int64_t end) {
+    constexpr int tile = 8;
+    // Local copies, which the stores cannot alias.
+    const auto [start, length, step, count] = group;
+    const Copy own = copy;
+    const std::int64_t apart = pitch;
+    std::int64_t row = first;
+    for (; row + tile <= end; row += tile) {
+      prefetch(array, group, row + 2 * tile, tile);
+      Item* const corner = array + start + row * step;
+      for (std::int64_t line = 0; line < count; ++line) {
+        CUSEAL_UNROLL
+        for (int i = 0; i < tile; ++i) own(corner[i * step + line], line * apart + row + i);
+      }
+    }
+    prefetch(array, group, row + 2 * tile, end - row);
+    for (; row < end; ++row) {
+      for (std::int64_t line = 0; line < count; ++line)
+        own(array[start + row * step + line], line * apart + row);
+    }
+  });
 }
 
 // From rows that are `pitch` apart into the group's lines.
@@ -144,9 +154,9 @@ void sort_lines(const Stream& stream, const array::Sort& job, std::int64_t kept)
   const array::Lines& lines = job.segments.lines;
   // Columns that share lines of the cache go together, if that leaves work for every thread.
   const std::int64_t abreast =
-      lines.inner == 1
-          ? 1
-          : std::clamp<std::int64_t>(lines.count() / (2 * stream.threads()), 1, 64 / sizeof(Key));
+      lines.inner == 1 ? 1
+                       : std::clamp<std::int64_t>(lines.count() / (2 * stream.threads()), 1,
+                                                  cache_line / sizeof(Key));
   const std::int64_t most_in_group = std::max(4096 / lines.length, abreast);
   const auto sort_some = [&](const Stream& on, std::int64_t line, std::int64_t end) {
     GroupSorter<Key> sorter(on, job);

@@ -7,6 +7,12 @@
 #include "cpu/array/vectors_x86_64.hpp"
 #endif
 
+namespace cuseal::cpu {
+
+inline constexpr int cache_line = 64;  // Bytes.
+
+}  // namespace cuseal::cpu
+
 // Before a loop in which no step reads what another writes.
 #ifdef __clang__
 #define CUSEAL_INDEPENDENT_STEPS _Pragma("clang loop vectorize(assume_safety)")
