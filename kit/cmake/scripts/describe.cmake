@@ -70,7 +70,9 @@ function(describe_plain_exports)
     OUTPUT_VARIABLE report ERROR_VARIABLE complaint ERROR_STRIP_TRAILING_WHITESPACE
     RESULT_VARIABLE failed)
   file(REMOVE "${RECORDS}/merged.o")
-  if(failed)
+  if(failed AND complaint STREQUAL "")
+    stop("${DESCRIBER} failed: ${failed}")
+  elseif(failed)
     stop("${complaint}")
   endif()
 
