@@ -2,10 +2,14 @@
 PREFIX ?= /usr/local
 PYTHON ?= python3
 JOBS ?= $(shell nproc)
+# Further flags of nvcc for libcuseal in build/.
+KERNEL_FLAGS ?=
 
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 export CUSEAL_DIR := $(CURDIR)/build
 export CARGO_TARGET_DIR := $(CURDIR)/build/cargo
+# The tools are installed with no bytecode, so that only the modules that are used get compiled.
+unexport PYTHONDONTWRITEBYTECODE
 
 # One architecture and its PTX, which keeps these builds short: this GPU's, or else the oldest.
 ARCHITECTURES := $(or $(CUDAARCHS),$(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader \
@@ -90,7 +94,7 @@ setup-test: setup
 
 library: setup
 	@$(call configure,build) $(with_nvcc) -DCMAKE_CUDA_ARCHITECTURES="$(ARCHITECTURES)" \
-	  -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+	  -DCMAKE_CUDA_FLAGS_RELEASE="$(strip -O3 -DNDEBUG $(KERNEL_FLAGS))" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
 	cmake --build build -j $(JOBS) --target cuseal cuseal_twin cuseal_bindings
 
 package: library

@@ -13,10 +13,8 @@ if [ -z "$conda" ] || nvidia-smi -L >/dev/null 2>&1; then
 fi
 
 release=$("$python" -c 'import sysconfig; print(sysconfig.get_python_version())')
-rm -rf "$venv/pytorch"
 # The generic build has no MKL, which is as large again.
-log=$("$conda" create -y -p "$venv/pytorch" -c conda-forge --override-channels \
-  "python=$release" "pytorch-cpu=${version:+$version.}*=cpu_generic*" 2>&1) || { echo "$log" >&2 && exit 1; }
+"$(dirname "$0")/conda.sh" "$venv/pytorch" "python=$release" "pytorch-cpu=${version:+$version.}*=cpu_generic*"
 # torch.compile would look for these in the prefix of the Python that runs. Older builds bring some.
 headers=$venv/pytorch/lib/python$release/site-packages/torch/include
 for name in ATen c10 caffe2 fmt pybind11 sleef.h torch; do

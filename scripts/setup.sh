@@ -17,7 +17,7 @@ install_missing() {
   local as_root=()
   [ "$(id -u)" = 0 ] || as_root=(sudo -n)
   if ! { "${as_root[@]}" apt-get update -qq &&
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq "${missing[@]}"; } >/dev/null 2>&1; then
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}"; } >/dev/null 2>&1; then
     echo "Missing system packages (Debian's names): ${missing[*]}" >&2
     exit 1
   fi
@@ -27,7 +27,7 @@ install_missing() {
 install_group() {
   local stamp=.venv/installed-$1
   cmp -s pyproject.toml "$stamp" && return
-  .venv/bin/pip install -q --group "$1" >&2
+  .venv/bin/pip install -q --no-compile --group "$1" >&2
   cp pyproject.toml "$stamp"
 }
 

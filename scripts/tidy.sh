@@ -1,21 +1,17 @@
 #!/bin/bash
 # Runs clang-tidy on each file that is named, where "." names all. With no names it takes all, but
-# most folders as one unit, which is twice as quick and misses only an unused `using` or constant.
+# most of them joined into units, which is several times as quick and misses only an unused `using` or constant.
 # One set of flags serves every file, since clang cannot read nvcc's command lines.
 # ANALYZER_NODES=225000 follows paths as far as clang does by default, mostly into the standard
 # library, and takes five times as long.
 set -euo pipefail
+shopt -s extglob
 cd "$(dirname "$0")/.."
 
 toolkit=$(dirname "$(realpath "$(scripts/setup.sh nvcc)")")/..
 mkdir -p build/lint
 cuseal bindings build/libswiglu.so --lang c -o build/lint/swiglu.h
-cuseal build tests/support/sources/kinds.cu --nvcc-flag --extended-lambda -o build/lint/libkinds.so --build-dir build/lint/kinds
-cuseal bindings build/lint/libkinds.so --lang c -o build/lint/kinds.h
-cuseal build tests/support/sources/plain.cu --export 'my_*' --export-cxx 'maths::*' --kernel '*' -o build/lint/libplain.so 2>/dev/null
-cuseal bindings build/lint/libplain.so --lang c -o build/lint/plain.h
-cuseal build --torch tests/kit/torch/sources/{module.cpp,methods.cpp,kernels.cu} --cxx-flag -O0 -o build/lint/libext.so --build-dir build/lint/ext 2>/dev/null
-cuseal bindings build/lint/libext.so --lang c -o build/lint/ext.h
+(cd tests && python -m support.libraries ../build/lint)
 # Clang's CUDA wrapper includes a cuRAND header that we do not use, and NVIDIA's nvcc wheels lack.
 touch build/lint/curand_mtgp32_kernel.h
 
@@ -34,39 +30,47 @@ files=("$@")
 [ "$(uname -m)" = x86_64 ] || files+=(':!*avx*')
 # NVIDIA's nvcc wheels lack cuFFT.
 [ -f "$toolkit/include/cufftXt.h" ] || files+=(':!examples/cufft')
-folders=(tests/capi tests/support/native bindings/python/caller bindings/python/extension cuda/array capi/src engine/plot engine/fft engine/interleave
-  engine cuda/runtime cuda/fft cuda/plot core/os cpu/array kit/bindings kit/describe kit/runtime kit/torch/runtime tests/support/mock_driver tests/support/stand_ins)
-[ $# = 0 ] || folders=()
+[ $# = 0 ] && joins=true || joins=false
 
-list() { git ls-files --cached --others --exclude-standard -- "$@" | grep -E '\.(c|cpp|cu)$' || true; }
+# Prints the name of the unit that a file joins, if any. A main.cpp stays apart, since it configures
+# its headers in another way, and so do no_gpu.cpp and no_cuda.cpp, which define what their
+# neighbours do.
+unit_of() {
+  case $1 in
+  *.c | */main.cpp | */no_*.cpp) ;;
+  capi/* | core/* | cpu/* | cuda/* | engine/*)
+    [[ $1 =~ array|fft|interleave|plot ]] && echo "${BASH_REMATCH[0]}" || echo library
+    ;;
+  tests/*_test.cpp | tests/support/native/*) echo tests ;;
+  bindings/* | kit/@(bindings|describe|runtime|torch/runtime)/* | tests/support/@(mock_driver|stand_ins)/*)
+    dirname "$1" | tr / -
+    ;;
+  esac
+}
 
 # The analyzer enters an included source only from a file whose name has UnifiedSource.
-# A main.cpp stays apart, since it configures its headers in another way, and so do no_gpu.cpp
-# and no_cuda.cpp, which define what their neighbours do.
 units() {
-  local folder suffix unit sources
-  for folder; do
-    for suffix in cpp cu; do
-      files+=(":(exclude,glob)$folder/*.$suffix")
-      unit=build/lint/UnifiedSource-${folder//\//-}.$suffix
-      sources=$(list ":(glob)$folder/*.$suffix" ":!$folder/main.*" ":!$folder/no_*")
-      [ -n "$sources" ] || continue
-      sed 's|.*|#include "&"  // NOLINT(bugprone-suspicious-include)|' <<<"$sources" >"$unit"
-      echo "$unit"
-    done
-  done
-  list "${files[@]}"
-  [ $# = 0 ] || list "${@/%//main.*}" "${@/%//no_*}"
+  local file unit
+  rm -f build/lint/UnifiedSource-*
+  git ls-files --cached --others --exclude-standard -- "${files[@]}" | grep -E '\.(c|cpp|cu)$' | while read -r file; do
+    if $joins && unit=$(unit_of "$file") && [ -n "$unit" ]; then
+      echo "#include \"$file\"  // NOLINT(bugprone-suspicious-include)" >>"build/lint/UnifiedSource-$unit.${file##*.}"
+    else
+      echo "$file"
+    fi
+  done >build/lint/apart.txt
+  ! $joins || ls build/lint/UnifiedSource-*
+  cat build/lint/apart.txt
 }
 
 printf '%s\n' "${common[@]}" -std=gnu99 >build/lint/c.flags
 printf '%s\n' "${common[@]}" "${cxx[@]}" >build/lint/cpp.flags
 printf '%s\n' "${common[@]}" "${cuda[@]}" >build/lint/cu.flags
 # Only these files get the kit's Python.h and pybind11.
-printf '%s\n' -Ikit/torch/include -Ibuild/lint/ext/ext.seal/torch -Ikit/runtime -DTORCH_EXTENSION_NAME=lint \
+printf '%s\n' -Ikit/torch/include "-I${CUSEAL_DIR:-build}/test-libraries/ext/build/ext.seal/torch" -Ikit/runtime -DTORCH_EXTENSION_NAME=lint \
   -DMODULE='"lint"' -DPACKAGE='"lint"' -DINITIALIZER=PyInit_lint >build/lint/torch.flags
 # With its heap in huge pages, clang-tidy takes a quarter less.
 export GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x4000000:glibc.malloc.mmap_threshold=0x2000000
-units "${folders[@]}" | xargs -d '\n' -n 1 -P "${JOBS:-$(nproc)}" bash -c \
+units | xargs -d '\n' -n 1 -P "${JOBS:-$(nproc)}" bash -c \
   '[[ $0 =~ torch[-/]|/extension\.cu ]] && first=build/lint/torch.flags config=--config-file=kit/torch/.clang-tidy
   mapfile -t flags < <(cat ${first:-} "build/lint/${0##*.}.flags"); clang-tidy --quiet ${config:-} "$0" -- "${flags[@]}"'

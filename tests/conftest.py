@@ -4,9 +4,9 @@ import pytest
 from hypothesis import settings
 
 import cuseal
-from support import ARCHITECTURES, BUILD, ROOT, run
+from support import ARCHITECTURES, BUILD, ROOT, libraries, run
 from support.frameworks import framework
-from support.toolchain import ARCHITECTURE, CUSEAL, NVCC, SOURCES, TOOLKIT_INCLUDES, seal
+from support.toolchain import ARCHITECTURE, NVCC, TOOLKIT_INCLUDES
 
 os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
@@ -29,11 +29,9 @@ def _one_toolchain(tmp_path_factory):
     cache = tmp_path_factory.mktemp("cache")
     os.environ.update(CUDACXX=str(NVCC), CUDAARCHS=ARCHITECTURES)
     os.environ.update(XDG_CACHE_HOME=str(cache), MYPY_CACHE_DIR=str(cache / "mypy"))
-    if "PYTEST_XDIST_WORKER" in os.environ:  # The workers share the kit's compiled runtimes.
-        shared = tmp_path_factory.getbasetemp().parent / "runtimes"
-        shared.mkdir(exist_ok=True)
-        (cache / "cuseal").mkdir()
-        (cache / "cuseal/runtimes").symlink_to(shared)
+    libraries.RUNTIMES.mkdir(parents=True, exist_ok=True)
+    (cache / "cuseal").mkdir()
+    (cache / "cuseal/runtimes").symlink_to(libraries.RUNTIMES)
 
 
 @pytest.fixture
@@ -77,9 +75,8 @@ def mock(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def zoo_path(tmp_path_factory):
-    path = tmp_path_factory.mktemp("zoo") / "libzoo.so"
-    return seal(path, "zoo.cu", "--nvcc-flag", "--extended-lambda", "--no-rdc")
+def zoo_path():
+    return libraries.built("zoo")
 
 
 @pytest.fixture(scope="session")
@@ -88,9 +85,8 @@ def zoo(zoo_path):
 
 
 @pytest.fixture(scope="session")
-def kinds_path(tmp_path_factory):
-    path = tmp_path_factory.mktemp("kinds") / "libkinds.so"
-    return seal(path, "kinds.cu", "--nvcc-flag", "--extended-lambda", "--no-rdc")
+def kinds_path():
+    return libraries.built("kinds")
 
 
 @pytest.fixture(scope="session")
@@ -99,15 +95,8 @@ def kinds(kinds_path):
 
 
 @pytest.fixture(scope="session")
-def plain_path(tmp_path_factory):
-    """What the build has printed is beside it, in log.txt."""
-    path = tmp_path_factory.mktemp("plain") / "libplain.so"
-    kernels = ["--kernel", "*", "--kernel", "power<size_t, 3>"]
-    exports = ["--export", "my_*", "--export-cxx", "maths::*", *kernels]
-    path.with_name("log.txt").write_text(
-        run(*CUSEAL, "build", SOURCES / "plain.cu", *exports, "-o", path)
-    )
-    return path
+def plain_path():
+    return libraries.built("plain")
 
 
 @pytest.fixture(scope="session")

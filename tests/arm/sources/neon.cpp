@@ -16,11 +16,10 @@ int count_wrong_sorts() {
   int wrong = 0;
   for (int length = 1; length < 3000; length += length / 4 + 1) {
     std::vector<Word> words(length);
-    std::vector<Word> spare(length);
     for (Word& word : words) word = static_cast<Word>(length % 3 == 0 ? random() % 5 : random());
     std::vector<Word> expected = words;
     std::ranges::sort(expected);
-    cuseal::cpu::quicksort({1, {}}, Vectors(), words.data(), spare.data(), length, 1);
+    cuseal::cpu::quicksort({1, {}}, Vectors(), words.data(), length, 1);
     wrong += words == expected ? 0 : 1;
   }
   return wrong;
@@ -29,13 +28,15 @@ int count_wrong_sorts() {
 template <class Word>
 int count_wrong_searches() {
   int wrong = 0;
-  Vectors().choose([&]<class Width>(Width) {
+  Vectors().run([&]<class Width>(Width) {
     constexpr int lanes = Width::bytes / sizeof(Word);
     for (int place = 0; place <= 2 * lanes; ++place) {
       std::vector<Word> words(2 * lanes + 1);
       words[place] = 1;
-      const int lane = Width::template find<2>(words.data(), Word{1});
-      wrong += lane == (place < 2 * lanes ? place % lanes : lanes) ? 0 : 1;
+      constexpr int bits = Width::match_bits * sizeof(Word);
+      const std::uint64_t lane = ((std::uint64_t{1} << bits) - 1) << (place % lanes * bits);
+      const std::uint64_t found = Width::template matches<2>(words.data(), Word{1});
+      wrong += found == (place < 2 * lanes ? lane : 0) ? 0 : 1;
     }
   });
   return wrong;
