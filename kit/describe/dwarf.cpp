@@ -31,7 +31,8 @@ enum class Attribute : std::uint16_t {
   mips_linkage_name = 0x2007,
 };
 
-// DW_FORM_*.
+// DW_FORM_*. Vendors' own take 16 bits.
+// NOLINTNEXTLINE(performance-enum-size,readability-enum-initial-value)
 enum class Form : std::uint16_t {
   // clang-format off
   addr = 0x01, block2 = 0x03, block4, data2, data4, data8, string, block, block1, data1, flag,
@@ -172,7 +173,9 @@ class Parser {
     using enum Form;
     using Is = Value::Is;
     const auto skipping = [&](std::size_t bytes) { return reader.skip(bytes), Value{}; };
-    const auto past = [form](Form first) { return int(form) - int(first); };
+    const auto past = [form](Form first) {
+      return static_cast<int>(form) - static_cast<int>(first);
+    };
     const auto string_in = [&](const Section& table) {
       return Value{Is::string, 0, Reader(table, reader.fixed(offset_bytes_)).string()};
     };

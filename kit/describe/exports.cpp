@@ -139,9 +139,8 @@ std::string some_of(const std::set<std::string>& names) {
               names.size() > most ? text(" and ", names.size() - most, " more") : "");
 }
 
-}  // namespace
-
-std::vector<Export> choose_exports(const Inventory& inventory, const Request& request) {
+// They have only their definitions and their names in the source.
+std::vector<Export> requested(const Inventory& inventory, const Request& request) {
   std::vector<Export> exports;
   std::set<const Definition*> chosen;
   const auto choose = [&](const Definition& definition, const std::string& name) {
@@ -179,7 +178,13 @@ std::vector<Export> choose_exports(const Inventory& inventory, const Request& re
                                 : each.symbol->is_hidden && each.is_a_librarys();
     if (!is_unasked) choose(each, each.name);
   }
+  return exports;
+}
 
+}  // namespace
+
+std::vector<Export> choose_exports(const Inventory& inventory, const Request& request) {
+  std::vector<Export> exports = requested(inventory, request);
   give_names(exports);
   TypeTranslator types(inventory.described_types());
   for (const auto& [definition, description] : exports) {

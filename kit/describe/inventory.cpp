@@ -14,7 +14,7 @@ namespace {
 constexpr std::string_view stub_lead = "__device_stub_";
 
 std::string demangled(std::string_view symbol) {
-  const std::string mangled(symbol);
+  std::string mangled(symbol);
   if (!symbol.starts_with("_Z")) return mangled;
   int status = 0;
   const std::unique_ptr<char, void (*)(void*)> spelled(
@@ -27,7 +27,8 @@ std::size_t last_outside_brackets(std::string_view spelling, std::string_view le
   int depth = 0;
   for (std::size_t i = spelling.size(); i-- > 0;) {
     const char letter = spelling[i];
-    depth += static_cast<int>(letter == ')' || letter == '>') - (letter == '(' || letter == '<');
+    if (letter == ')' || letter == '>') ++depth;
+    if (letter == '(' || letter == '<') --depth;
     if (depth == 0 && letters.find(letter) != std::string_view::npos) return i;
   }
   return std::string_view::npos;
@@ -55,7 +56,24 @@ bool is_definition(const Entry& entry) {
 }
 
 const Entry& declaration_of(const Entry& entry) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): entries last as long as the file.
   return entry.declaration == nullptr ? entry : *entry.declaration;
+}
+
+using Templates = std::multimap<std::string_view, const Entry*>;
+
+// Only a template keeps its parameters' names. NULL unless its overloads agree on them.
+const Entry* template_naming(const Definition& kernel, const Templates& templates) {
+  const std::size_t count = parameter_names(*kernel.entry).size();
+  const Entry* found = nullptr;
+  for (auto [next, end] = templates.equal_range(stem_of(without_namespaces(kernel.name)));
+       next != end; ++next) {
+    const auto names = parameter_names(*next->second);
+    if (names.size() != count) continue;
+    if (found != nullptr && names != parameter_names(*found)) return nullptr;
+    found = next->second;
+  }
+  return found;
 }
 
 }  // namespace
@@ -122,7 +140,7 @@ void Inventory::attach_entries() {
 
 void Inventory::mark_kernels() {
   std::map<std::string_view, const Entry*> stubs;
-  std::multimap<std::string_view, const Entry*> templates;
+  Templates templates;
   for (const auto& [symbol, definition] : definitions_) {
     if (definition.name.starts_with(stub_lead)) stubs.emplace(definition.name, nullptr);
   }
@@ -143,21 +161,8 @@ void Inventory::mark_kernels() {
     Definition& kernel = *found->second;
     kernel.is_kernel = true;
     kernel.entry = stub;
-    kernel.named = nullptr;
-    if (stub == nullptr || !kernel.name.ends_with('>')) continue;
-
-    // Only a template keeps its parameters' names. Its overloads must agree on them.
-    const std::size_t count = parameter_names(*stub).size();
-    for (auto [next, end] = templates.equal_range(stem_of(without_namespaces(kernel.name)));
-         next != end; ++next) {
-      const auto names = parameter_names(*next->second);
-      if (names.size() != count) continue;
-      if (kernel.named != nullptr && names != parameter_names(*kernel.named)) {
-        kernel.named = nullptr;
-        break;
-      }
-      kernel.named = next->second;
-    }
+    const bool is_template = stub != nullptr && kernel.name.ends_with('>');
+    kernel.named = is_template ? template_naming(kernel, templates) : nullptr;
   }
 }
 

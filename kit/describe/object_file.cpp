@@ -15,6 +15,7 @@ using bindings::Cursor;
 
 ObjectFile::ObjectFile(const char* path) {
   const int file = open(path, O_RDONLY);
+  if (file < 0) throw std::system_error(errno, std::generic_category(), path);
   const off_t size = lseek(file, 0, SEEK_END);
   void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
   if (start == MAP_FAILED) throw std::system_error(errno, std::generic_category(), path);

@@ -4,6 +4,7 @@
 #include <spelling.hpp>
 
 #include <algorithm>
+#include <ranges>
 
 namespace cuseal::plain {
 
@@ -153,8 +154,9 @@ Bare::Bare(const Entry* type) : entry(type) {
     if (is(Tag::alias)) name = entry->name;
     entry = entry->type;
   }
-  if (entry != nullptr && !entry->name.empty()) name = entry->name;
-  if (entry != nullptr && entry->declaration != nullptr) name = entry->declaration->name;
+  if (entry == nullptr) return;
+  if (!entry->name.empty()) name = entry->name;
+  if (entry->declaration != nullptr) name = entry->declaration->name;
   if (is(Tag::array)) is_const = is_const || Bare(entry->type).is_const;
 }
 
@@ -247,9 +249,9 @@ Type TypeTranslator::array_of(const Entry& type) {
   Type array = value_of(Bare(type.type));
   const auto axes = children_of(type, Tag::subrange);
   if (axes.size() > 3) throw Obstacle{"has an array of more than three dimensions"};
-  for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
+  for (const Entry* axis : std::views::reverse(axes)) {
     Type outer = of_kind(Kind::fixed);
-    outer.length = (*axis)->value.value_or(0);
+    outer.length = axis->value.value_or(0);
     if (outer.length == 0) throw Obstacle{"has an array of no length"};
     outer.items.push_back(std::move(array));
     array = std::move(outer);

@@ -126,7 +126,7 @@ class Call {
     arguments_.for_each_array([&](const ArrayArgument& each) {
       const cuseal_tensor& tensor = each.array.tensor();
       double size = tensor.shape == nullptr ? 1 << 20 : 1;
-      for (int axis = 0; axis < tensor.ndim; ++axis)
+      for (int axis = 0; tensor.shape != nullptr && axis < tensor.ndim; ++axis)
         size *= static_cast<double>(tensor.shape[axis]);
       elements += size;
     });

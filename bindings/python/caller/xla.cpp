@@ -4,6 +4,8 @@
 #include "call.hpp"
 #include "xla_buffers.hpp"
 
+#include <cuseal/kit/error.hpp>
+
 #include <bit>
 #include <cstring>
 #include <map>
