@@ -130,9 +130,10 @@ test-c: setup-test library
 test-rust: setup-test library
 	$(toolchain) cargo test -q --workspace --exclude example-swiglu --exclude example-neighbours
 
+# Those that need the GPU to themselves come first, while the sanitizers can use the other cores.
 test-python: setup-test package examples
-	pytest -q -n $(JOBS) --maxprocesses 4 --dist loadgroup -m 'not cufft and not dist and not alone'
 	pytest -q -m alone
+	pytest -q -n $(JOBS) --maxprocesses 4 --dist loadgroup -m 'not cufft and not dist and not alone'
 
 # CUFFT_DIR may name a folder with the static cuFFT in its include and lib.
 test-cufft: setup-test package

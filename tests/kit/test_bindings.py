@@ -9,7 +9,7 @@ import pytest
 from support import INCLUDES, ROOT, attempt, fails, global_symbols, run
 from support.toolchain import CUSEAL, rustc_with_abi
 
-pytestmark = pytest.mark.xdist_group("zoo")
+pytestmark = pytest.mark.xdist_group("mypy")
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror"]
 
 IN_C = """

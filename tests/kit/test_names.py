@@ -14,7 +14,7 @@ import cuseal
 from support import INCLUDES, ROOT, audit, fails, run
 from support.toolchain import CUSEAL, SOURCES, rustc_with_abi, seal
 
-pytestmark = pytest.mark.xdist_group("names")
+pytestmark = pytest.mark.xdist_group("mypy")
 MICRO, MU, ALPHA = "\N{MICRO SIGN}", "\N{GREEK SMALL LETTER MU}", "\N{GREEK SMALL LETTER ALPHA}"
 
 IN_C = f"""

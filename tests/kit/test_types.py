@@ -12,7 +12,7 @@ import cuseal
 from support import INCLUDES, attempt, fails, global_symbols, run
 from support.toolchain import CUSEAL, seal
 
-pytestmark = pytest.mark.xdist_group("kinds")
+pytestmark = pytest.mark.xdist_group("mypy")
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror"]
 
 TYPED = """import kinds

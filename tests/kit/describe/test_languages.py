@@ -11,7 +11,7 @@ import pytest
 from support import INCLUDES, attempt, run
 from support.toolchain import CUSEAL, on, rustc_with_abi, seal
 
-pytestmark = pytest.mark.xdist_group("plain")
+pytestmark = pytest.mark.xdist_group("mypy")
 HERE = Path(__file__).parent
 
 TYPED = """import plain

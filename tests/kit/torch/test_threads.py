@@ -3,6 +3,9 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pytest
+
+pytestmark = pytest.mark.xdist_group("extension")
 
 
 def test_calls_take_turns_with_a_static(extension):

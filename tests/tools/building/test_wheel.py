@@ -13,7 +13,7 @@ import cuseal
 from support import ROOT, attempt, fails, newest_glibc, python, run
 from support.toolchain import CUSEAL, SOURCES, on
 
-pytestmark = pytest.mark.xdist_group("wheel")
+pytestmark = pytest.mark.xdist_group("mypy")
 PIP = [sys.executable, "-m", "pip", "-q", "--disable-pip-version-check"]
 EXPORTS = ["--export", "my_*", "--kernel", "saxpy", "--no-rdc"]
 
