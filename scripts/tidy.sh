@@ -1,6 +1,6 @@
 #!/bin/bash
 # Runs clang-tidy on each file that is named, where "." names all. With no names it takes all, but
-# most of them joined into units, which is several times as quick and misses only an unused `using` or constant.
+# most of them joined into units, which is about twice as quick and misses only an unused `using` or constant.
 # One set of flags serves every file, since clang cannot read nvcc's command lines.
 # ANALYZER_NODES=225000 follows paths as far as clang does by default, mostly into the standard
 # library, and takes five times as long.
