@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 namespace cuseal::array {
 
@@ -112,6 +113,29 @@ struct Order {
                                                                                : 8;
     return top_bit - (top_bit >> exponent_bits);
   }
+};
+
+// Ranks that give their keys back in a few instructions. They are in NumPy's order, unless a key
+// `is_unusual`. For integers they equal Order's, so a lowest rank found with either serves both.
+template <class Key>
+struct BitOrder {
+  using Signed = std::make_signed_t<Key>;
+
+  BitOrder(cuseal_dtype dtype, bool descending) {
+    constexpr Key top_bit = Order<Key>::top_bit;
+    if (is_float(dtype)) flipped_if_negative = top_bit - 1;
+    if (is_float(dtype) || dtype.code == CUSEAL_INT) flipped = top_bit;
+    if (descending) flipped = ~flipped;
+  }
+
+  [[nodiscard]] Key rank(Key key) const { return mirrored(key) ^ flipped; }
+  [[nodiscard]] Key value_of(Key rank) const { return mirrored(rank ^ flipped); }
+  [[nodiscard]] Key mirrored(Key key) const {
+    return key ^ (static_cast<Signed>(key) >> (8 * sizeof(Key) - 1) & flipped_if_negative);
+  }
+
+  Key flipped = 0;
+  Key flipped_if_negative = 0;
 };
 
 // Calls `body` with an unsigned zero of 1, 2, 4 or 8 bytes.

@@ -16,29 +16,6 @@
 
 namespace cuseal::cpu {
 
-// Ranks that give their keys back in a few instructions. They are in NumPy's order, unless a key
-// `is_unusual`.
-template <class Key>
-struct BitOrder {
-  using Signed = std::make_signed_t<Key>;
-
-  BitOrder(cuseal_dtype dtype, bool descending) {
-    constexpr Key top_bit = array::Order<Key>::top_bit;
-    if (array::is_float(dtype)) flipped_if_negative = top_bit - 1;
-    if (array::is_float(dtype) || dtype.code == CUSEAL_INT) flipped = top_bit;
-    if (descending) flipped = ~flipped;
-  }
-
-  [[nodiscard]] Key rank(Key key) const { return mirrored(key) ^ flipped; }
-  [[nodiscard]] Key value_of(Key rank) const { return mirrored(rank ^ flipped); }
-  [[nodiscard]] Key mirrored(Key key) const {
-    return key ^ (static_cast<Signed>(key) >> (8 * sizeof(Key) - 1) & flipped_if_negative);
-  }
-
-  Key flipped = 0;
-  Key flipped_if_negative = 0;
-};
-
 // As many of a rank's bits as fit above an index.
 template <class Key>
 struct Packing {
@@ -237,7 +214,7 @@ class RowSorter {
     constexpr Rank flip = SignedRank<Rank>::flip;
     constexpr bool fits = sizeof(Key) == sizeof(Word);
     Word* const words = fits ? reinterpret_cast<Word*>(sorted) : scratch.holding<Word>(size_);
-    const BitOrder<Key> order(job_.dtype, job_.descending);
+    const array::BitOrder<Key> order(job_.dtype, job_.descending);
     const Key lowest = sizeof(Rank) < sizeof(Key) ? lowest_ : 0;
     const bool keys_are_words = fits && job_.dtype.code == CUSEAL_INT && !job_.descending;
     if (!keys_are_words || sorted != keys_) {
