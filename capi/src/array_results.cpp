@@ -5,7 +5,7 @@
 #include "capi/src/results.hpp"
 #include "engine/array/array.hpp"
 #include "engine/array/reduction.hpp"
-#include "engine/memory.hpp"
+#include "engine/array/selection.hpp"
 
 #include <string_view>
 
@@ -16,6 +16,7 @@ using Axis = std::optional<int64_t>;
 using DtypeName = std::optional<std::string_view>;
 
 using array::Operation;
+using engine::Count;
 
 // As NumPy does for all but `sort`, a tensor with no dimensions is given one.
 int checked_axis(int64_t axis, const Tensor& tensor) {
@@ -87,57 +88,6 @@ cuseal_dtype result_dtype(const Tensor& a, Operation operation, DtypeName name, 
   if (out && out->dtype() != asked->dtype)
     refuse("dtype", "is ", *name, ", but `out` has ", describe(out->dtype()));
   return asked->dtype;
-}
-
-// Where a kernel leaves a length. It is pageable, so the call blocks.
-struct Count {
-  Integers view() {
-    return Integers(engine::tensor_of("count", &value, {CUSEAL_CPU, 0}, dtype_of<int64_t>(), {}));
-  }
-
-  int64_t value = 0;
-};
-
-// If they are a small part of it, a copy, so that the rest can be freed.
-Array<void> first_of(Stream stream, Array<void> array, int64_t count) {
-  if (count > array.size() / 8) {
-    array.truncate(count);
-    return array;
-  }
-  Array<void> few = engine::empty_on_device_of(stream, array, PerAxis{count}, array.dtype());
-  engine::copy(array.is_on_host() ? Stream::on_cpu() : stream, In(engine::leading(array, count)),
-               few);
-  return few;
-}
-
-// By the indices of the mask, since the result's shape depends on how many they are.
-Array<void> compressed_along(Stream stream, const Along& a, const In& mask) {
-  mask.require_rank(1);
-  if (mask.size() > a.length())
-    refuse(mask.name(), "has ", mask.size(), " elements, and the axis only ", a.length());
-  const engine::Buffer memory =
-      engine::make_buffer(stream, mask.size() * sizeof(int64_t), "indices");
-  auto* const indices = static_cast<int64_t*>(memory.get());
-  Count count;
-  if (mask.size() > 0) {
-    engine::run_array_job(stream, [&](engine::Placement& place) {
-      return array::Compress{mask.size(), sizeof(int64_t),
-                             nullptr,     static_cast<const uint8_t*>(place(mask)),
-                             indices,     place(count.view())};
-    });
-  }
-  Array<void> taken =
-      engine::empty_on_device_of(stream, a.view(), a.shape_with(count.value), a.view().dtype());
-  if (taken.size() == 0) return taken;
-  engine::run_array_job(stream, [&](engine::Placement& place) {
-    return array::Take{engine::lines_along(a.shape(), a.axis(), a.axis() + 1),
-                       taken.element_bytes(),
-                       place(a.view()),
-                       indices,
-                       count.value,
-                       place(taken)};
-  });
-  return taken;
 }
 
 }  // namespace
@@ -254,12 +204,13 @@ static Made array_compress(Stream stream, const AnyIn& a, const AnyIn& condition
   const Along along(stream, a, axis);
   const bool is_bytes = condition.dtype() == dtype_of<uint8_t>();
   const Input mask(stream, condition, is_bytes ? condition.dtype() : dtype_of<bool>());
-  if (along.view().rank() > 1) return compressed_along(stream, along, mask);
+  if (along.view().rank() > 1)
+    return engine::compress_along(stream, along.view(), along.axis(), mask);
   if (a.rank() > 1 && condition.rank() > 1) condition.require_shape(a.shape());
   Array<void> packed = engine::empty_on_device_of(stream, a, PerAxis{condition.size()}, a.dtype());
   Count count;
   compress(stream, along.view(), mask, Out(packed), count.view());
-  return first_of(stream, std::move(packed), count.value);
+  return engine::first_of(stream, std::move(packed), count.value);
 }
 CUSEAL_EXPORT(array_compress, "The elements or slices where a condition holds.", a, condition,
               axis);
@@ -287,7 +238,7 @@ static MadeFour array_unique(Stream stream, const AnyIn& ar, bool return_index, 
     });
   }
   for (Made* each : {&values, &indices, &counts}) {
-    if (*each) *each = first_of(stream, std::move(**each), count.value);
+    if (*each) *each = engine::first_of(stream, std::move(**each), count.value);
   }
   return {std::move(values), std::move(indices), std::move(inverse), std::move(counts)};
 }

@@ -1,20 +1,18 @@
 #include <cuseal/fft.h>
 
 #include "capi/src/fft.hpp"
-#include "capi/src/handles.hpp"
 #include "core/fft/planner.hpp"
-#include "engine/fft/plan.hpp"
-#include "engine/memory.hpp"
-#include "engine/placement.hpp"
+#include "engine/fft/execution.hpp"
 #include "engine/streams.hpp"
 
 #include <cuseal/kit/export.hpp>
 
 #include <complex>
-#include <functional>
-#include <numeric>
 
 using namespace cuseal;
+
+static_assert(CUSEAL_FFT_MAX_RANK == engine::most_fft_axes);
+static_assert(CUSEAL_FFT_MAX_LENGTH == engine::longest_fft);
 
 cuseal_status cuseal_fft_plan_create(cuseal_stream stream, cuseal_dtype signal, int32_t rank,
                                      const int64_t* lengths, cuseal_fft_plan** plan) {
@@ -55,136 +53,25 @@ namespace {
 
 using In = StagedView<const void>;
 using Out = StagedView<void>;
-using Plan = const engine::FftPlan*;
 using Handle = const cuseal_fft_plan*;
-
-int64_t product_of(Extents extents) {
-  return std::reduce(extents.begin(), extents.end(), int64_t{1}, std::multiplies());
-}
-
-bool is_real(const Tensor& tensor) { return tensor.dtype().code == CUSEAL_FLOAT; }
-
-void require_dtype(const Tensor& tensor, Plan plan, bool real) {
-  const auto part_bits = static_cast<uint8_t>(plan->signal.bits / (plan->is_real() ? 1 : 2));
-  tensor.require_dtype(real ? cuseal_dtype{CUSEAL_FLOAT, part_bits, 1}
-                            : cuseal_dtype{CUSEAL_COMPLEX, static_cast<uint8_t>(2 * part_bits), 1});
-  tensor.require_alignment(tensor.is_on_host() ? part_bits / 8 : tensor.element_bytes());
-}
-
-std::vector<int64_t> with_extent(Extents shape, int axis, int64_t extent) {
-  std::vector<int64_t> changed(shape.begin(), shape.end());
-  changed[axis] = extent;
-  return changed;
-}
-
-// Returns the axis, counted from the front.
-int checked_axis(Plan plan, const Tensor& input, int32_t axis) {
-  const int rank = static_cast<int>(plan->lengths.size());
-  const int last = axis < 0 ? axis + input.rank() : axis;
-  if (last < rank - 1 || last >= input.rank() || (plan->is_real() && last != input.rank() - 1)) {
-    refuse("axis", "is ", axis, ", which does not suit a plan of ", describe(plan->signal),
-           " and lengths ", describe(plan->lengths), " on shape ", describe(input.shape()));
-  }
-  if (!std::ranges::equal(input.shape().subspan(last + 1 - rank, rank - 1),
-                          Extents(plan->lengths).first(rank - 1))) {
-    refuse("input", "has shape ", describe(input.shape()), ", but `plan` is for lengths ",
-           describe(plan->lengths));
-  }
-  return last;
-}
-
-template <class Work>
-void with_arrays(Stream stream, Plan plan, const In& input, const Out& out, int axis,
-                 const Work& work) {
-  // No points, padded with zeros.
-  if (input.size() == 0) return engine::zero(stream, out);
-  engine::Placement place(stream);
-  const Extents shape = out.shape();
-  const engine::FftCall call{{const_cast<void*>(place(input)), is_real(input), input.shape(axis)},
-                             {place(out), is_real(out), shape[axis]},
-                             product_of(shape.first(axis + 1 - plan->lengths.size())),
-                             product_of(shape.subspan(axis + 1))};
-  plan->constants.use(stream, [&] {
-    std::visit([&](const auto& typed) { work(typed, call, place); }, plan->of_precision);
-  });
-  place.finish();
-}
 
 }  // namespace
 
-void transform(Stream stream, Plan plan, const In& input, int32_t given_axis, double scale,
-               const Out& out, bool is_inverse) {
-  require_device("plan", plan->constants.device(), stream);
-  const int axis = checked_axis(plan, input, given_axis);
-  const bool shares_rows = plan->is_real() && input.size() > 0 && input.is_same_memory_as(out);
-  const bool gives_reals = plan->is_real() && is_inverse && !shares_rows;
-  require_dtype(input, plan, plan->is_real() ? !is_inverse && !shares_rows : is_real(input));
-  require_dtype(out, plan, gives_reals);
-  const int64_t length = plan->lengths.back();
-  out.require_shape(
-      with_extent(input.shape(), axis, plan->is_real() && !gives_reals ? length / 2 + 1 : length));
-  if (out.size() == 0) return;
-  // A pass numbers its columns in 31 bits, and a length with a large prime factor is padded.
-  const int first_axis = axis + 1 - static_cast<int>(plan->lengths.size());
-  if (product_of(out.shape().subspan(first_axis)) > int64_t{1} << 32 ||
-      product_of(out.shape().subspan(first_axis + 1)) > 1 << 30) {
-    throw Error(CUSEAL_UNSUPPORTED,
-                text("`out` has shape ", describe(out.shape()),
-                     ", and from the first axis that is transformed on it may have 2^32 elements"));
-  }
-
-  with_arrays(stream, plan, input, out, axis,
-              [&](const auto& typed, engine::FftCall call, auto& /*place*/) {
-                engine::FftArray& signal = is_inverse ? call.out : call.in;
-                if (shares_rows) signal = {signal.data, true, 2 * signal.length};
-                typed.transform(stream, call, is_inverse, scale);
-              });
-}
-
 static void fft_convolve(Stream stream, Handle plan, const In& input, const In& filter,
                          int64_t first, const Out& out) {
-  require_device("plan", plan->constants.device(), stream);
-  if (plan->is_real() || plan->lengths.size() != 1)
-    refuse("plan", "must be of one axis and complex signals");
-  const int axis = checked_axis(plan, input, -1);
-  const int64_t length = plan->lengths[0];
-  require_dtype(input, plan, is_real(input));
-  require_dtype(filter, plan, false);
-  require_dtype(out, plan, is_real(out));
-  filter.require_shape(plan->lengths);
-  out.require_apart_from(filter);
-  out.require_rank(input.rank());
-  out.require_shape(with_extent(input.shape(), axis, out.shape(axis)));
-  if (input.shape(axis) > length)
-    refuse("input", "has rows of ", input.shape(axis), ", and `plan` only of ", length);
-  if (first < 0 || first > length - out.shape(axis)) {
-    refuse("first", "is ", first, ", so rows of ", out.shape(axis),
-           " do not lie within the plan's ", length);
-  }
-  if (out.size() == 0) return;
-  with_arrays(
-      stream, plan, input, out, axis,
-      [&]<class Real>(const engine::PlanOf<Real>& typed, engine::FftCall call, auto& place) {
-        call.out.first = first;
-        typed.convolve(stream,
-                       {{engine::lines_of<Real>(call.in, 1, length, length)},
-                        {engine::lines_of<Real>(call.out, 1, length, length)},
-                        call.outer,
-                        1},
-                       {static_cast<const fft::Complex<Real>*>(place(filter))});
-      });
+  engine::filter_by_plan(stream, plan_on(stream, *plan), input, filter, first, out);
 }
 CUSEAL_EXPORT(fft_convolve, "Convolves rows with a filter.", plan, input, filter, first, out);
 
 static void fft_forward(Stream stream, Handle plan, const In& input, int32_t axis, double scale,
                         const Out& out) {
-  transform(stream, plan, input, axis, scale, out, false);
+  engine::transform(stream, plan_on(stream, *plan), input, axis, scale, out, false);
 }
 CUSEAL_EXPORT(fft_forward, "From a signal to its spectrum.", plan, input, axis, scale, out);
 
 static void fft_inverse(Stream stream, Handle plan, const In& input, int32_t axis, double scale,
                         const Out& out) {
-  transform(stream, plan, input, axis, scale, out, true);
+  engine::transform(stream, plan_on(stream, *plan), input, axis, scale, out, true);
 }
 CUSEAL_EXPORT(fft_inverse, "From a spectrum to its signal.", plan, input, axis, scale, out);
 

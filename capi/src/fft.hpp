@@ -3,10 +3,10 @@
 
 #include <cuseal/fft.h>
 
+#include "capi/src/handles.hpp"
 #include "capi/src/results.hpp"
+#include "engine/fft/limits.hpp"
 #include "engine/fft/plan.hpp"
-
-#include <cuseal/kit/view.hpp>
 
 struct cuseal_fft_plan : cuseal::engine::FftPlan {
   using FftPlan::FftPlan;
@@ -14,10 +14,14 @@ struct cuseal_fft_plan : cuseal::engine::FftPlan {
 
 namespace cuseal::capi {
 
-void transform(Stream stream, const engine::FftPlan* plan, const StagedView<const void>& input,
-               int32_t axis, double scale, const StagedView<void>& out, bool is_inverse);
+using engine::checked_length;
+using engine::floats_of;
+using engine::is_complex;
 
-inline bool is_complex(const Tensor& tensor) { return tensor.dtype().code == CUSEAL_COMPLEX; }
+inline const engine::FftPlan& plan_on(Stream stream, const cuseal_fft_plan& plan) {
+  require_device("plan", plan.constants.device(), stream);
+  return plan;
+}
 
 // The bits of a real number in which a tensor is transformed.
 inline int precision_of(const Tensor& tensor) {
@@ -25,17 +29,6 @@ inline int precision_of(const Tensor& tensor) {
   const auto [code, bits, lanes] = tensor.dtype();
   if (code == CUSEAL_COMPLEX) return bits / 2;
   return (code == CUSEAL_FLOAT || code == CUSEAL_BFLOAT) && bits <= 32 ? 32 : 64;
-}
-
-inline cuseal_dtype floats_of(int precision, bool are_complex) {
-  return {static_cast<uint8_t>(are_complex ? CUSEAL_COMPLEX : CUSEAL_FLOAT),
-          static_cast<uint8_t>(are_complex ? 2 * precision : precision), 1};
-}
-
-inline int64_t checked_length(const char* name, int64_t length) {
-  if (length < 1 || length > CUSEAL_FFT_MAX_LENGTH)
-    refuse(name, "gives a length of ", length, ", not one from 1 to 2^28");
-  return length;
 }
 
 }  // namespace cuseal::capi

@@ -1,4 +1,5 @@
-list(APPEND sources engine/array/reduction.cpp capi/src/array.cpp capi/src/array_results.cpp)
+list(APPEND sources
+  engine/array/reduction.cpp engine/array/selection.cpp capi/src/array.cpp capi/src/array_results.cpp)
 list(APPEND cuda_sources cuda/array/lockers.cpp cuda/array/sort.cpp)
 # Two, so that a first sum need not load the sorts.
 add_unit(cuda_sources folds.cu cuda/array/reduce.cu cuda/array/scan.cu cuda/array/select.cu)

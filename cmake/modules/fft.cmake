@@ -1,6 +1,7 @@
 list(APPEND sources
   core/fft/planner.cpp cpu/fft/baseline.cpp cpu/fft/fft.cpp
-  engine/fft/convolution.cpp engine/fft/cyclic_convolution.cpp engine/fft/plan.cpp
+  engine/fft/axes_transform.cpp engine/fft/convolution.cpp engine/fft/cyclic_convolution.cpp
+  engine/fft/execution.cpp engine/fft/pairing.cpp engine/fft/plan.cpp
   engine/fft/plan_cache.cpp engine/fft/tables.cpp engine/fft/transform.cpp
   capi/src/convolve_results.cpp capi/src/fft.cpp capi/src/fft_results.cpp)
 list(APPEND cuda_sources
