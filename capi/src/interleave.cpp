@@ -7,7 +7,6 @@
 #include <cuseal/kit/export.hpp>
 
 #include <climits>
-#include <cstring>
 
 namespace cuseal::capi {
 namespace {
@@ -176,14 +175,14 @@ cuseal_status cuseal_interleave_separate(cuseal_stream stream,
                                          double aspect, cuseal_tensor* out) {
   using namespace cuseal;
   std::array<const cuseal_tensor*, CUSEAL_INTERLEAVE_MAX_VIEWS> items{};
-  cuseal_status status = guarded(__func__, [&] {
+  const cuseal_status status = guarded(__func__, [&] {
     capi::require_count(&not_null("pattern", pattern), count);
     for (int i = 0; i < count; ++i) items.at(i) = &not_null("views", views) + i;
   });
   if (status != CUSEAL_OK) return status;
-  status = cuseal_interleave_list(stream, pattern, {items.data(), count}, flags, aspect, out);
-  if (status == CUSEAL_OK) return status;
-  // The message must name the function that was called.
-  const LastError error = last_error();
-  return detail::report(__func__, status, std::strchr(error.message.data(), ' ') + 1, error.cause);
+  // cuseal_interleave_list, but with this function's name in the messages.
+  using Signature = capi::cuseal_export_interleave_list::cuseal_signature;
+  return Signature::run_from_c(
+      __func__, Signature::body<capi::cuseal_export_interleave_list::cuseal_exported>, stream,
+      pattern, {items.data(), count}, flags, aspect, out);
 }
