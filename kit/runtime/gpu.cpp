@@ -188,8 +188,7 @@ static CUevent event_of(const Mark& mark) {
   return static_cast<CUevent>(mark.event);
 }
 
-void wait_for(Stream stream, const Mark& mark) {
-  CUevent event = event_of(mark);
+static void wait_for_event(Stream stream, CUevent event) {
   if (event == nullptr) return;
   if (stream.is_cpu() || is_captured(stream)) {
     const RelaxedCapture relaxed;
@@ -199,10 +198,12 @@ void wait_for(Stream stream, const Mark& mark) {
   }
 }
 
+void wait_for(Stream stream, const Mark& mark) { wait_for_event(stream, event_of(mark)); }
+
 void advance(Stream stream, Mark& mark) {
   if (is_captured(stream)) return;
-  wait_for(stream, mark);  // Another reader may have moved it since this call began.
   CUevent event = event_of(mark);
+  wait_for_event(stream, event);  // Another reader may have moved it since this call began.
   if (event != nullptr && mark.context == current_context()) {
     return check(cuEventRecord(event, stream), "recording an event");
   }
