@@ -5,6 +5,8 @@
 #include <spelling.hpp>
 #include <unicode.hpp>
 
+#include <algorithm>
+
 namespace cuseal::plain {
 namespace {
 
@@ -22,6 +24,18 @@ Request request_in(std::span<char* const> arguments) {
     if (key == "every-kernel") request.wants_every_kernel = true;
   }
   return request;
+}
+
+bool cannot_report_failure(const Export& exported) {
+  const bindings::Function& function = exported.description;
+  return function.obstacle.empty() && !function.is_kernel && !function.returns_cuda_status &&
+         function.result.kind == bindings::Kind::none;
+}
+
+bool launches_kernels(const ObjectFile& object) {
+  return std::ranges::any_of(object.symbols(), [](const Symbol& symbol) {
+    return symbol.section == 0 && symbol.name == launch_function;
+  });
 }
 
 }  // namespace
@@ -59,6 +73,10 @@ Outcome describe(const char* object_path, std::span<char* const> arguments) {
     report("warning the exports are all variables, so the library describes no function.");
   }
   if (!exports.empty() || !request.shared.empty()) outcome.glue = write_glue(exports, request);
+  if (std::ranges::any_of(exports, cannot_report_failure) && launches_kernels(object)) {
+    outcome.glue += write_launch_wrapper();
+    report("wrap ", launch_function);
+  }
   return outcome;
 }
 

@@ -7,4 +7,10 @@ namespace cuseal::plain {
 
 std::string write_glue(const std::vector<Export>& exports, const Request& request);
 
+// What nvcc's code calls at each <<<...>>>.
+constexpr const char* launch_function = "__cudaPushCallConfiguration";
+
+// More of that source: the linker's --wrap of that function, which tells the runtime of a launch.
+std::string write_launch_wrapper();
+
 }  // namespace cuseal::plain

@@ -2,10 +2,14 @@
 #include "runtime.hpp"
 
 #include <cuseal/kit/capture.hpp>
+#include <cuseal/kit/export/plain_function.hpp>
 #include <cuseal/kit/pool.hpp>
 
 namespace cuseal::detail::gpu_side {
 namespace {
+
+// The runtime's pending error before the first launch that is watched, once there has been one.
+thread_local std::optional<cudaError_t> before_launches;
 
 CUdeviceptr address_of(const void* memory) { return reinterpret_cast<CUdeviceptr>(memory); }
 
@@ -168,6 +172,19 @@ void launch(Stream stream, const void* kernel, const Launch& shape, void** argum
                      limits.maxDynamicSharedSizeBytes, " shared bytes"));
   }
   check(status, "launching it");
+}
+
+void note_launch() noexcept {
+  if (!before_launches) before_launches = cudaPeekAtLastError();
+}
+
+void watch_launches() { before_launches.reset(); }
+
+void check_watched_launches() {
+  if (!before_launches) return;
+  start_driver();
+  const cudaError_t status = cudaGetLastError();
+  if (status != *before_launches) check(status, "launching a kernel");
 }
 
 bool can_reach(const void* memory) {

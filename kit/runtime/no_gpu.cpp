@@ -1,6 +1,8 @@
 // In place of gpu.cpp, for a library that is built without CUDA.
 #include "runtime.hpp"
 
+#include <cuseal/kit/export/plain_function.hpp>
+
 namespace cuseal::detail::gpu_side {
 namespace {
 
@@ -31,6 +33,9 @@ void synchronize(Stream) { refuse_gpu(); }
 void synchronize_context(Stream) { refuse_gpu(); }
 void follow(Stream, Stream) { refuse_gpu(); }
 void launch(Stream, const void*, const Launch&, void**) { refuse_gpu(); }
+void note_launch() noexcept {}
+void watch_launches() {}
+void check_watched_launches() {}
 bool can_reach(const void*) { return false; }
 void throw_status(int) { refuse_gpu(); }
 void wait_for(Stream, const Mark&) {}

@@ -62,6 +62,10 @@ struct Launch {
 
 // The stream's context must be current.
 void launch(Stream stream, const void* kernel, const Launch& shape, void** arguments);
+// For a call on the CPU's stream, whose function may launch kernels all the same. Asking CUDA
+// would start it, so the check does nothing unless this thread has launched since the watch began.
+void watch_launches();
+void check_watched_launches();
 // Whether host memory is pinned or managed.
 bool can_reach(const void* memory);
 // What a function has returned as its cudaError_t.

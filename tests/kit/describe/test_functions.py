@@ -12,7 +12,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 import cuseal
+from support import python
 from support.frameworks import Home, framework
+from support.toolchain import on
 
 pytestmark = pytest.mark.xdist_group("plain")
 OPTIONS = {"scale": 1.5, "steps": [3, -4], "mode": "slow"}
@@ -205,6 +207,32 @@ def test_a_launcher_runs_on_the_gpu(plain, name):
     with pytest.raises(cuseal.CudaError, match=r"my_saxpy: .*cudaErrorInvalid"):
         plain.my_saxpy(2, x, out, 1000, 4096)
     plain.my_square(out, x, 1000)
+
+
+def test_a_launcher_that_returns_nothing_says_that_there_is_no_gpu(plain_path):
+    program = """import cuseal, sys
+lib = cuseal.load(sys.argv[1])
+lib.my_fill({"data": None, "count": 0}, 1)
+print("libcuda" in open("/proc/self/maps").read())
+for _ in range(2):
+    try:
+        lib.my_saxpy(2, None, None, 1, 32)
+    except cuseal.NoDeviceError as error:
+        print(str(error).partition(":")[0])
+print(lib.my_fill({"data": None, "count": 0}, 1))"""
+    lines = python(program, plain_path, env=on("cpu")).split()
+    assert lines == ["False", "my_saxpy", "my_saxpy", "None"]
+
+
+@pytest.mark.gpu
+def test_a_failed_launch_is_reported_where_no_array_is_on_the_gpu(plain, torch):
+    x, y = torch.ones(2, 100).pin_memory()
+    for _ in range(2):
+        with pytest.raises(cuseal.CudaError, match=r"my_saxpy: .*cudaErrorInvalid"):
+            plain.my_saxpy(2, x.numpy(), y.numpy(), 100, 4096)
+    plain.my_saxpy(2, x.numpy(), y.numpy(), 100, 32)
+    torch.cuda.synchronize()
+    assert y.tolist() == [3] * 100
 
 
 @pytest.mark.gpu

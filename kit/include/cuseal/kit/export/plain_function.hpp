@@ -48,4 +48,9 @@ cuseal_status plain_entry(const cuseal_context* context, const cuseal_value* arg
 cuseal_status launch_typed(const PlainFunction& kernel, cuseal_stream stream, const uint32_t* grid,
                            const uint32_t* block, uint32_t shared_bytes, void* arguments) noexcept;
 
+namespace gpu_side {
+// The glue calls it before each <<<...>>>.
+void note_launch() noexcept;
+}  // namespace gpu_side
+
 }  // namespace cuseal::detail
