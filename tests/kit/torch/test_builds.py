@@ -59,6 +59,11 @@ print(pickle.loads(pickle.dumps(relu.relu))(x=numpy.array([-1.0, 2.0])), relu._C
     assert python(program, cwd=site) == "[0. 2.] relu._C\n"
 
 
+def test_the_wheel_passes_the_audit(site):
+    [wheel] = site.with_name("dist").iterdir()
+    assert "all 3 binaries sealed" in run(*CUSEAL, "check", wheel)
+
+
 def test_pytorch_may_only_open_the_file(site, device):
     program = f"""
 import glob, torch

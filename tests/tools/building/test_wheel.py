@@ -60,6 +60,18 @@ def site(wheel, tmp_path_factory):
     return installed(wheel, tmp_path_factory.mktemp("site"))
 
 
+def test_it_passes_the_audit_even_beside_another(wheel, tmp_path):
+    assert "all 2 binaries sealed" in run(*CUSEAL, "check", wheel, "--export", "my_*")
+    assert "nothing that matches other_*" in fails(*CUSEAL, "check", wheel, "--export", "other_*")
+    clashes = fails(*CUSEAL, "check", wheel, shutil.copy(wheel, tmp_path)).partition("leaked")[2]
+    assert "both export my_" in clashes
+    assert "PyInit" not in clashes
+
+
+def test_a_missing_project_is_named(tmp_path):
+    assert "nope does not exist" in fails(*CUSEAL, "wheel", "nope", cwd=tmp_path)
+
+
 def test_it_is_for_every_python_and_has_the_licences(wheel):
     assert re.fullmatch(r"my_lib-1\.2-cp311-abi3-linux_\w+\.whl", wheel.name)
     assert wheel.stat().st_size < 1_500_000

@@ -37,6 +37,8 @@ def run(options: argparse.Namespace) -> int:
             wheel = setup_py.make_wheel(
                 first if first.is_dir() else first.parent, fields, options.output, options.build_dir
             )
+        elif not first.exists():
+            raise Error(f"{first} does not exist")
         elif options.name is None:
             raise Error("a wheel of sources needs --name")
         else:

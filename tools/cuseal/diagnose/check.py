@@ -73,7 +73,11 @@ def check_files(
 ) -> tuple[list[FileReport], list[Clash], Findings]:
     findings = Findings()
     binaries = {name: binary for file in files for name, binary in file.items()}
-    reports = [_report(name, binary, exports, findings) for name, binary in binaries.items()]
+    loaders = {name for file in files for name in _loaders_in(file)}
+    reports = [
+        _report(name, binary, () if name in loaders else exports, findings)
+        for name, binary in binaries.items()
+    ]
 
     for (name, binary), gpu in itertools.product(binaries.items(), gpus):
         for gap in binary.device_code.gaps_for(gpu):
@@ -87,6 +91,12 @@ def check_files(
                 clashes.append({"between": [one, other], "symbols": shared})
                 findings.add("leaked-symbols", f"{one} and {other} both export {some_of(shared)}")
     return reports, clashes, findings
+
+
+def _loaders_in(file: dict[str, Binary]) -> list[str]:
+    """A wheel's modules of Python, where the API is that of a library beside them."""
+    modules = [name for name, binary in file.items() if binary.python_initializers]
+    return modules if len(modules) < len(file) else []
 
 
 def _named_binaries(path: Path) -> dict[str, Binary]:
@@ -140,4 +150,4 @@ def _oldest_glibc(binary: Binary) -> str | None:
 def _clashing(first: Binary, second: Binary) -> list[str]:
     if "program" in (first.kind, second.kind) and first.kind == second.kind:
         return []
-    return sorted((first.defined & second.defined) - LINKERS_OWN)
+    return sorted((first.defined & second.defined) - LINKERS_OWN - first.python_initializers)

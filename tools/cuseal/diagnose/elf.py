@@ -78,6 +78,11 @@ class Binary:
     hazards: set[str] = field(default_factory=set)
     processor: str = ""  # As uname has it: x86_64 or aarch64.
 
+    @property
+    def python_initializers(self) -> set[str]:
+        """Those of an extension module. Python finds them by the file, so they never clash."""
+        return {name for name in self.defined if name.startswith("PyInit_")}
+
 
 RPATH = "has an RPATH"
 TEXT_RELOCATIONS = "has text relocations"

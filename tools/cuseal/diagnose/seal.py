@@ -11,6 +11,7 @@ from cuseal.diagnose.symbols import is_runtime_internal, provider_of
 
 _GLIBC = re.compile(r"(lib(c|m|dl|rt|pthread|util)|ld-linux[\w-]*)\.so\.\d+")
 _OF_CUDA = re.compile(r"lib(cu(?!rl|rses|ps)|nv(?!me)|npp|nccl)")
+_OF_THE_INTERPRETER = re.compile(r"_?Py[A-Z_]|dl(addr|close|error|open|sym)$")
 _HAZARD_CAUSES = {
     elf.TEXT_RELOCATIONS: "not-pic",
     elf.NOT_PIC: "not-pic",
@@ -68,7 +69,10 @@ def _undefined(binary: elf.Binary) -> Iterator[Violation]:
     foreign = foreign_libraries(binary)
     by_cause: dict[str, list[str]] = {}
     # The linker stamps each symbol that it found in a library with one of that library's versions.
-    for name in (name for name, library in binary.undefined.items() if not library):
+    names = [name for name, library in binary.undefined.items() if not library]
+    if is_linked and binary.python_initializers:
+        names = [name for name in names if not _OF_THE_INTERPRETER.match(name)]
+    for name in names:
         provider = provider_of(name)
         if provider is None or provider.cause == "missing-system-library":
             if is_linked and not foreign:
