@@ -134,6 +134,25 @@ def fix(log):
     return causes(log)[0].fix("command")
 
 
+@pytest.mark.parametrize(
+    ("context", "error", "words"),
+    [
+        (
+            f"nvcc -I{SITE}/a a.cu",
+            "nvcc fatal : Unsupported gpu architecture 'compute_61'",
+            "at 75",
+        ),
+        (f"nvcc -I{SITE}/a a.cu", "nvcc fatal : Unsupported gpu architecture 'sm_120'", "at 75"),
+        ("running build_ext", "nvcc fatal : Unsupported gpu architecture 'compute_70'", "earlier"),
+        ("running build_ext", "nvcc fatal : Unsupported gpu architecture 'compute_75'", "later"),
+        (f"{SITE}/a.py", "Value 'sm_61' is not defined for option 'gpu-name'", "an earlier CUDA"),
+        (f"{SITE}/a.py", "Value 'sm_120' is not defined for option 'gpu-name'", "a later CUDA"),
+    ],
+)
+def test_an_old_architecture_and_a_new_one_get_opposite_fixes(context, error, words):
+    assert words in fix(f"{context}\n{error}")
+
+
 @pytest.mark.parametrize(("id", "log"), [(id, log) for id, logs in KINDS.items() for log in logs])
 def test_the_cause_comes_first_whatever_surrounds_it(id, log):
     stamped = "".join(f"2026-03-04T05:06:07Z \x1b[31m{line}\x1b[0m\r\n" for line in log.split("\n"))
