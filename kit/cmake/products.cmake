@@ -96,4 +96,12 @@ function(_cuseal_add_bindings target languages)
   endforeach()
   add_custom_target(${target}_bindings ALL DEPENDS ${outputs})
   target_include_directories(${target} INTERFACE "$<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>")
+  # The header is made from the library, so only what links that library can be made to wait for it.
+  add_library(${target}_after_bindings INTERFACE)
+  add_dependencies(${target}_after_bindings ${target}_bindings)
+  set_property(TARGET ${target} APPEND PROPERTY
+               INTERFACE_LINK_LIBRARIES "$<BUILD_INTERFACE:${target}_after_bindings>")
+  if(TARGET ${target}_static)
+    add_dependencies(${target}_static ${target}_bindings)
+  endif()
 endfunction()

@@ -43,7 +43,9 @@ cuseal_seal(mine EXPORTS "my_*")
 @pytest.fixture(scope="session")
 def swiglu(tmp_path_factory):
     package = run(*CUSEAL, "--cmake-prefix").strip()
-    folder = build(OWN_KERNELS, tmp_path_factory.mktemp("swiglu"), f"-DCMAKE_PREFIX_PATH={package}")
+    # Ninja would compile main.c at once, if nothing made it wait for the generated header.
+    options = ["-GNinja", f"-DCMAKE_PREFIX_PATH={package}"]
+    folder = build(OWN_KERNELS, tmp_path_factory.mktemp("swiglu"), *options)
     return folder / "libswiglu.so"
 
 
