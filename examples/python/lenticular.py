@@ -23,6 +23,8 @@ def draw(view: int) -> Image.Image:
     return image
 
 
+if len(sys.argv) != 2:
+    sys.exit(__doc__)
 pattern = interleave.seven_views()
 panel = pattern.interleave([np.asarray(draw(view)) for view in range(7)], device="auto")
 strip = np.hstack([pattern.eye(panel, 0), panel, pattern.eye(panel, 6)])

@@ -12,6 +12,8 @@ import cuseal
 
 TAPS = 255
 
+if len(sys.argv) != 4:
+    sys.exit(__doc__)
 with wave.open(sys.argv[1]) as recording:
     layout = recording.getparams()
     if layout.sampwidth != 2 or layout.nframes == 0:

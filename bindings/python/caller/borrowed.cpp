@@ -61,6 +61,8 @@ Borrowed::Borrowed(PyObject* object, Use use, bool may_be_flat)
       is_written_(use == Use::written || use == Use::unchecked),
       may_be_flat_(may_be_flat) {
   if (framework_ == nullptr) refuse_type("an array", object);
+  if (framework_->is_tracer)
+    throw Refusal{"is traced by JAX, which cannot see this call: use cuseal.jax_op(function)"};
   if (is_written_ && framework_->is_immutable)
     throw Refusal{"is written, but the array is immutable"};
 

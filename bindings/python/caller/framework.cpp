@@ -51,6 +51,7 @@ std::optional<Framework> examine(PyObject* object) {
     found.protocol = ndarray;
   } else if (name != "numpy" && has(type, "__dlpack__")) {
     found.protocol = dlpack;
+    found.is_tracer = name == "jax" && !has(type, "__dlpack_device__");
   } else if (PyObject_CheckBuffer(object) != 0) {
     found.protocol = buffer;
   } else {

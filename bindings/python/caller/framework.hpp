@@ -38,6 +38,7 @@ struct Framework {
   bool allocates_on_host;
   Object current_stream_getter;  // Or None.
   Object in_python;              // From frameworks.py.
+  bool is_tracer = false;        // Of JAX, with no memory.
 };
 
 }  // namespace cuseal::caller

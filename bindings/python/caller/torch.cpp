@@ -73,8 +73,8 @@ void Torch::refuse_if_requires_grad(PyObject* tensor, const cuseal_tensor& memor
       attribute(tensor, requires_grad) == Py_True &&
       is_true(call_method(torch_, "is_grad_enabled"))) {
     throw Refusal{
-        "requires gradients, which this call would lose: pass its .detach(), or call it under "
-        "torch.no_grad() or from a torch.library.custom_op, as cuseal.torch_op makes"};
+        "requires gradients, which this call would lose: pass its .detach(), call under "
+        "torch.no_grad(), or make an operator with cuseal.torch_op(function, backward=...)"};
   }
 }
 

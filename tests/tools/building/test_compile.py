@@ -146,3 +146,8 @@ def test_it_builds_for_this_gpu(monkeypatch, torch):
     out = torch.zeros(1, dtype=torch.int32, device="cuda")
     cuseal.compile(source).which[1, 1](out)
     assert str(out.item()) == "{}{}0".format(*torch.cuda.get_device_capability())
+
+
+def test_a_files_name_in_a_str_is_not_taken_for_code():
+    with pytest.raises(cuseal.InvalidArgumentError, match=r"pass Path\('my code/k.cu'\)"):
+        cuseal.compile("my code/k.cu")

@@ -109,7 +109,13 @@ def test_a_pattern_warns_of_a_function_that_lacks_c_linkage(folder):
 )
 def test_an_object_that_cannot_be_sealed_is_named(folder, code, flags, message):
     run("cc", "-c", "-fPIC", *flags, "-xc", "-", "-o", folder / "old.o", input=code)
-    assert message in refusal(folder, "old.o", "--export", "my_n")
+    errors = refusal(folder, "old.o", "--export", "my_n")
+    assert message in errors
+    assert ".cmake" not in errors
+
+
+def test_an_extension_that_is_built_as_plain_code_is_told_the_option(folder):
+    assert "add --torch" in refusal(folder, write(folder / "a.cpp", "#include <torch/extension.h>"))
 
 
 @pytest.mark.parametrize(

@@ -33,6 +33,7 @@ _VARIABLES = (
     *("CMAKE_TOOLCHAIN_FILE", "CPATH", "CPLUS_INCLUDE_PATH", "CUDAFLAGS", "CUDA_HOME", "CUDA_PATH"),
     *("CXXFLAGS", "LDFLAGS", "LIBRARY_PATH", "NVCC_APPEND_FLAGS", "NVCC_PREPEND_FLAGS"),
 )
+_SOURCE_SUFFIXES = (".cu", ".cuh", ".cpp", ".cc", ".cxx", ".c")
 _WITHOUT_A_GPU = "90"
 _NO_LIBRARIES = ("-ldir", "-lib", "-lineinfo", "-link", "-lto", "-ltoir")
 
@@ -64,6 +65,8 @@ def compile(
         source = f'#include "{os.path.abspath(source)}"\n'
     if not isinstance(source, str):
         raise WrongTypeError(f"`source` must be a str or a Path, not {type(source).__name__}")
+    if source.endswith(_SOURCE_SUFFIXES) and set(source).isdisjoint("\n;}"):
+        raise InvalidArgumentError(f"a str is source code: for a file, pass Path({source!r})")
     if not (name.isascii() and name.isidentifier()):
         raise InvalidArgumentError(f"`name` must be an identifier in ASCII, not {name!r}")
     source = source.removeprefix("\ufeff")

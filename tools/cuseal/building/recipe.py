@@ -9,7 +9,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import cuseal
@@ -20,6 +20,10 @@ from cuseal._terminal import printable
 INPUTS = (".cu", ".c", ".cc", ".cpp", ".cxx", ".o", ".a")
 # As uname, Debian and Rust spell them.
 _PROCESSORS = {"aarch64": "aarch64", "arm64": "aarch64", "x86_64": "x86_64", "amd64": "x86_64"}
+_FRAMING = re.compile(
+    r"CMake Error at .*/common\.cmake:\d+ \(message\)|Call Stack \(|  .*\.(cmake|txt):\d+ \(\w+\)$"
+    r"|.*/scripts/link\.cmake\"? -- |ninja: build stopped"
+)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -171,10 +175,19 @@ def run_cmake(
         pass_fds=locks,
     ) as process:
         # The tools quote names and source lines as they are, which could drive the terminal.
-        for line in process.stdout or ():
+        for line in _without_framing(process.stdout or ()):
             listen(printable(line.removesuffix("\n").expandtabs()))
     if process.returncode != 0:
         raise CompileError("the build failed")
+
+
+def _without_framing(lines: Iterable[str]) -> Iterator[str]:
+    """How the kit's own scripts were reached would only bury what they say."""
+    follows_framing = False
+    for line in lines:
+        follows_framing = bool(_FRAMING.match(line)) or (follows_framing and line.isspace())
+        if not follows_framing:
+            yield line.lstrip() if line.lstrip().startswith("cuseal: ") else line
 
 
 def setting_of(folder: Path, name: str) -> str:

@@ -102,17 +102,15 @@ def _files_that_matter(folder: Path, include_dirs: list[str]) -> list[str]:
 
 def _for_the_caller(lines: list[str], folder: Path) -> str:
     """What the compilers have said, without the build's own commands and paths."""
-    noise = re.compile(
-        r"FAILED: |ninja: |g?make(\[\d+\])?: "
-        r"|CMake Error at .*common\.cmake|Call Stack|  \S+\.cmake:\d+ \(|.*the build failed; "
-    )
-    is_command = [False, *(line.startswith("FAILED: ") for line in lines)]
+    noise = re.compile(r"FAILED: |ninja: |g?make(\[\d+\])?: |.*the build failed; ")
+    is_command = [False, *(re.match(r"FAILED: .*\.o\s*$", line) for line in lines)]
     kept = [
         line
         for line, skip in zip(lines, is_command, strict=False)
         if not (skip or noise.match(line))
     ]
-    message = re.sub(r"\n{3,}", "\n\n", "\n".join(kept)).replace(f"{folder}/", "").strip()
+    message = re.sub(r"\n{3,}", "\n\n", "\n".join(kept)).strip()
+    message = re.sub(rf"(CMakeFiles/sealed\.dir)?{re.escape(str(folder))}/", "", message)
     for flag, argument in _FLAGS_AS_ARGUMENTS.items():
         message = re.sub(flag, argument, message)
     return message or "the build failed"

@@ -27,9 +27,15 @@ def test_negative_axes_count_from_the_end(zoo, torch, device):
     assert out.tolist() == [5, 2, 3, 10]
 
 
+def test_a_call_that_jax_traces_points_to_the_operator(zoo):
+    jax = framework("jax")
+    with pytest.raises(ValueError, match=r"`x` is traced by JAX.*jax_op"):
+        jax.jit(lambda x: zoo.saxpy(1, x, x))(np.ones(4, "f4"))
+
+
 def test_what_pytorch_keeps_beside_the_memory_is_never_lost(zoo, torch):
     x, y = torch.ones(4, requires_grad=True), torch.zeros(4)
-    with pytest.raises(ValueError, match="`x` requires gradients"):
+    with pytest.raises(ValueError, match=r"`x` requires gradients.*backward="):
         zoo.saxpy(1, x, y)
     with torch.no_grad():
         zoo.saxpy(1, x, y)
