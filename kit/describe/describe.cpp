@@ -26,10 +26,28 @@ Request request_in(std::span<char* const> arguments) {
   return request;
 }
 
-bool cannot_report_failure(const Export& exported) {
-  const bindings::Function& function = exported.description;
-  return function.obstacle.empty() && !function.is_kernel && !function.returns_cuda_status &&
-         function.result.kind == bindings::Kind::none;
+template <class... Words>
+void report(Outcome& outcome, const Words&... words) {
+  outcome.report += bindings::printable(text(words...)) + "\n";
+}
+
+void report_exports(Outcome& outcome, const std::vector<Export>& exports) {
+  std::size_t skipped = 0;
+  for (const auto& [definition, function] : exports) {
+    if (function.is_kernel) report(outcome, "kernel ", definition->symbol->name);
+    if (function.obstacle.empty()) {
+      if (function.is_kernel) report(outcome, "export ", function.symbol);
+      if (definition->symbol->is_local) report(outcome, "local ", definition->symbol->name);
+    } else if (++skipped <= most_warnings) {
+      report(outcome, "warning ", function.source_name,
+             function.is_kernel ? " is left out: " : " is exported, but has no bindings: ",
+             function.obstacle, ".");
+    }
+  }
+  if (skipped > most_warnings) {
+    report(outcome, "warning ", skipped - most_warnings,
+           " more have no bindings. `cuseal bindings --lang json` lists them.");
+  }
 }
 
 bool launches_kernels(const ObjectFile& object) {
@@ -47,35 +65,19 @@ Outcome describe(const char* object_path, std::span<char* const> arguments) {
   const std::vector<Export> exports = choose_exports(inventory, request);
 
   Outcome outcome;
-  const auto report = [&](const auto&... words) {
-    outcome.report += bindings::printable(text(words...)) + "\n";
-  };
-  std::size_t skipped = 0;
-  for (const auto& [definition, function] : exports) {
-    if (function.is_kernel) report("kernel ", definition->symbol->name);
-    if (function.obstacle.empty()) {
-      if (function.is_kernel) report("export ", function.symbol);
-      if (definition->symbol->is_local) report("local ", definition->symbol->name);
-    } else if (++skipped <= most_warnings) {
-      report("warning ", function.source_name,
-             function.is_kernel ? " is left out: " : " is exported, but has no bindings: ",
-             function.obstacle, ".");
-    }
-  }
-  if (skipped > most_warnings) {
-    report("warning ", skipped - most_warnings,
-           " more have no bindings. `cuseal bindings --lang json` lists them.");
-  }
-  if (skipped < exports.size()) report("export ", request.prefix, bindings::runtime_function);
+  report_exports(outcome, exports);
+  const bool has_bindings = std::ranges::any_of(
+      exports, [](const Export& each) { return each.description.obstacle.empty(); });
+  if (has_bindings) report(outcome, "export ", request.prefix, bindings::runtime_function);
   if (exports.empty() && !inventory.has_described()) {
     if (request.wants_every_kernel)
       throw std::invalid_argument("there is nothing to export. " + findings(inventory));
-    report("warning the exports are all variables, so the library describes no function.");
+    report(outcome, "warning the exports are all variables, so the library describes no function.");
   }
   if (!exports.empty() || !request.shared.empty()) outcome.glue = write_glue(exports, request);
-  if (std::ranges::any_of(exports, cannot_report_failure) && launches_kernels(object)) {
+  if ((has_bindings || inventory.has_described()) && launches_kernels(object)) {
     outcome.glue += write_launch_wrapper();
-    report("wrap ", launch_function);
+    report(outcome, "wrap ", launch_function);
   }
   return outcome;
 }

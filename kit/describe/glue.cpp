@@ -155,7 +155,8 @@ std::string write_glue(const std::vector<Export>& exports, const Request& reques
 std::string write_launch_wrapper() {
   const char* const parameters =
       "(Dim3 grid, Dim3 block, unsigned long shared_bytes, void* stream)";
-  return text("struct Dim3 { unsigned x, y, z; };\n", "extern \"C\" unsigned __real_",
+  return text("#include <cuseal/kit/export/plain_function.hpp>\n",
+              "struct Dim3 { unsigned x, y, z; };\n", "extern \"C\" unsigned __real_",
               launch_function, parameters, ";\n", "extern \"C\" unsigned __wrap_", launch_function,
               parameters, " {\n", "  cuseal::detail::gpu_side::note_launch();\n",
               "  return __real_", launch_function, "(grid, block, shared_bytes, stream);\n}\n");

@@ -10,7 +10,8 @@ std::string write_glue(const std::vector<Export>& exports, const Request& reques
 // What nvcc's code calls at each <<<...>>>.
 constexpr const char* launch_function = "__cudaPushCallConfiguration";
 
-// More of that source: the linker's --wrap of that function, which tells the runtime of a launch.
+// More source, which also stands alone: the linker's --wrap of that function, which tells the
+// runtime of a launch.
 std::string write_launch_wrapper();
 
 }  // namespace cuseal::plain

@@ -45,6 +45,18 @@ cuseal_context known_part_of(const cuseal_context& given) {
           given.size < least + sizeof(void*) ? nullptr : given.host};
 }
 
+// With no GPU, Thrust throws that it is out of memory, or that a device's number is wrong.
+[[noreturn]] void rethrow_with_true_cause(const std::exception_ptr& failure) {
+  try {
+    std::rethrow_exception(failure);
+  } catch (const Error&) {
+    throw;
+  } catch (const std::exception& error) {
+    if (std::strstr(error.what(), "cudaError") != nullptr) gpu_side::require_driver();
+    throw;
+  }
+}
+
 // `work` runs the Body. Whatever it has given is released if the call fails.
 template <class Work>
 void run(Call& call, cuseal_value& result, const Work& work) {
@@ -64,7 +76,7 @@ void run(Call& call, cuseal_value& result, const Work& work) {
   }
   if (!failure) return;
   release_result(&result);
-  std::rethrow_exception(failure);
+  rethrow_with_true_cause(failure);
 }
 
 }  // namespace
@@ -99,7 +111,7 @@ bool Call::is_on(cuseal_stream other) const {
 Stream enter(Call& call, bool takes_stream) {
   require_no_partial_overlap(call.tensors);
   const bool is_on_gpu = !call.stream.is_cpu();
-  if (is_on_gpu) call.context_guard.enter(call.stream);
+  is_on_gpu ? call.context_guard.enter(call.stream) : gpu_side::Context::watch_launches();
   call.has_entered = true;
   call.objects.begin(call.stream);
   if (is_on_gpu && !takes_stream && !gpu_side::is_default(call.stream)) order_default_stream(call);

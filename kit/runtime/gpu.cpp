@@ -49,8 +49,14 @@ std::string spell(const Dimensions& extents) {
 
 void Context::enter(Stream stream) { guard_.emplace(stream); }
 
+void Context::watch_launches() { before_launches.reset(); }
+
 void Context::check_launches() const {
-  if (guard_) check(cudaGetLastError(), "launching a kernel");
+  if (guard_) return check(cudaGetLastError(), "launching a kernel");
+  if (!before_launches) return;  // Asking would start CUDA.
+  start_driver();
+  const cudaError_t status = cudaGetLastError();
+  if (status != *before_launches) check(status, "launching a kernel");
 }
 
 void Context::forget_failures() const {
@@ -178,20 +184,13 @@ void note_launch() noexcept {
   if (!before_launches) before_launches = cudaPeekAtLastError();
 }
 
-void watch_launches() { before_launches.reset(); }
-
-void check_watched_launches() {
-  if (!before_launches) return;
-  start_driver();
-  const cudaError_t status = cudaGetLastError();
-  if (status != *before_launches) check(status, "launching a kernel");
-}
-
 bool can_reach(const void* memory) {
   unsigned type = 0;
   return cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address_of(memory)) ==
          CUDA_SUCCESS;
 }
+
+void require_driver() { start_driver(); }
 
 void throw_status(int status) {
   start_driver();  // The runtime calls a missing driver "too old".

@@ -14,6 +14,7 @@ namespace {
 
 // NOLINTBEGIN(readability-convert-member-functions-to-static)
 void Context::enter(Stream) { refuse_gpu(); }
+void Context::watch_launches() {}
 void Context::check_launches() const {}
 void Context::forget_failures() const {}
 // NOLINTEND(readability-convert-member-functions-to-static)
@@ -34,9 +35,8 @@ void synchronize_context(Stream) { refuse_gpu(); }
 void follow(Stream, Stream) { refuse_gpu(); }
 void launch(Stream, const void*, const Launch&, void**) { refuse_gpu(); }
 void note_launch() noexcept {}
-void watch_launches() {}
-void check_watched_launches() {}
 bool can_reach(const void*) { return false; }
+void require_driver() {}
 void throw_status(int) { refuse_gpu(); }
 void wait_for(Stream, const Mark&) {}
 void advance(Stream, Mark&) {}

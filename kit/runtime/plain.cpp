@@ -193,10 +193,7 @@ void call_function(Call& call, const PlainFunction& function, const cuseal_value
   // One that returns something may have dealt with a failure of CUDA's, and says so in its own way.
   call.checks_launches = !returns;
   if (!returns) call.context_guard.forget_failures();
-  const bool watches_launches = !returns && !function.returns_cuda_status && stream.is_cpu();
-  if (watches_launches) gpu_side::watch_launches();
   function.invoke(packed, returned, stream.is_cpu() ? nullptr : stream.handle());
-  if (watches_launches) gpu_side::check_watched_launches();
   if (status != 0) gpu_side::throw_status(status);
   give_back(call, *function.arguments, packed, values);
   if (returns) give_result(call, *function.result, returned, result);

@@ -25,7 +25,9 @@ namespace gpu_side {
 class Context {
  public:
   void enter(Stream stream);
-  // Throws if a launch since `enter` has failed. The next call would otherwise be blamed.
+  // In its place, for a call on the CPU's stream, whose function may launch kernels all the same.
+  static void watch_launches();
+  // Throws if a launch since either has failed. The next call would otherwise be blamed.
   void check_launches() const;
   // Those of earlier calls that nobody asked about.
   void forget_failures() const;
@@ -62,12 +64,10 @@ struct Launch {
 
 // The stream's context must be current.
 void launch(Stream stream, const void* kernel, const Launch& shape, void** arguments);
-// For a call on the CPU's stream, whose function may launch kernels all the same. Asking CUDA
-// would start it, so the check does nothing unless this thread has launched since the watch began.
-void watch_launches();
-void check_watched_launches();
 // Whether host memory is pinned or managed.
 bool can_reach(const void* memory);
+// Names the cause if there is no driver or no GPU.
+void require_driver();
 // What a function has returned as its cudaError_t.
 [[noreturn]] void throw_status(int status);
 

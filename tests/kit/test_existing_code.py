@@ -1,8 +1,10 @@
 """Sources, objects and archives are sealed as they are."""
 
+import sys
+
 import pytest
 
-from support import audit, global_symbols, run
+from support import audit, fails, global_symbols, run
 from support.toolchain import call, expected, nvcc, on, seal
 
 pytestmark = pytest.mark.xdist_group("existing code")
@@ -22,7 +24,7 @@ def library(tmp_path_factory):
 
 def test_the_result_is_sealed_and_stands_alone(library):
     assert audit(library, ["my_*"]) == []
-    assert global_symbols(library) == {*ANSWERS, "my_parse", "my_kit__runtime"}
+    assert global_symbols(library) == {*ANSWERS, "my_parse", "my_uncaught", "my_kit__runtime"}
 
 
 @pytest.mark.parametrize(("function", "answer"), ANSWERS.items())
@@ -38,3 +40,9 @@ def test_exceptions_work_inside(library):
 def test_ptx_alone_serves_a_later_gpu_even_across_files(tmp_path):
     library = seal(tmp_path / "libmy.so", "square.cu", "squares.cu", "--arch", "compute_75")
     assert call(library, "my_squares") == 285
+
+
+def test_what_thrust_throws_with_no_gpu_gets_the_true_cause(library):
+    program = "import cuseal, sys; cuseal.load(sys.argv[1]).my_uncaught()"
+    errors = fails(sys.executable, "-c", program, library, env=on("cpu"))
+    assert "cuseal.NoDeviceError: my_uncaught: " in errors

@@ -16,3 +16,5 @@ extern "C" int my_sum() try {
 } catch (const std::exception&) {
   return -1;
 }
+
+extern "C" int my_uncaught() { return static_cast<int>(thrust::device_vector<int>(3).size()); }

@@ -4,6 +4,7 @@
 
 // A stand-in's launch reports its own failure.
 cudaError_t cudaGetLastError() { return cudaSuccess; }
+cudaError_t cudaPeekAtLastError() { return cudaSuccess; }
 
 const char* cudaGetErrorName(cudaError_t /*error*/) { return "unnamed"; }
 

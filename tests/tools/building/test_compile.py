@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import cuseal
-from support import python
-from support.toolchain import NVCC
+from support import fails, python
+from support.toolchain import NVCC, on
 
 pytestmark = pytest.mark.xdist_group("compile")
 NUMBER = 'extern "C" int number() { return NUMBER; }'
@@ -146,6 +146,16 @@ def test_it_builds_for_this_gpu(monkeypatch, torch):
     out = torch.zeros(1, dtype=torch.int32, device="cuda")
     cuseal.compile(source).which[1, 1](out)
     assert str(out.item()) == "{}{}0".format(*torch.cuda.get_device_capability())
+
+
+def test_an_export_whose_launch_finds_no_gpu_fails():
+    source = """#include <cuseal/kit.hpp>
+__global__ void idle() {}
+int careless(int x) { idle<<<1, 1>>>(); return x; }
+CUSEAL_EXPORT(careless, "Launches on the default stream.", x);"""
+    program = "import cuseal, sys; cuseal.compile(sys.argv[1]).careless(1)"
+    errors = fails(sys.executable, "-c", program, source, env=on("cpu"))
+    assert "cuseal.NoDeviceError: compiled_careless: " in errors
 
 
 def test_a_files_name_in_a_str_is_not_taken_for_code():
