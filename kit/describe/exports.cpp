@@ -64,6 +64,9 @@ std::vector<Member> launch_parameters() {
 }
 
 void describe_signature(const Definition& definition, TypeTranslator& types, Function& function) {
+  if (definition.is_constructor_or_destructor())
+    throw Obstacle{
+        "it is a constructor or a destructor: export functions that call new and delete"};
   if (definition.entry == nullptr) {
     throw Obstacle{"its object has no debug information: give its source, or compile it with -g"};
   }

@@ -92,6 +92,17 @@ bool Definition::is_device_function() const {
   return entry != nullptr && !is_kernel && has_mark(*entry, has_mark);
 }
 
+bool Definition::is_constructor_or_destructor() const {
+  const std::string_view own = without_namespaces(name);
+  if (own.size() == name.size()) return false;
+  const std::string_view owner =
+      without_namespaces(std::string_view(name).substr(0, name.size() - own.size() - 2));
+  // A function may also have the name of its namespace, but lacks the ABI's mark.
+  const bool has_mark = symbol->name.find("C1") != std::string_view::npos ||
+                        symbol->name.find("C2") != std::string_view::npos;
+  return own.starts_with('~') || (stem_of(own) == stem_of(owner) && has_mark);
+}
+
 bool Definition::is_a_librarys() const {
   if (!is_kernel && symbol->is_inline && symbol->is_hidden) return true;  // As NVTX's headers have.
   constexpr std::string_view namespaces = " __gnu_cxx cub cuda cuseal std thrust ";

@@ -22,6 +22,7 @@ struct Definition {
   const Entry* named = nullptr;  // Where the parameters have their names, or NULL.
 
   [[nodiscard]] bool is_device_function() const;
+  [[nodiscard]] bool is_constructor_or_destructor() const;
   // Of CUB, Thrust, cuseal or the standard library.
   [[nodiscard]] bool is_a_librarys() const;
 };

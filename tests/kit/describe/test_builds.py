@@ -55,6 +55,19 @@ def test_an_object_without_it_is_exported_and_says_how_to_mend_that(write, tmp_p
     assert global_symbols(library) == {"my_sum"}
 
 
+def test_a_class_is_told_to_export_functions_that_make_and_free_it(write, tmp_path):
+    source = """struct Sum { Sum(int); ~Sum(); int total; };
+Sum::Sum(int first) : total(first) {}
+Sum::~Sum() {}
+namespace twice { int twice(int x) { return 2 * x; } }"""
+    library, exports = tmp_path / "libsum.so", ["--export-cxx=Sum::*", "--export-cxx=twice"]
+    output = run(*CUSEAL, "build", write("a.cpp", source), *exports, "-o", library)
+    for name in ("Sum::Sum(int)", "Sum::~Sum()"):
+        assert f"{name} is exported, but has no bindings: it is a constructor or a" in output
+    assert "debug information" not in output
+    assert cuseal.load(library).twice(4) == 8
+
+
 def test_c_is_described_too(write, tmp_path):
     source = write(
         "a.c",
