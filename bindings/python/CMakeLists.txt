@@ -14,6 +14,9 @@ target_compile_options(_native PRIVATE -Og)  # It only forwards.
 compile_as_extension(_native)
 # With a private C++ runtime, pybind11's state must be private too.
 target_compile_definitions(_native PRIVATE PYBIND11_COMPILER_TYPE="_cuseal")
+# Hidden visibility leaves the instances of the standard library's templates exported.
+file(CONFIGURE OUTPUT native.map CONTENT "{ global: PyInit__native; local: *; };\n")
+target_link_options(_native PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/native.map")
 set_target_properties(_native PROPERTIES INSTALL_RPATH "$ORIGIN/lib" SUFFIX ".${Python_SOABI}.so")
 
 install(TARGETS caller DESTINATION _caller)

@@ -7,6 +7,7 @@ include(python.cmake)
 
 function(compile_as_extension target)
   target_compile_options(${target} PRIVATE -fno-plt -ffunction-sections -Wall -Wextra)
+  target_link_options(${target} PRIVATE -pthread)  # Before glibc 2.34 it is a library of its own.
   # Loading the system's libstdc++ would break a framework that is imported later and needs its own.
   target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL,--gc-sections)
   target_link_options(${target} PRIVATE LINKER:--wrap=__gxx_personality_v0)  # See finalization.cpp.

@@ -56,6 +56,7 @@ def test_devices_are_described_as_nvidia_smi_describes_them():
 def test_importing_loads_no_cxx_runtime_that_could_shadow_a_frameworks():
     for module in (cuseal._native, extension):
         assert not any("stdc++" in name for name in needed_libraries(module.__file__))
+        assert global_symbols(Path(module.__file__)) == {f"PyInit_{module.__name__.split('.')[-1]}"}
 
 
 def test_the_licence_and_the_notice_cover_what_the_package_holds():

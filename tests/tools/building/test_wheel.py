@@ -180,4 +180,5 @@ def test_a_portable_one_is_manylinux(tmp_path):
     [path] = tmp_path.glob("saxpy-0.1.0-cp311-abi3-manylinux_2_28_*.whl")
     site = installed(path, tmp_path / "site")
     assert max(map(newest_glibc, site.rglob("*.so"))) <= (2, 28)
+    assert "all 2 binaries sealed" in run(*CUSEAL, "check", path)
     assert alone("import saxpy; print(saxpy.saxpy)", site) == "<kernel saxpy>\n"
