@@ -141,6 +141,8 @@ if(failed AND request MATCHES "\nTORCH]")
 elseif(failed AND output MATCHES "fatal error: '?(torch|ATen|c10)/")
   stop("this code includes PyTorch's headers. To build it as an extension, add --torch, or "
        "torch(true) in Cargo.")
+elseif(failed AND output MATCHES "nvlink error *: Undefined reference")
+  stop("the device link failed. Add the file or the library that defines what is undefined above.")
 endif()
 if(failed)
   stop("the build failed; the message is above.")

@@ -37,6 +37,11 @@ function(explain_failure errors)
     stop("${CMAKE_MATCH_1} is from a CUDA toolkit too old to link: it calls ${CMAKE_MATCH_2}, "
          "which CUDA 12 and later lack. Recompile it, and port texture references to texture objects.")
   endif()
+  set(libraries "cublas|cudnn|cufft|curand|cusolver|cusparse|nccl|nvrtc")
+  if(errors MATCHES "undefined (reference to .|symbol: )(${libraries})[A-Z]")
+    stop("the code calls ${CMAKE_MATCH_2}, which is not among the libraries. Add --shared "
+         "${CMAKE_MATCH_2}, shared_library in Cargo, or SHARED_LIBRARIES in CMake.")
+  endif()
   stop("the link failed; the linker's message is above.")
 endfunction()
 

@@ -87,6 +87,10 @@ def test_a_compilers_error_is_passed_on(folder):
     assert 'a.cu(2): error: identifier "nonsense" is undefined' in refusal(folder, source)
 
 
+def test_a_source_that_was_left_out_is_asked_for(folder):
+    assert "Add the file" in refusal(folder, SOURCES / "squares.cu", "--export", "my_*")
+
+
 def test_a_pattern_warns_of_a_function_that_lacks_c_linkage(folder):
     source = write(folder / "a.cpp", 'extern "C" void my_a() {}\nvoid my_b(int) {}')
     output = run(*CUSEAL, "build", source, "--export", "my_*", "-o", folder / "libmy.so")
@@ -99,6 +103,7 @@ def test_a_pattern_warns_of_a_function_that_lacks_c_linkage(folder):
     [
         ("void other(void) {}", [], "`my_n` matches no function"),
         ("void my_n(void) {}", ["-fvisibility=hidden"], "`my_n` matches only hidden functions"),
+        ("void cublasSscal(void); void my_n(void) { cublasSscal(); }", [], "Add --shared cublas"),
         ("int n; int* my_n(void) { return &n; }", ["-fno-pic"], "old.o was built without -fPIC"),
         (
             "void cudaSetupArgument(void); void my_n(void) { cudaSetupArgument(); }",

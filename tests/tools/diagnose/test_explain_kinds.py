@@ -173,6 +173,12 @@ def test_a_routine_warning_is_no_failure(log):
     assert (findings.root_first(), findings.first_error) == ([], None)
 
 
+def test_the_first_error_of_a_sealing_is_what_the_kit_has_said():
+    said = "cuseal: the export `a` matches no function."
+    log = f"cuseal: note: a\nFAILED: a.so\n{said}\ncuseal: the build failed; the message is above."
+    assert findings_in(io.BytesIO(log.encode()), []).first_error.line == said
+
+
 def test_advice_has_the_versions_and_names_of_the_log():
     assert "cuDNN 9.1.0 was loaded, and 9.3.0" in fix(KINDS["cudnn-mismatch"][0])
     assert "cudnn_ops64_9.dll" in fix(KINDS["dll-not-found"][0])

@@ -18,6 +18,7 @@ from cuseal.building.cache import state_of
 _FLAGS_AS_ARGUMENTS = {
     r"--kernel ('.*')": r"kernels=[\1]",
     "--export-cxx": "export_cxx=",
+    r"Add --shared (\w+), .*": r"Add shared=['\1'].",
     "--shared": "shared=",
 }
 
