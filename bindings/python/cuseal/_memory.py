@@ -107,6 +107,8 @@ class SharedMemory:
     def __init__(
         self, name: str, create: bool = False, size: int = 0, device: str = "auto"
     ) -> None:
+        if create and size == 0:
+            raise InvalidArgumentError("`size` must be positive to create a segment")
         self.name = name
         stream = stream_for(device, None)
         self._segment: _native.Segment | None = _native.Segment(
