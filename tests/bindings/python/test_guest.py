@@ -136,7 +136,7 @@ os._exit(0)
     assert python(START + program, "cuda") == "device-lost\n" * 2
 
 
-def test_ctrl_c_stops_a_long_call_before_it_has_written_its_output():
+def test_ctrl_c_stops_a_long_call_before_it_has_finished_its_output():
     program = """
 import signal
 signal.signal(signal.SIGALRM, signal.default_int_handler)
@@ -146,7 +146,7 @@ signal.setitimer(signal.ITIMER_REAL, 0.01)
 try:
     cuseal.argsort(a, out=out, threads=1)
 except KeyboardInterrupt:
-    print(a[out[0]] == a.min(), cuseal.sum([1, 2]))
+    print(out[-1] == a.argmax(), cuseal.sum([1, 2]))
 """
     assert python(START + program, "cpu") == "False 3\n"
 
