@@ -37,6 +37,11 @@ class PerAxis {
   std::size_t size_ = 0;
 };
 
+inline PerAxis with_extent(PerAxis shape, int axis, std::int64_t extent) {
+  shape[axis] = extent;
+  return shape;
+}
+
 // Counted from the front. `name` is the argument that gave them. It refuses one that is repeated.
 PerAxis checked_axes(const char* name, Extents axes, const Tensor& tensor);
 PerAxis other_axes(const PerAxis& axes, int rank);

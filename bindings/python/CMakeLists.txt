@@ -12,11 +12,9 @@ pybind11_add_module(_native NO_EXTRAS
 target_link_libraries(_native PRIVATE cuseal)
 target_compile_options(_native PRIVATE -Og)  # It only forwards.
 compile_as_extension(_native)
+export_only(_native PyInit__native)
 # With a private C++ runtime, pybind11's state must be private too.
 target_compile_definitions(_native PRIVATE PYBIND11_COMPILER_TYPE="_cuseal")
-# Hidden visibility leaves the instances of the standard library's templates exported.
-file(CONFIGURE OUTPUT native.map CONTENT "{ global: PyInit__native; local: *; };\n")
-target_link_options(_native PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/native.map")
 set_target_properties(_native PROPERTIES INSTALL_RPATH "$ORIGIN/lib" SUFFIX ".${Python_SOABI}.so")
 
 install(TARGETS caller DESTINATION _caller)

@@ -40,9 +40,7 @@ class Along {
   [[nodiscard]] int64_t length() const { return view_.shape(axis_); }
 
   [[nodiscard]] PerAxis shape_with(int64_t length) const {
-    PerAxis other = shape();
-    other[axis_] = length;
-    return other;
+    return engine::with_extent(shape(), axis_, length);
   }
 
  private:

@@ -102,8 +102,7 @@ static Made array_filter_apply(Stream stream, const AnyIn& a, const AnyIn& filte
 
   const Input rows(stream, a, floats_of(precision, is_complex(a)));
   const Input spectrum(stream, filter);
-  PerAxis shape(a.shape());
-  shape[a.rank() - 1] = window.count;
+  const PerAxis shape = engine::with_extent(a.shape(), a.rank() - 1, window.count);
   Output output(stream, given(out), a, shape, floats_of(precision, is_complex(a) || !real_taps));
   points < window.whole() ? output.keep_apart_from(rows.tensor()) : output.may_be(rows.tensor());
   output.keep_apart_from(spectrum.tensor());

@@ -32,9 +32,8 @@ Array<void> compress_along(Stream stream, const StagedView<const void>& a, int a
                              indices,     place(count.view())};
     });
   }
-  PerAxis shape = a.shape();
-  shape[axis] = count.value;
-  Array<void> taken = empty_on_device_of(stream, a, shape, a.dtype());
+  Array<void> taken =
+      empty_on_device_of(stream, a, with_extent(a.shape(), axis, count.value), a.dtype());
   if (taken.size() == 0) return taken;
   run_array_job(stream, [&](Placement& place) {
     return array::Take{lines_along(a.shape(), axis, axis + 1),

@@ -53,15 +53,15 @@ AxesTransform::Result AxesTransform::step(const Tensor& source, int axis, const 
 AxesTransform::Result AxesTransform::step(const Tensor& source, int axis, const FftPlan& plan,
                                           const Tensor* out) const {
   const bool is_real = plan.is_real();
-  const int precision = plan.signal.bits / (is_real ? 1 : 2);
+  const int precision = plan.precision();
   const Extents lengths = plan.lengths;
   // The kernels take a real signal only along the last axis.
   const PerAxis moved = is_real ? PerAxis{axis} : PerAxis();
   const Input input(stream_, with_axes_last(source, moved),
                     floats_of(precision, is_complex(source) || (is_real && kind_.is_inverse)));
-  PerAxis shape(source.shape());
-  shape[axis] = is_real && !kind_.is_inverse ? lengths.back() / 2 + 1 : lengths.back();
-  Output output(stream_, out, source, shape,
+  const std::int64_t extent =
+      is_real && !kind_.is_inverse ? lengths.back() / 2 + 1 : lengths.back();
+  Output output(stream_, out, source, with_extent(source.shape(), axis, extent),
                 kind_.is_inverse ? plan.signal : floats_of(precision, true));
   output.may_be(input.tensor());
   transform(stream_, plan, input, is_real ? -1 : axis, scale_for(lengths),

@@ -1,5 +1,7 @@
 #include "engine/fft/execution.hpp"
 
+#include "engine/fft/limits.hpp"
+#include "engine/layouts.hpp"
 #include "engine/memory.hpp"
 #include "engine/placement.hpp"
 
@@ -16,17 +18,8 @@ std::int64_t product_of(Extents extents) {
 bool is_real(const Tensor& tensor) { return tensor.dtype().code == CUSEAL_FLOAT; }
 
 void require_dtype(const Tensor& tensor, const FftPlan& plan, bool real) {
-  const auto part_bits = static_cast<std::uint8_t>(plan.signal.bits / (plan.is_real() ? 1 : 2));
-  tensor.require_dtype(
-      real ? cuseal_dtype{CUSEAL_FLOAT, part_bits, 1}
-           : cuseal_dtype{CUSEAL_COMPLEX, static_cast<std::uint8_t>(2 * part_bits), 1});
-  tensor.require_alignment(tensor.is_on_host() ? part_bits / 8 : tensor.element_bytes());
-}
-
-std::vector<std::int64_t> with_extent(Extents shape, int axis, std::int64_t extent) {
-  std::vector<std::int64_t> changed(shape.begin(), shape.end());
-  changed[axis] = extent;
-  return changed;
+  tensor.require_dtype(floats_of(plan.precision(), !real));
+  tensor.require_alignment(tensor.is_on_host() ? plan.precision() / 8 : tensor.element_bytes());
 }
 
 // Returns the axis, counted from the front.

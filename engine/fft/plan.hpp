@@ -67,6 +67,8 @@ struct FftPlan {
   FftPlan(Stream stream, cuseal_dtype signal, Extents lengths);
 
   [[nodiscard]] bool is_real() const { return signal.code == CUSEAL_FLOAT; }
+  // The bits of a real number.
+  [[nodiscard]] int precision() const { return signal.bits / (is_real() ? 1 : 2); }
 
   cuseal_dtype signal;
   std::vector<std::int64_t> lengths;

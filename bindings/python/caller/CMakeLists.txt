@@ -18,6 +18,13 @@ function(compile_as_extension target)
                         CXX_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
 endfunction()
 
+# With nothing else exported, each copy in a process keeps its own state. Hidden visibility would
+# leave the instances of the standard library's templates.
+function(export_only target initializer)
+  file(CONFIGURE OUTPUT ${target}.map CONTENT "{ global: ${initializer}; local: *; };\n")
+  target_link_options(${target} PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/${target}.map")
+endfunction()
+
 file(GLOB sources CONFIGURE_DEPENDS "${CUSEAL_KIT}/bindings/*.cpp")
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(generator OBJECT ${sources})
@@ -37,6 +44,4 @@ if(Python_VERSION VERSION_LESS 3.11 OR free_threaded)
 else()
   target_compile_definitions(caller PRIVATE Py_LIMITED_API=0x030b0000)
 endif()
-# With nothing else exported, each copy in a process keeps its own state.
-file(CONFIGURE OUTPUT caller.map CONTENT "{ global: PyInit_extension; local: *; };\n")
-target_link_options(caller PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/caller.map")
+export_only(caller PyInit_extension)

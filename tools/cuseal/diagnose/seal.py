@@ -69,10 +69,10 @@ def _undefined(binary: elf.Binary) -> Iterator[Violation]:
     foreign = foreign_libraries(binary)
     by_cause: dict[str, list[str]] = {}
     # The linker stamps each symbol that it found in a library with one of that library's versions.
-    names = [name for name, library in binary.undefined.items() if not library]
+    unbound = [name for name, library in binary.undefined.items() if not library]
     if is_linked and binary.python_initializers:
-        names = [name for name in names if not _OF_THE_INTERPRETER.match(name)]
-    for name in names:
+        unbound = [name for name in unbound if not _OF_THE_INTERPRETER.match(name)]
+    for name in unbound:
         provider = provider_of(name)
         if provider is None or provider.cause == "missing-system-library":
             if is_linked and not foreign:
